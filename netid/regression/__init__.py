@@ -1,0 +1,1 @@
+"""Grouped linear regression on arrays: kernels, marginal likelihood, PARD and its rivals."""
