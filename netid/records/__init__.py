@@ -1,0 +1,19 @@
+"""Read files, join them and put them on a time grid."""
+
+from netid.records.api import as_record, read
+from netid.records.record import Record
+from netid.records.steps import Step, describe_lag, describe_step, step_from_text, step_to_text
+from netid.records.summary import describe, future_index
+
+__all__ = [
+    "Record",
+    "Step",
+    "as_record",
+    "describe",
+    "describe_lag",
+    "describe_step",
+    "future_index",
+    "read",
+    "step_from_text",
+    "step_to_text",
+]

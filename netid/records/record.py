@@ -1,0 +1,42 @@
+"""The result of reading: channels on a time grid."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from netid.records.steps import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Channels sampled together, in one or more independent runs.
+
+    Attributes
+    ----------
+    frame : DataFrame of float64, time x channel
+        Oldest row first, NaN where a value is missing, runs stacked one after another. The index holds
+        time stamps, numeric times or row numbers.
+    runs : tuple of slice
+        The rows of each run. Within a run, rows are one step apart; closed market days do not count.
+    step : Timedelta, DateOffset, float or None
+        The time between rows: a duration, a number of months or trading days, a number in the units of a
+        numeric time column, or None when there is no time.
+    notes : tuple of str
+        All that was dropped or assumed, each with the option that overrides it.
+    sources : tuple of Path
+        The files that were read.
+    columns_chosen : bool
+        Whether the user named the channels, so that none is left out later on their behalf.
+    """
+
+    frame: pd.DataFrame
+    runs: tuple[slice, ...]
+    step: Step = None
+    notes: tuple[str, ...] = ()
+    sources: tuple[Path, ...] = ()
+    columns_chosen: bool = False
+
+    def __repr__(self) -> str:
+        rows, channels = self.frame.shape
+        return f"<Record: {rows} rows x {channels} channels in {len(self.runs)} run(s)>"
