@@ -1,0 +1,24 @@
+"""Systems with known graphs, and scores of an inferred graph against them."""
+
+from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_lag, smooth
+from netid.simulate.nuisances import NUISANCES, nuisance
+from netid.simulate.pitfalls import PITFALLS, pitfall
+from netid.simulate.scoring import Score, auroc, score
+from netid.simulate.simulation import Simulation
+
+__all__ = [
+    "NUISANCES",
+    "PITFALLS",
+    "Score",
+    "Simulation",
+    "auroc",
+    "delayed",
+    "hidden_drivers",
+    "hub",
+    "lorenz96",
+    "nuisance",
+    "one_lag",
+    "pitfall",
+    "score",
+    "smooth",
+]
