@@ -1,0 +1,1 @@
+"""``infer`` and ``identify``: run the nodes, pool their evidence and choose the edges."""

@@ -1,0 +1,113 @@
+"""A fitted network."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from netid.network.settings import Settings
+from netid.network.summary import summarize
+from netid.nodes.model import NodeModel
+from netid.preparation.clock import Clock
+from netid.preparation.transform import Transform
+from netid.records import Record
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_COLUMNS = {"weight": float, "probability": float, "evidence": float, "sign": int, "lag": int, "gain": float}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """A predictor for each channel, and the graph that their filters make. Matrices are [source, target]."""
+
+    nodes: Mapping[Hashable, NodeModel]
+    """Every channel in the record's order; one that was set aside has no parents and zero filters."""
+    log_odds: np.ndarray
+    """The values of :attr:`evidence`."""
+    judged: np.ndarray
+    """False for the pairs that overlap too little to tell, and for channels that were set aside."""
+    shock_correlation: np.ndarray
+    """The correlation matrix of the nodes' residuals."""
+    settings: Settings
+    lags: int
+    """The horizon that was searched."""
+    rows: int
+    step: Any
+    clock: Clock
+    notes: tuple[str, ...] = ()
+    """What was done to which channels, and whether an unmeasured driver was allowed for; a line each."""
+    reading: tuple[str, ...] = ()
+    """The notes of the record: what was dropped or assumed in reading it."""
+    stability: Mapping[tuple[Hashable, Hashable], float] = field(default_factory=dict)
+    """For each edge, the share of block resamples that keep it, if that was asked for."""
+    record: Record | None = None
+    """The data; a network that was loaded from a file has none."""
+
+    def __getitem__(self, name: Hashable) -> NodeModel:
+        return self.nodes[name]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.nodes)
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def channels(self) -> list[Hashable]:
+        return list(self.nodes)
+
+    @property
+    def transforms(self) -> dict[Hashable, Transform]:
+        """What preparation did to each channel."""
+        return {name: node.transforms[0] for name, node in self.nodes.items()}
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        """The log-odds of a link for every pair, as [source, target].
+
+        NaN on the diagonal, for pairs that could not be judged, and for methods without probabilities.
+        """
+        names = pd.Index(self.channels, tupleize_cols=False)
+        return pd.DataFrame(self.log_odds, names.rename("source"), names.rename("target"))
+
+    @cached_property
+    def unknown(self) -> list[tuple[Hashable, Hashable]]:
+        """The (source, target) pairs with too little overlap to judge: unknown, not absent."""
+        used = np.array([transform.set_aside is None for transform in self.transforms.values()])
+        names = self.channels
+        pairs = np.argwhere(~self.judged & np.outer(used, used))
+        return [(names[source], names[target]) for source, target in pairs if source != target]
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """Source, target, weight, probability, evidence, sign, lag and gain; the strongest first."""
+        kinds = {k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")}
+        rows = [row for node in self.nodes.values() for row in node.links()]
+        table = pd.DataFrame(rows, columns=["source", "target", *kinds]).astype(kinds)
+        if self.stability:
+            table["stability"] = [self.stability[row["source"], row["target"]] for row in rows]
+        return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+
+    @cached_property
+    def graph(self) -> "nx.DiGraph":
+        """Every channel as a node, and an edge from each driver to what it drives."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        for name, transform in self.transforms.items():
+            graph.add_node(name, **({"set_aside": transform.set_aside} if transform.set_aside else {}))
+        for row in self.edges.to_dict("records"):
+            graph.add_edge(row.pop("source"), row.pop("target"), **row)
+        return graph
+
+    def summary(self, strongest: int = 10) -> str:
+        """The size of the graph, what was done to the data, and the strongest edges in words."""
+        return summarize(self.edges, len(self), self.rows, self.lags, self.step, self.settings, self.notes, strongest)
+
+    def __repr__(self) -> str:
+        return f"<Network: {len(self)} channels, {len(self.edges)} edges>"

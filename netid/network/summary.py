@@ -1,0 +1,44 @@
+"""Results in words."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from netid.network.settings import Settings
+from netid.records import describe_lag
+
+
+def describe_link(link: Mapping[str, Any], step: Any) -> str:
+    """A row of the edge table as a sentence that cannot be read backwards."""
+    figures = [f"weight {link['weight']:.3g}"]
+    figures += [f"{name} {link[name]:.2f}" for name in ("probability", "stability") if name in link]
+    source, target = link["source"], link["target"]
+    way = "rises" if link["sign"] > 0 else "falls"
+    return (
+        f"{source} drives {target}: after {source} rises, {target} {way} "
+        f"({describe_lag(link['lag'], step)} later; {', '.join(figures)})"
+    )
+
+
+def summarize(
+    edges: pd.DataFrame,
+    channels: int,
+    rows: int,
+    lags: int,
+    step: Any,
+    settings: Settings,
+    notes: Sequence[str],
+    strongest: int,
+) -> str:
+    """The text of ``Network.summary``."""
+    rule = f"false-discovery rate {settings.fdr:g}" if settings.pooled else f"method {settings.method}"
+    count = f"{len(edges):,} edge{'' if len(edges) == 1 else 's'}"
+    lines = [f"{count} among {channels:,} channels ({rows:,} rows, {rule}).", f"Delays up to {describe_lag(lags, step)}."]
+    lines += notes
+    if edges.empty:
+        lines.append("No channel's past helps to predict another beyond chance; effects within one sample are not seen.")
+    elif strongest:
+        lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
+        lines += [f"  {describe_link(link, step)}" for link in edges.head(strongest).to_dict("records")]
+    return "\n".join(lines)

@@ -1,0 +1,150 @@
+"""The fitted predictor of one channel."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.nodes.predict import predict_run
+from netid.preparation.clock import Clock
+from netid.preparation.transform import Transform
+from netid.records import Record, as_record
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """How well a predictor fits the prepared series that it was fitted to."""
+
+    rows: int = 0
+    explained_by_own_past: float = 0.0
+    """The share of the variance that the channel's own past predicts."""
+    explained: float = 0.0
+    """The share that its own past and its parents predict together."""
+    autocorrelation: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    """Of the weighted residuals, from lag 1."""
+
+    @property
+    def whiteness(self) -> float:
+        """The p-value of the Box-Pierce test. Below 0.01, the residuals are not white."""
+        from scipy.special import chdtrc
+
+        return float(chdtrc(len(self.autocorrelation), self.rows * np.sum(self.autocorrelation**2)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NodeModel:
+    """``target(t) = intercept + sum over sources and lags k of filter[k] * source(t - k) + noise``.
+
+    The equation relates the prepared series (see :attr:`transforms`), in their own units.
+    """
+
+    name: Hashable
+    channels: tuple[Hashable, ...]
+    """Every channel of the record."""
+    sources: tuple[Hashable, ...]
+    """The channel itself, then its parents."""
+    coef: np.ndarray
+    """The filters of the sources, of shape (sources, lags)."""
+    std: np.ndarray | None
+    """Their posterior standard deviations; None if the method has no posterior."""
+    intercept: float
+    noise_variance: float
+    weights: np.ndarray
+    """Geweke's measure for each source."""
+    evidence: np.ndarray | None
+    """The log-odds of a link for each source (NaN for the channel itself); None if the method has none."""
+    transforms: tuple[Transform, ...]
+    """The preparation of each source."""
+    clock: Clock
+    step: Any
+    diagnostics: Diagnostics
+    details: dict[str, Any] = field(default_factory=dict)
+    """What the method chose (kernels, lambda, rho, gamma, order), as numbers, text and lists of them."""
+    notes: tuple[str, ...] = ()
+    """From ``identify``: what preparation did."""
+
+    @property
+    def parents(self) -> list[Hashable]:
+        """The channels that drive this one."""
+        return list(self.sources[1:])
+
+    @property
+    def lags(self) -> int:
+        return self.coef.shape[1]
+
+    @property
+    def filters(self) -> pd.DataFrame:
+        """The filter from every channel, as [lag, source]; zero for those that are not parents."""
+        return self._by_lag(self.coef)
+
+    @property
+    def filter_std(self) -> pd.DataFrame | None:
+        """Posterior standard deviations of :attr:`filters`; None if the method has no posterior."""
+        return None if self.std is None else self._by_lag(self.std)
+
+    def links(self) -> list[dict[str, Any]]:
+        """A row of the edge table for each parent."""
+        rows = []
+        for index in range(1, len(self.sources)):
+            response = self.coef[index]
+            peak = int(np.abs(response).argmax())
+            row = {"source": self.sources[index], "target": self.name, "weight": float(self.weights[index])}
+            if self.evidence is not None:
+                row["probability"] = float(np.exp(-np.logaddexp(0, -self.evidence[index])))
+                row["evidence"] = float(self.evidence[index])
+            rows.append(row | {"sign": int(np.sign(response[peak])), "lag": peak + 1, "gain": float(response.sum())})
+        return rows
+
+    def predict(self, data: Any, steps: int = 1) -> pd.Series:
+        """Predict each row from the target up to ``steps`` rows earlier and the others up to one row earlier.
+
+        The result is in the target's own units, and NaN in the first rows of a run, which lack a history.
+        """
+        record = as_record(data, all_fields=True)
+        return pd.Series(self._predict(record, steps)[0], record.frame.index, name=self.name)
+
+    def residuals(self, data: Any) -> pd.Series:
+        """One-step errors of the prepared series."""
+        record = as_record(data, all_fields=True)
+        positions, own = self.clock.positions(record), self.transforms[0]
+        predicted = self._predict(record, 1)[0]
+        errors = own.level(record.frame[self.name].to_numpy(), positions) - own.level(predicted, positions)
+        return pd.Series(errors, record.frame.index, name=self.name)
+
+    def cod(self, data: Any, steps: int = 1) -> float:
+        """The coefficient of determination of :meth:`predict`; for a differenced channel, of its changes."""
+        record = as_record(data, all_fields=True)
+        predicted, actual = self._predict(record, steps)
+        scored = actual - np.roll(actual, steps) if self.transforms[0].differenced else actual
+        known = np.isfinite(predicted) & np.isfinite(scored)
+        if known.sum() < 2 or np.ptp(scored[known]) == 0:
+            raise InputError(
+                f"Cannot score {self.name!r}: it must vary, in a run of more than {self.lags + steps + 1} rows."
+            )
+        return float(1 - np.mean((actual - predicted)[known] ** 2) / np.var(scored[known]))
+
+    def _predict(self, record: Record, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        if not isinstance(steps, int | np.integer) or steps < 1:
+            raise InputError(f"steps must be a whole number of at least 1; got {steps!r}.")
+        absent = [name for name in self.sources if name not in record.frame.columns]
+        if absent:
+            raise InputError(f"The data lacks {', '.join(map(repr, absent))}, needed to predict {self.name!r}.")
+        values = record.frame[list(self.sources)].to_numpy().T
+        positions = self.clock.positions(record)
+        runs = [
+            predict_run(self.coef, self.intercept, self.transforms, values[:, run], positions[run], steps)
+            for run in record.runs
+        ]
+        return np.concatenate(runs), np.where(np.isin(values[0], self.transforms[0].codes), np.nan, values[0])
+
+    def _by_lag(self, values: np.ndarray) -> pd.DataFrame:
+        columns = pd.Index(self.channels, name="source", tupleize_cols=False)
+        table = np.zeros((self.lags, len(columns)))
+        table[:, [self.channels.index(name) for name in self.sources]] = values.T
+        return pd.DataFrame(table, pd.RangeIndex(1, self.lags + 1, name="lag"), columns)
+
+    def __repr__(self) -> str:
+        return f"<NodeModel {self.name!r}: parents {self.parents}, {self.lags} lags>"

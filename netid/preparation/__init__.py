@@ -1,0 +1,1 @@
+"""From a record to series that a linear, stationary model suits, and back."""

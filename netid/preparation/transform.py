@@ -1,0 +1,128 @@
+"""What preparation does to one channel, as a value that can be applied to new data and undone.
+
+    prepared = difference(log(x) - baseline) - center
+
+The logarithm and the difference are optional. Applied to new data, every step is causal.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """A periodic profile, which may drift: it is interpolated between the profiles at the knots."""
+
+    period: float
+    name: str
+    """"daily", "weekly" and so on, or "" for a period that the calendar does not explain."""
+    knots: np.ndarray
+    """Positions, of shape (knots,)."""
+    profiles: np.ndarray
+    """Values at equally spaced phases, of shape (knots, phases)."""
+
+    def __call__(self, positions: np.ndarray) -> np.ndarray:
+        phases = self.profiles.shape[1]
+        place = positions % self.period * (phases / self.period)
+        left = place.astype(np.int64) % phases
+        right, share = (left + 1) % phases, place % 1
+
+        def at(knot: np.ndarray | int) -> np.ndarray:
+            return self.profiles[knot, left] * (1 - share) + self.profiles[knot, right] * share
+
+        if len(self.knots) == 1:
+            return at(0)
+        between = np.interp(positions, self.knots, np.arange(len(self.knots)))
+        earlier = np.minimum(between.astype(np.int64), len(self.knots) - 2)
+        return at(earlier) * (1 - between + earlier) + at(earlier + 1) * (between - earlier)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The part of a channel that follows the clock: a broken line (trend and level shifts) plus cycles."""
+
+    start: int
+    """The first position that this baseline covers."""
+    knots: np.ndarray
+    levels: np.ndarray
+    slope: float = 0.0
+    """How the line goes on after its last knot, per sample."""
+    cycles: tuple[Cycle, ...] = ()
+
+    def __call__(self, positions: np.ndarray) -> np.ndarray:
+        line = np.interp(positions, self.knots, self.levels)
+        if self.slope:
+            line += self.slope * np.maximum(positions - self.knots[-1], 0)
+        return sum((cycle(positions) for cycle in self.cycles), line)
+
+
+@dataclass(frozen=True)
+class Transform:
+    """The preparation of one channel. ``str()`` says it in words."""
+
+    log: bool = False
+    differenced: bool = False
+    baselines: tuple[Baseline, ...] = ()
+    """One for the record, or one for each independent run."""
+    codes: tuple[float, ...] = ()
+    """Values that mark an outage."""
+    center: float = 0.0
+    scale: float = 1.0
+    """The standard deviation of the prepared series."""
+    memory: float = 0.0
+    """The lag-one autocorrelation of the prepared series: a gap is filled by decay at this rate."""
+    removed: tuple[str, ...] = ()
+    """What the baselines hold, such as "trend" and "daily cycle"."""
+    masked: dict[str, int] = field(default_factory=dict)
+    """How many values were not taken as measurements, by reason."""
+    set_aside: str | None = None
+    """Why the channel takes no part, if it does not."""
+
+    def baseline(self, positions: np.ndarray) -> np.ndarray:
+        """Trend, level shifts and cycles, after the logarithm."""
+        if len(self.baselines) == 1:
+            return self.baselines[0](positions)
+        total = np.zeros(len(positions))
+        starts = [baseline.start for baseline in self.baselines]
+        owner = np.maximum(np.searchsorted(starts, positions, side="right") - 1, 0)
+        for index, baseline in enumerate(self.baselines):
+            total[owner == index] = baseline(positions[owner == index])
+        return total
+
+    def level(self, values: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """``log(x) - baseline``; NaN where the value is missing or no measurement."""
+        if self.codes:
+            values = np.where(np.isin(values, self.codes), np.nan, values)
+        if self.log:
+            values = np.log(np.where(values > 0, values, np.nan))
+        return values - self.baseline(positions)
+
+    def apply(self, values: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """The prepared series of one run, with NaN where it is unknown."""
+        level = self.level(values, positions)
+        return (np.diff(level, prepend=np.nan) if self.differenced else level) - self.center
+
+    def restore(self, level: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """The inverse of :meth:`level`."""
+        values = level + self.baseline(positions)
+        return np.exp(values) if self.log else values
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """What was done, a phrase for each step."""
+        if self.set_aside:
+            return (f"set aside: {self.set_aside}",)
+        return (
+            *(f"{reason} masked" for reason in self.masked),
+            *(["logarithm taken"] if self.log else []),
+            *(f"{part} removed" for part in self.removed),
+            *(["differenced"] if self.differenced else []),
+        )
+
+    def __str__(self) -> str:
+        counts = {f"{reason} masked": f" ({count})" for reason, count in self.masked.items()}
+        return ", ".join(action + counts.get(action, "") for action in self.actions) or "taken as it is"
+
+    def __repr__(self) -> str:
+        return f"<Transform: {self}>"
