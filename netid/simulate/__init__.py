@@ -1,21 +1,27 @@
 """Systems with known graphs, and scores of an inferred graph against them."""
 
+from netid.simulate.armax import ArmaxCase, armax
 from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_lag, smooth
 from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
+from netid.simulate.samples import building, market
 from netid.simulate.scoring import Score, auroc, score
 from netid.simulate.simulation import Simulation
 
 __all__ = [
     "NUISANCES",
     "PITFALLS",
+    "ArmaxCase",
     "Score",
     "Simulation",
+    "armax",
     "auroc",
+    "building",
     "delayed",
     "hidden_drivers",
     "hub",
     "lorenz96",
+    "market",
     "nuisance",
     "one_lag",
     "pitfall",

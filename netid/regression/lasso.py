@@ -1,0 +1,29 @@
+"""MKL stated as a convex program: the reference that the sweeps of `scales` are held to."""
+
+import numpy as np
+
+from netid.regression.gram import Gram
+
+
+def convex_program(gram: Gram, gamma: float, noise: float) -> np.ndarray:
+    """MKL's lambdas, from cvxpy's solution of the equivalent group lasso
+
+        minimise |y - sum X_i w_i|^2 / (2 s2) + sqrt(2 gamma) sum |w_i|,   lambda_i = |w_i| / sqrt(2 gamma).
+
+    A conic solver returns small numbers for zeros, so the optimality conditions decide which groups are
+    zero: those whose pull |X_i'r| / s2 is clearly below sqrt(2 gamma).
+    """
+    import cvxpy as cp
+
+    price = np.sqrt(2 * gamma)
+    energy, size = gram.energy or 1.0, gram.matrix.diagonal().max() or 1.0
+    unit = np.sqrt(energy / size)  # of w; in it the solver sees numbers near 1, whatever the data's units
+    w = cp.Variable(len(gram.cross))
+    misfit = cp.quad_form(w, cp.psd_wrap(gram.matrix / size)) / 2 - (gram.cross * unit / energy) @ w
+    lengths = cp.hstack([cp.norm(w[part], 2) for part in gram.groups])
+    problem = cp.Problem(cp.Minimize(misfit + price * noise * unit / energy * cp.sum(lengths)))
+    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-11, tol_gap_rel=1e-11, tol_feas=1e-10)
+
+    pull = (gram.cross - gram.matrix @ w.value * unit) / noise
+    kept = np.array([np.linalg.norm(pull[part]) > 0.99 * price for part in gram.groups])
+    return kept * lengths.value * unit / price

@@ -1,0 +1,210 @@
+"""Plain PARD and MKL from start to end: kernel shapes, gamma by validation, starts against local minima."""
+
+import math
+import warnings
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from netid.errors import ConvergenceWarning, InputError
+from netid.regression.gram import Gram, Posterior
+from netid.regression.kernels import Kernel
+from netid.regression.lasso import convex_program
+from netid.regression.scales import MAX_SWEEPS, Objective, Scales, descend, forward_selection
+from netid.regression.shapes import IDENTITY, Basis, tune
+
+STARTS = ("greedy", "common", "mkl", "random")
+_RANDOM_STARTS = 5
+_GAMMAS = np.geomspace(1e4, 1e-2, 30)  # times 1 / kappa
+_ROUGH = 1e-2  # the tolerance of fits that only rank candidates or start another
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What to fit.
+
+    ``tune`` lets J choose each kernel's rho. ``gamma="validate"`` fits on the first ``training`` share of
+    the rows and scores on the rest. ``tolerance`` is the fall of the objective at which a descent stops.
+    """
+
+    method: str = "pard"
+    gamma: float | str = 0.0
+    noise: float | None = None
+    kernels: tuple[Kernel, ...] = IDENTITY
+    tune: bool = False
+    start: str = "greedy"
+    solver: str = "sweeps"
+    training: float = 2 / 3
+    tolerance: float = 1e-12
+
+    def __post_init__(self) -> None:
+        if self.gamma != "validate" and not (isinstance(self.gamma, Real) and 0 <= float(self.gamma) < 1e100):
+            raise InputError(
+                f"gamma must be a finite number of at least 0, or 'validate'; got {self.gamma!r}."
+            )
+        if self.method == "mkl" and self.gamma == 0:
+            raise InputError("MKL has no minimum at gamma=0. Give a positive gamma, or 'validate'.")
+        if self.noise is not None and not (isinstance(self.noise, Real) and 0 < float(self.noise) < math.inf):
+            raise InputError(f"noise_variance must be a positive number or None; got {self.noise!r}.")
+        if self.start not in (*STARTS, "all"):
+            raise InputError(f"start must be one of {', '.join(STARTS)} or all; got {self.start!r}.")
+        if self.solver not in ("sweeps", "cvxpy"):
+            raise InputError(f"solver must be sweeps or cvxpy; got {self.solver!r}.")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """An estimate. ``lambdas`` is (groups, kernels); ``coef`` and ``std`` have one entry a column.
+
+    ``starts`` has the objective that each start reached, before rho was refined; ``disputed`` counts the
+    groups that some starts kept and others removed.
+    """
+
+    coef: np.ndarray
+    std: np.ndarray
+    lambdas: np.ndarray
+    kernels: tuple[Kernel, ...]
+    noise: float
+    gamma: float
+    objective: float
+    starts: dict[str, float]
+    disputed: int
+
+
+def fit(design: np.ndarray, y: np.ndarray, sizes: np.ndarray, settings: Settings) -> Fit:
+    """Estimate ``y = design @ coef + noise``, whose groups are consecutive columns, ``sizes`` wide."""
+    raw = Gram.of(design, y, sizes)
+    kernels = settings.kernels
+    if settings.tune:
+        kernels = tune(kernels, lambda k: _common_scale(Basis(sizes, k).apply(raw), settings.noise)[1], 0.2)
+    basis = Basis(sizes, kernels)
+    gram = basis.apply(raw)
+    common = _common_scale(gram, settings.noise)[0]
+    kappa = common.ratios[0] * common.noise
+
+    convex = settings.method == "mkl"
+    objective = Objective(0.0, common.noise if convex else settings.noise, logdet=not convex)
+    if settings.gamma == "validate":
+        gamma = _validate(design, y, sizes, basis, objective, _GAMMAS / kappa, settings.training)
+    else:
+        gamma = float(settings.gamma)
+    objective = replace(objective, gamma=gamma)
+
+    if settings.solver == "cvxpy":
+        ends = {"cvxpy": Scales(convex_program(gram, gamma, common.noise) / common.noise, common.noise, True)}
+    else:
+        origins = _origins(gram, objective, common, settings.start)
+        ends = {name: descend(gram, objective, at, settings.tolerance) for name, at in origins.items()}
+    values = {name: objective.at(gram, end.ratios) for name, end in ends.items()}
+    kept = np.array([end.ratios.reshape(len(sizes), -1).any(axis=1) for end in ends.values()])
+    best = ends[min(values, key=values.__getitem__)]
+    if settings.tune and not convex and best.ratios.any():
+        basis, best = _refine(design, y, raw, kernels, objective, best, settings.tolerance)
+        gram = basis.apply(raw)
+    if not best.converged:
+        message = f"The scales still moved after {MAX_SWEEPS} sweeps. Raise gamma, or use fewer columns."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+
+    posterior = Posterior(gram, best.ratios)
+    return Fit(
+        coef=basis.expand(posterior.mean),
+        std=math.sqrt(best.noise) * np.linalg.norm(basis.expand(posterior.covariance_factor()), axis=1),
+        lambdas=best.noise * best.ratios.reshape(len(sizes), -1),
+        kernels=basis.kernels,
+        noise=best.noise,
+        gamma=gamma,
+        objective=objective.value(gram, best.ratios, posterior.logdet, posterior.misfit),
+        starts=values,
+        disputed=int(np.sum(kept.any(axis=0) & ~kept.all(axis=0))),
+    )
+
+
+def training_rows(rows: int, share: float = 2 / 3) -> int:
+    """How many leading rows a validation fits on."""
+    if rows < 6:
+        raise InputError(f"Validation needs at least 6 usable rows, and there are {rows}. Give more data.")
+    return round(share * rows)
+
+
+def _common_scale(gram: Gram, noise: float | None) -> tuple[Scales, float]:
+    """The one scale for all groups (kappa) that minimises J at gamma = 0, and that minimum."""
+    objective = Objective(0.0, noise)
+    unit = np.full(len(gram.sizes), gram.rows / (np.trace(gram.matrix) or 1.0))  # signal as strong as noise
+    top = 1e8 if noise is None else max(1e3 * gram.energy / gram.rows / noise, 1.0)
+    found = minimize_scalar(
+        lambda x: objective.at(gram, unit * math.exp(x)),
+        bounds=(math.log(1e-3), math.log(top)),
+        method="bounded",
+        options={"xatol": 0.1},
+    )
+    ratios = unit * math.exp(found.x)
+    noise = objective.best_noise(gram, Posterior(gram, ratios).misfit, 0.0)
+    return Scales(ratios, noise, converged=True), float(found.fun)
+
+
+def _validate(
+    design: np.ndarray,
+    y: np.ndarray,
+    sizes: np.ndarray,
+    basis: Basis,
+    objective: Objective,
+    gammas: np.ndarray,
+    share: float,
+) -> float:
+    """The gamma with the least squared error on the late rows. Each fit starts from the one before."""
+    cut = training_rows(len(y), share)
+    gram = basis.apply(Gram.of(design[:cut], y[:cut], sizes))
+    ratios, errors = np.zeros(len(gram.sizes)), []
+    for gamma in gammas:
+        ratios = descend(gram, replace(objective, gamma=gamma), ratios, _ROUGH).ratios
+        errors.append(np.sum((y[cut:] - design[cut:] @ basis.expand(Posterior(gram, ratios).mean)) ** 2))
+    return float(gammas[np.argmin(errors)])
+
+
+def _origins(gram: Gram, objective: Objective, common: Scales, start: str) -> dict[str, np.ndarray]:
+    """The ratios from which to descend, by name."""
+    origins = {}
+    if start in ("greedy", "all"):
+        origins["greedy"] = forward_selection(gram, objective)
+    if start in ("common", "all"):
+        origins["common"] = common.ratios
+    if start in ("mkl", "all"):
+        # MKL's penalty stands in for the logdet, by its slope where a typical group has the common scale.
+        slope = gram.sizes.mean() / (2 * common.ratios[0] * common.noise)
+        convex = Objective(objective.gamma + slope, common.noise, logdet=False)
+        origins["mkl"] = descend(gram, convex, 0 * common.ratios, _ROUGH).ratios
+    if start in ("random", "all"):
+        rng, count = np.random.default_rng(0), len(common.ratios)
+        for draw in range(1, _RANDOM_STARTS + 1):
+            origins[f"random {draw}"] = (
+                common.ratios * rng.lognormal(0, 2, count) * rng.integers(2, size=count)
+            )
+    return origins
+
+
+def _refine(
+    design: np.ndarray,
+    y: np.ndarray,
+    raw: Gram,
+    kernels: tuple[Kernel, ...],
+    objective: Objective,
+    start: Scales,
+    tolerance: float,
+) -> tuple[Basis, Scales]:
+    """Minimise J over rho, with the scales minimised anew at each trial."""
+    ends: dict[tuple[Kernel, ...], Scales] = {}
+
+    def profile(trial: tuple[Kernel, ...]) -> float:
+        basis = Basis(raw.sizes, trial)
+        gram = basis.apply(raw)
+        latest = next(reversed(ends.values()), start)
+        ends[trial] = end = descend(gram, objective, latest.ratios, tolerance)
+        posterior = Posterior(gram, end.ratios)
+        # From the rows: with little noise, the misfit from Gram statistics is too coarse to rank shapes.
+        misfit = np.sum((y - design @ basis.expand(posterior.mean)) ** 2) + posterior.penalty
+        return objective.value(gram, end.ratios, posterior.logdet, misfit)
+
+    kernels = tune(kernels, profile, math.sqrt(tolerance))
+    return Basis(raw.sizes, kernels), ends[kernels]

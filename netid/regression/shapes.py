@@ -1,0 +1,82 @@
+"""Kernels applied to a grouped regression, and the search for their decay rho."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from netid.regression.gram import Gram, check_columns
+from netid.regression.kernels import Kernel
+
+IDENTITY = (Kernel("diagonal"),)
+_RATES = (math.log(1e-3), math.log(5.0))  # bounds of log(-log rho): rho from 0.999 down to 0.007
+
+
+def starting_kernels(names: Sequence[str], size: int) -> tuple[Kernel, ...]:
+    """One kernel for each family named, but one a lag for the family ``lag``."""
+    smooth = [Kernel(name, 0.8) for name in names if name != "lag"]
+    return (*smooth, *(Kernel("lag", delay=delay) for delay in range(size) if "lag" in names))
+
+
+class Basis:
+    """The change of variables ``theta_i = sum_r L_r w_ir``, which makes every prior on w white.
+
+    Each pair of a group i and a kernel r is one *atom*: a group of the new regression.
+    """
+
+    def __init__(self, sizes: np.ndarray, kernels: Sequence[Kernel]) -> None:
+        self.kernels = tuple(kernels)
+        factors = {
+            size: [kernel.factor(size) if kernel.delay < size else np.zeros((size, 1)) for kernel in kernels]
+            for size in set(sizes.tolist())
+        }
+        joined = {size: np.hstack(parts) for size, parts in factors.items()}
+        self._blocks = [joined[size] for size in sizes]
+        self.sizes = np.array([factor.shape[1] for size in sizes for factor in factors[size]])
+        check_columns(int(self.sizes.sum()))
+
+    def apply(self, gram: Gram) -> Gram:
+        """The statistics of X = G L from those of G."""
+        if self.kernels == IDENTITY:
+            return gram
+        transposed = [block.T for block in self._blocks]
+        matrix = _multiply(transposed, _multiply(transposed, gram.matrix).T)
+        return Gram(matrix, _multiply(transposed, gram.cross), gram.energy, gram.rows, self.sizes)
+
+    def expand(self, weights: np.ndarray) -> np.ndarray:
+        """theta from w, along the first axis."""
+        return weights if self.kernels == IDENTITY else _multiply(self._blocks, weights)
+
+
+def _multiply(blocks: list[np.ndarray], operand: np.ndarray) -> np.ndarray:
+    """``blockdiag(blocks) @ operand``."""
+    product = np.empty((sum(len(block) for block in blocks), *operand.shape[1:]))
+    row = column = 0
+    for block in blocks:
+        height, width = block.shape
+        np.matmul(block, operand[column : column + width], out=product[row : row + height])
+        row, column = row + height, column + width
+    return product
+
+
+def tune(
+    kernels: tuple[Kernel, ...], score: Callable[[tuple[Kernel, ...]], float], tolerance: float
+) -> tuple[Kernel, ...]:
+    """The kernels with the lowest ``score`` seen while searching each one's rho in turn."""
+    seen = {kernels: score(kernels)}
+
+    def attempt(rate: float, others: tuple[Kernel, ...], index: int) -> float:
+        varied = replace(others[index], rho=math.exp(-math.exp(rate)))
+        trial = (*others[:index], varied, *others[index + 1 :])
+        seen[trial] = score(trial)
+        return seen[trial]
+
+    free = [index for index, kernel in enumerate(kernels) if kernel.family != "lag"]
+    for index in free * min(len(free), 2):
+        minimize_scalar(
+            attempt, bounds=_RATES, args=(kernels, index), method="bounded", options={"xatol": tolerance}
+        )
+        kernels = min(seen, key=seen.__getitem__)
+    return kernels
