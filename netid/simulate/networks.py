@@ -92,7 +92,7 @@ def lorenz96(*, seed: int = 0, channels: int = 20, samples: int = 500, forcing: 
             k3 = slope(x + dt / 2 * k2)
             x = x + dt / 6 * (k1 + 2 * k2 + 2 * k3 + slope(x + dt * k3))
         row[:] = x + 0.1 * rng.standard_normal(channels)
-    return labelled(values[warm_up:], [(j, i) for sources in neighbours for i, j in enumerate(sources)])
+    return labelled(values[warm_up:], [(int(j), i) for sources in neighbours for i, j in enumerate(sources)])
 
 
 def _observe(rng: np.random.Generator, system: System, samples: int) -> Simulation:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from netid.errors import InputError
 
-START = "2024-01-01"  # a Monday, so that schedules can count hours from the first row
+START = "2018-01-01"  # a Monday, so that schedules can count hours from the first row
 
 
 @dataclass(frozen=True, eq=False)
