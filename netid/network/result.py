@@ -86,7 +86,9 @@ class Network:
     @cached_property
     def edges(self) -> pd.DataFrame:
         """Source, target, weight, probability, evidence, sign, lag and gain; the strongest first."""
-        kinds = {k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")}
+        kinds = {
+            k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")
+        }
         rows = [row for node in self.nodes.values() for row in node.links()]
         table = pd.DataFrame(rows, columns=["source", "target", *kinds]).astype(kinds)
         if self.stability:
@@ -107,7 +109,9 @@ class Network:
 
     def summary(self, strongest: int = 10) -> str:
         """The size of the graph, what was done to the data, and the strongest edges in words."""
-        return summarize(self.edges, len(self), self.rows, self.lags, self.step, self.settings, self.notes, strongest)
+        return summarize(
+            self.edges, len(self), self.rows, self.lags, self.step, self.settings, self.notes, strongest
+        )
 
     def __repr__(self) -> str:
         return f"<Network: {len(self)} channels, {len(self.edges)} edges>"

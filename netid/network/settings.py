@@ -34,7 +34,9 @@ class Settings:
         if not isinstance(self.fdr, Real) or not 0 < float(self.fdr) < 1:
             raise InputError(f"fdr must lie between 0 and 1, such as 0.05; got {self.fdr!r}.")
         gamma = self.gamma
-        if gamma not in (None, "validate") and not (isinstance(gamma, Real) and 0 <= float(gamma) < float("inf")):
+        if gamma not in (None, "validate") and not (
+            isinstance(gamma, Real) and 0 <= float(gamma) < float("inf")
+        ):
             raise InputError(f"gamma must be a number of at least 0, or 'validate'; got {gamma!r}.")
         if self.kernel is not None:
             object.__setattr__(self, "kernel", families(self.kernel))

@@ -34,10 +34,15 @@ def summarize(
     """The text of ``Network.summary``."""
     rule = f"false-discovery rate {settings.fdr:g}" if settings.pooled else f"method {settings.method}"
     count = f"{len(edges):,} edge{'' if len(edges) == 1 else 's'}"
-    lines = [f"{count} among {channels:,} channels ({rows:,} rows, {rule}).", f"Delays up to {describe_lag(lags, step)}."]
+    lines = [
+        f"{count} among {channels:,} channels ({rows:,} rows, {rule}).",
+        f"Delays up to {describe_lag(lags, step)}.",
+    ]
     lines += notes
     if edges.empty:
-        lines.append("No channel's past helps to predict another beyond chance; effects within one sample are not seen.")
+        lines.append(
+            "No channel's past helps to predict another beyond chance; effects within one sample are not seen."
+        )
     elif strongest:
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
         lines += [f"  {describe_link(link, step)}" for link in edges.head(strongest).to_dict("records")]

@@ -95,7 +95,9 @@ class NodeModel:
             if self.evidence is not None:
                 row["probability"] = float(np.exp(-np.logaddexp(0, -self.evidence[index])))
                 row["evidence"] = float(self.evidence[index])
-            rows.append(row | {"sign": int(np.sign(response[peak])), "lag": peak + 1, "gain": float(response.sum())})
+            rows.append(
+                row | {"sign": int(np.sign(response[peak])), "lag": peak + 1, "gain": float(response.sum())}
+            )
         return rows
 
     def predict(self, data: Any, steps: int = 1) -> pd.Series:
@@ -131,7 +133,9 @@ class NodeModel:
             raise InputError(f"steps must be a whole number of at least 1; got {steps!r}.")
         absent = [name for name in self.sources if name not in record.frame.columns]
         if absent:
-            raise InputError(f"The data lacks {', '.join(map(repr, absent))}, needed to predict {self.name!r}.")
+            raise InputError(
+                f"The data lacks {', '.join(map(repr, absent))}, needed to predict {self.name!r}."
+            )
         values = record.frame[list(self.sources)].to_numpy().T
         positions = self.clock.positions(record)
         runs = [

@@ -80,4 +80,6 @@ def _times(record: Record) -> tuple[np.ndarray, bool]:
 
 
 def _count_from(starts: np.ndarray, runs: tuple[slice, ...]) -> np.ndarray:
-    return np.concatenate([start + np.arange(run.stop - run.start) for start, run in zip(starts, runs, strict=True)])
+    return np.concatenate(
+        [start + np.arange(run.stop - run.start) for start, run in zip(starts, runs, strict=True)]
+    )

@@ -96,7 +96,7 @@ class Transform:
             values = np.where(np.isin(values, self.codes), np.nan, values)
         if self.log:
             values = np.log(np.where(values > 0, values, np.nan))
-        return values - self.baseline(positions)
+        return values - self.baseline(positions) if self.baselines else values.copy()
 
     def apply(self, values: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """The prepared series of one run, with NaN where it is unknown."""
@@ -112,7 +112,7 @@ class Transform:
     def actions(self) -> tuple[str, ...]:
         """What was done, a phrase for each step."""
         if self.set_aside:
-            return (f"set aside: {self.set_aside}",)
+            return (f"set aside ({self.set_aside})",)
         return (
             *(f"{reason} masked" for reason in self.masked),
             *(["logarithm taken"] if self.log else []),

@@ -1,0 +1,210 @@
+"""``infer`` and ``identify``."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from netid.errors import InputError
+from netid.network.background import unit_rows
+from netid.network.knowledge import candidates, locate
+from netid.network.result import Network
+from netid.network.rounds import Outcome, run_default, run_rival
+from netid.network.settings import Settings
+from netid.network.workers import Progress, Workers
+from netid.nodes.examine import Task
+from netid.nodes.fit import final_transforms, node_model, without_past
+from netid.nodes.horizon import starting_lags
+from netid.nodes.model import NodeModel
+from netid.nodes.weights import MIN_ROWS
+from netid.preparation.prepare import describe_preparation, prepare
+from netid.records import Record, as_record
+
+
+def infer(
+    data: Any,
+    lags: int | None = None,
+    fdr: float = 0.05,
+    method: str = "pard",
+    kernel: str | Sequence[str] | None = None,
+    gamma: float | str | None = None,
+    raw: bool = False,
+    jobs: int | None = None,
+    *,
+    start: str | None = None,
+    inputs: Any = None,
+    forbid: Any = None,
+    require: Any = None,
+    allow: Any = None,
+    progress: Progress | None = None,
+) -> Network:
+    """Find which channels' past helps to predict which others.
+
+    Parameters
+    ----------
+    data
+        A path, a Record, a DataFrame, an array (rows, channels), or a list of frames or arrays,
+        which are independent runs of one system.
+    lags
+        The longest delay, in samples. By default the data decides.
+    fdr
+        The expected share of the edges that are false.
+    method
+        "pard", "mkl", "ss-glar" or "glar". Only "pard" without ``gamma`` gives probabilities.
+    kernel
+        One or more of "diagonal", "tc", "ss2", "dc" and "lag". By default a mixed dictionary.
+    gamma
+        The penalty of plain PARD or of MKL: a number, or "validate".
+    raw
+        Only centre and scale the data, and allow for no unmeasured driver.
+    jobs
+        The number of threads; by default one for each core. The result does not depend on it.
+    start
+        Where plain PARD starts: "greedy", "common", "mkl", "random" or "all".
+    inputs
+        Channels that nothing drives.
+    forbid, require, allow
+        Pairs that cannot be, must be, or alone may be edges: (source, target) pairs, a table or a DiGraph.
+    progress
+        Called with the name of a stage, the parts done and the parts in all.
+
+    Examples
+    --------
+    >>> import netid
+    >>> network = netid.infer(netid.simulate.one_lag(channels=5, samples=2000).frame)
+    >>> list(network.edges.columns[:4])
+    ['source', 'target', 'weight', 'probability']
+    """
+    settings = Settings(lags, fdr, method, kernel, gamma, raw, None, start)
+    if settings.method == "pem":
+        raise InputError("Method 'pem' fits one channel and finds no graph; use identify, or `netid node`.")
+    record = as_record(data)
+    with Workers(jobs, progress) as workers:
+        task = _task(
+            record, settings, workers, candidates(record.frame.columns, inputs, forbid, require, allow)
+        )
+        prepared = task.prepared
+        outcome = _run(task, settings, np.flatnonzero(prepared.usable), workers, alone=False)
+    fits = {int(fit.sources[0]): fit for fit in outcome.fits}
+    fits = {i: fits.get(i) or without_past(prepared, i, outcome.lags) for i in range(len(prepared.names))}
+    transforms = final_transforms(prepared, outcome.stable)
+    nodes = [
+        node_model(
+            prepared, transforms, fit, None if outcome.odds is None else outcome.odds[:, target], record.step
+        )
+        for target, fit in fits.items()
+    ]
+    residuals = unit_rows([fit.residuals for fit in fits.values()])
+    correlation = residuals @ residuals.T
+    np.fill_diagonal(correlation, 1)
+    network = Network(
+        nodes={node.name: node for node in nodes},
+        log_odds=np.full(correlation.shape, np.nan) if outcome.odds is None else outcome.odds,
+        judged=outcome.judged & np.outer(prepared.usable, prepared.usable),
+        shock_correlation=correlation,
+        settings=settings,
+        lags=outcome.lags,
+        rows=len(record.frame),
+        step=record.step,
+        clock=prepared.clock,
+        reading=record.notes,
+        record=record,
+    )
+    return replace(network, notes=_notes(network, outcome))
+
+
+def identify(
+    data: Any,
+    target: Hashable,
+    lags: int | None = None,
+    fdr: float = 0.05,
+    method: str = "pard",
+    kernel: str | Sequence[str] | None = None,
+    gamma: float | str | None = None,
+    raw: bool = False,
+    jobs: int | None = None,
+    *,
+    order: int | str | None = None,
+    start: str | None = None,
+    inputs: Any = None,
+    forbid: Any = None,
+    require: Any = None,
+    allow: Any = None,
+    progress: Progress | None = None,
+) -> NodeModel:
+    """Fit the predictor of one channel. The options are those of :func:`infer`.
+
+    ``method`` may also be "pem", whose ``order`` is a number, "aic", "bic", "fpe" or "validate".
+    With no other nodes to learn from, this uses the starting prior and allows for no unmeasured
+    driver, so it can differ from ``infer(data)[target]``.
+    """
+    settings = Settings(lags, fdr, method, kernel, gamma, raw, order, start)
+    record = as_record(data)
+    (place,) = locate(record.frame.columns, [target], "target")
+    with Workers(jobs, progress) as workers:
+        task = _task(
+            record, settings, workers, candidates(record.frame.columns, inputs, forbid, require, allow)
+        )
+        prepared = task.prepared
+        if reason := prepared.transforms[place].set_aside:
+            raise InputError(
+                f"The target {target!r} is {reason}, so there is nothing to predict. Choose another."
+            )
+        outcome = _run(task, settings, np.array([place]), workers, alone=True)
+    if not outcome.fits[0].diagnostics.rows:
+        raise InputError(
+            f"The target {target!r} is too seldom measured in consecutive rows. Use a longer step."
+        )
+    transforms, odds = final_transforms(prepared, outcome.stable), outcome.odds
+    node = node_model(
+        prepared, transforms, outcome.fits[0], None if odds is None else odds[:, place], record.step
+    )
+    return replace(node, notes=tuple(describe_preparation(prepared.names, transforms)))
+
+
+def _task(record: Record, settings: Settings, workers: Workers, known: tuple[np.ndarray, np.ndarray]) -> Task:
+    names, lags = record.frame.columns, settings.lags or starting_lags(record.runs)
+    if len(names) < 2:
+        raise InputError(
+            f"There is only one channel, {names[0]!r}; a graph needs at least two. Add columns or files."
+        )
+    rows = sum(max(run.stop - run.start - lags, 0) for run in record.runs)
+    if rows < (needed := max(MIN_ROWS + 2, lags)):
+        raise InputError(
+            f"Too few rows for lags={lags}: {rows} of the {len(record.frame)} rows have that much history, "
+            f"and {needed} are needed. Use a longer record{' or fewer lags' if lags > 1 else ''}."
+        )
+    workers.progress("Preparing", 0, 1)
+    prepared = prepare(record, settings.raw, workers.local)
+    if prepared.usable.sum() < 2:
+        reasons = " ".join(describe_preparation(prepared.names, prepared.transforms))
+        raise InputError(f"A graph needs at least two channels that vary. {reasons}")
+    return Task(prepared, settings.raw, known[0] & np.outer(prepared.usable, prepared.usable), known[1])
+
+
+def _run(task: Task, settings: Settings, targets: np.ndarray, workers: Workers, alone: bool) -> Outcome:
+    if settings.pooled:
+        return run_default(task, settings, targets, workers, alone)
+    if task.required.any():
+        raise InputError("require needs the default method, without gamma; leave out one or the other.")
+    return run_rival(task, settings, targets, workers)
+
+
+def _notes(network: Network, outcome: Outcome) -> tuple[str, ...]:
+    notes = describe_preparation(network.channels, list(network.transforms.values()))
+    if network.unknown:
+        source, target = network.unknown[0]
+        count = len(network.unknown)
+        notes.append(
+            f"Unknown for lack of overlapping measurements: {count:,} pairs, such as {source} -> {target}."
+        )
+    if network.settings.raw:
+        notes.append("Raw: the data was only centred and scaled, and no unmeasured driver was allowed for.")
+    elif outcome.driven:
+        notes.append(f"An unmeasured driver was allowed for: {outcome.driven} of the channels follow it.")
+    elif network.settings.pooled:
+        notes.append("No unmeasured driver was found, so none was allowed for.")
+    else:
+        notes.append("This method allows for no unmeasured driver.")
+    return tuple(notes)

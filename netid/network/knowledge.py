@@ -1,0 +1,80 @@
+"""What the user already knows of the graph."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+
+
+def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> list[int]:
+    """The places of channels, given by name or by the text of their name."""
+    places = {str(name): place for place, name in enumerate(names)}
+    found = []
+    for name in map(str, wanted):
+        if name not in places:
+            close = get_close_matches(name, places, 3) or [
+                known for known in places if known.lower() == name.lower()
+            ]
+            hint = (
+                f"Did you mean {' or '.join(map(repr, close))}?"
+                if close
+                else f"There are {_some(list(places))}."
+            )
+            raise InputError(f"{option} names {name!r}, which is not a channel. {hint}")
+        found.append(places[name])
+    return found
+
+
+def candidates(
+    names: Sequence[Hashable], inputs: Any = None, forbid: Any = None, require: Any = None, allow: Any = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs that may be edges and those that must be, as [source, target]."""
+    required, driven = _pairs(names, require, "require"), np.ones((len(names), len(names)), bool)
+    if inputs is not None:
+        driven[:, locate(names, [inputs] if isinstance(inputs, str | int) else inputs, "inputs")] = False
+    rules = {
+        "inputs says that nothing drives its target": driven,
+        "forbid rules it out": ~_pairs(names, forbid, "forbid"),
+        "allow does not list it": driven if allow is None else _pairs(names, allow, "allow"),
+        "a channel's own past is no edge": ~np.eye(len(names), dtype=bool),
+    }
+    for reason, permitted in rules.items():
+        refuse_required(names, required & ~permitted, reason)
+    return np.logical_and.reduce(list(rules.values())), required
+
+
+def refuse_required(names: Sequence[Hashable], impossible: np.ndarray, reason: str) -> None:
+    if impossible.any():
+        source, target = np.argwhere(impossible)[0]
+        raise InputError(
+            f"require asks for {names[source]!r} -> {names[target]!r}, but {reason}. Drop one of the two."
+        )
+
+
+def _pairs(names: Sequence[Hashable], given: Any, option: str) -> np.ndarray:
+    """A matrix from (source, target) pairs, a table with those two columns, or a DiGraph."""
+    matrix = np.zeros((len(names), len(names)), bool)
+    if given is None:
+        return matrix
+    if isinstance(given, pd.DataFrame):
+        table = given.rename(columns=lambda column: str(column).strip().lower())
+        given = (table[["source", "target"]] if {"source", "target"} <= set(table) else table).itertuples(
+            index=False
+        )
+    elif hasattr(given, "is_directed"):
+        given = given.to_directed(as_view=True).edges()
+    pairs = list(given) if isinstance(given, Iterable) else [given]
+    if any(isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
+        raise InputError(
+            f"{option} takes a list of (source, target) pairs, a table with those columns, or a DiGraph."
+        )
+    matrix[locate(names, (p[0] for p in pairs), option), locate(names, (p[1] for p in pairs), option)] = True
+    return matrix
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")

@@ -1,0 +1,63 @@
+"""From the nodes' drops to probabilities and edges: empirical Bayes over the whole network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from netid.nodes.examine import Finding
+
+_PSEUDO_COUNTS = 10.0
+_ROUNDS = 25
+
+
+def starting_share(channels: int) -> float:
+    """The prior probability of a link before anything is learnt."""
+    return min(0.25, 1 / channels)
+
+
+def pool(findings: Sequence[Finding], start: np.ndarray, share: float) -> tuple[np.ndarray, float]:
+    """Learn by EM the weights of shapes and scales, and the share of pairs that are linked.
+
+    The weights are a product of the two margins, each shrunk toward that of ``start``.
+    """
+    tables = np.concatenate([finding.tables for finding in findings]).reshape(-1, start.size)
+    rough = np.concatenate([np.delete(finding.rough, finding.listed) for finding in findings])
+    counts, edges = np.histogram(rough[~np.isnan(rough)], 30, (-3, 0))
+    others = np.exp((edges[1:] + edges[:-1]) / 2)
+    top = tables.max(axis=1, initial=-50)
+    ratios, against = (
+        np.exp(np.maximum(tables - top[:, None], -50)),
+        np.exp(-np.minimum(top, 80), dtype=float),
+    )
+    prior, pairs = start, len(tables) + counts.sum() + 1 / share
+    for _ in range(_ROUNDS):
+        factors = ratios @ prior.ravel().astype(np.float32)
+        linked = share * factors / (share * factors + (1 - share) * against)
+        links = linked.sum() + counts @ (share * others / (share * others + 1 - share))
+        cells = ((linked / factors).astype(np.float32) @ ratios).reshape(
+            start.shape
+        ) * prior + _PSEUDO_COUNTS * start
+        prior = np.outer(cells.sum(axis=1), cells.sum(axis=0)) / cells.sum() ** 2
+        share = min((links + 1) / pairs, 0.5)
+    return prior, float(share)
+
+
+def log_odds(finding: Finding, prior: np.ndarray, share: float) -> np.ndarray:
+    """The log-odds of a link from each channel to one target. Only a member of its model exceeds 0."""
+    top = finding.tables.max(axis=(1, 2), initial=-np.inf)
+    factors = top + np.log((np.exp(finding.tables - top[:, None, None]) * prior).sum(axis=(1, 2)))
+    base = np.log(share / (1 - share))
+    odds = finding.rough.astype(float) + base
+    outside = np.minimum(np.logaddexp(factors + base, finding.rivalry), 0)
+    odds[finding.listed] = np.where(
+        np.isin(finding.listed, finding.members), factors + base + finding.rivalry, outside
+    )
+    return odds
+
+
+def choose_edges(odds: np.ndarray, fdr: float) -> np.ndarray:
+    """The likeliest pairs, all above 1/2, whose mean chance of being false is at most ``fdr``."""
+    likely = np.sort(odds[odds > 0])[::-1]
+    false = np.cumsum(np.exp(-np.logaddexp(0, likely))) / np.arange(1, len(likely) + 1)
+    kept = likely[false <= fdr]
+    return odds >= kept[-1] if len(kept) else np.zeros(odds.shape, bool)

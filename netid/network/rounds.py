@@ -1,0 +1,131 @@
+"""The default method, round by round: search, set the horizon, allow for the background, pool, choose, refit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from netid.network.background import common_shocks, driver_factors
+from netid.network.knowledge import refuse_required
+from netid.network.pooling import choose_edges, log_odds, pool, starting_share
+from netid.network.settings import Settings
+from netid.network.workers import Workers
+from netid.nodes import horizon
+from netid.nodes.examine import Finding, Round, Task, examine
+from netid.nodes.fit import Fit, fit_parents, fit_rival
+from netid.nodes.screen import Screen
+from netid.regression.dictionary import dictionary
+
+_BATCH = 32
+_BATCH_CELLS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Outcome:
+    fits: list[Fit]
+    lags: int
+    judged: np.ndarray
+    """As [source, target], like ``odds``."""
+    odds: np.ndarray | None = None
+    stable: frozenset[int] = frozenset()
+    """Differenced channels whose links run through their levels."""
+    driven: int = 0
+    """How many channels follow an unmeasured driver."""
+
+
+def run_default(
+    task: Task, settings: Settings, targets: np.ndarray, workers: Workers, alone: bool
+) -> Outcome:
+    """``alone`` means that there are no other nodes to learn from."""
+    prepared, channels = task.prepared, len(task.prepared.values)
+    lags = settings.lags or horizon.starting_lags(prepared.runs)
+    screen = Screen.of(prepared, lags)
+    shared, share = (task, screen), starting_share(int(prepared.usable.sum()))
+
+    def run(
+        stage: str, function: Callable[..., list[Any]], common: tuple, *each: Sequence | np.ndarray
+    ) -> list[Any]:
+        batches = [(*common, *(items[part] for items in each)) for part in _batches(task, len(targets))]
+        return workers.run(stage, function, shared, batches)
+
+    def start(lags: int) -> Round:
+        words = dictionary(lags, settings.families, bool(prepared.levels))
+        return Round(words, words.starting_prior(), share, prepared.values[:0])
+
+    nothing = [None] * len(targets)
+    this, shocks = start(lags), list[np.ndarray | None](nothing)
+    findings: list[Finding] = run("Searching", examine, (this,), targets, nothing, shocks)
+
+    while settings.lags is None:
+        wanted = horizon.longest_delay(prepared, task.allowed, lags, findings) if screen is shared[1] else 0
+        wanted += 2 * bool(wanted)
+        if wanted < 2 * lags <= min(horizon.LONGEST_RESPONSE, horizon.longest(prepared.runs)):
+            longer = run(f"Looking beyond {lags} lags", horizon.goes_on, (lags,), findings)
+            wanted = 2 * lags if np.mean(longer) >= 0.5 else wanted
+        if not wanted:
+            break
+        lags, shared, this = wanted, (task, Screen.of(prepared, wanted)), start(wanted)
+        findings = run(f"Searching {lags} lags", examine, (this,), targets, findings, shocks)
+
+    if not (alone or task.raw):
+        shocks = common_shocks(findings)
+        if shocks[0] is not None:
+            this = replace(this, factors=driver_factors(prepared, findings))
+            findings = run("Allowing for unmeasured drivers", examine, (this,), targets, findings, shocks)
+            shocks = common_shocks(findings)
+
+    def learn() -> Round:
+        if alone:
+            return this
+        prior, learnt = pool(findings, this.dictionary.starting_prior(), share)
+        return replace(this, prior=prior, share=learnt)
+
+    this = learn()
+    findings = run("Searching again", examine, (this,), targets, findings, shocks)
+    this = learn()
+
+    odds = np.full((channels, channels), np.nan)
+    for finding in findings:
+        odds[:, finding.target] = log_odds(finding, this.prior, this.share)
+    required = task.required & np.isin(np.arange(channels), targets)
+    refuse_required(
+        prepared.names, required & np.isnan(odds), "they overlap too little, or one was set aside"
+    )
+    edges = choose_edges(np.where(required, np.nan, odds), settings.fdr) | required
+    stable = _linked_by_level(task, findings, edges) if this.dictionary.level else frozenset()
+    parents = [np.flatnonzero(edges[:, target]) for target in targets]
+    parents = [
+        found[np.argsort(-odds[found, target])] for found, target in zip(parents, targets, strict=True)
+    ]
+    fits = run("Fitting the filters", fit_parents, (this, stable), findings, parents)
+    driven = sum(finding.members.max() >= channels for finding in findings)
+    return Outcome(fits, lags, ~np.isnan(odds) | ~task.allowed, odds, stable, int(driven))
+
+
+def run_rival(task: Task, settings: Settings, targets: np.ndarray, workers: Workers) -> Outcome:
+    """A method that fits each node by itself and gives no probabilities."""
+    lags = settings.lags or horizon.starting_lags(task.prepared.runs)
+    options = {name: getattr(settings, name) for name in ("method", "kernel", "gamma", "order", "start")}
+    fits = workers.run(
+        "Fitting", fit_rival, (task, None), [(lags, options, target) for target in targets[:, None]]
+    )
+    judged = np.ones(task.allowed.shape, bool)
+    judged[:, [fit.sources[0] for fit in fits if not fit.diagnostics.rows]] = False
+    return Outcome(fits, lags, judged)
+
+
+def _batches(task: Task, count: int) -> list[slice]:
+    """An even split that does not depend on the number of workers, so that the result does not."""
+    size = max(min(_BATCH, _BATCH_CELLS // task.prepared.values.shape[1]), 1)
+    parts = min(8 * -(-count // (8 * size)), count) if count > 40 or size < 5 else min(4, count)
+    return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+
+
+def _linked_by_level(task: Task, findings: Sequence[Finding], edges: np.ndarray) -> frozenset[int]:
+    stable = set()
+    for finding in findings:
+        for source, level in zip(finding.members[1:].tolist(), finding.coef[1:, -1], strict=True):
+            if level and source < len(edges) and edges[source, finding.target]:
+                stable |= {source, finding.target}
+    return frozenset(stable & task.prepared.levels.keys())

@@ -1,0 +1,208 @@
+"""One round of the search for a batch of targets: screen all sources, then decide on a short list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from netid.nodes.consistency import inflation, temper
+from netid.nodes.design import Design
+from netid.nodes.screen import Screen, rough_evidence
+from netid.nodes.weights import MIN_ROWS, innovations, precisions, supported_rows, usable_rows
+from netid.preparation.prepare import Prepared
+from netid.regression.dictionary import Dictionary, scales
+from netid.regression.evidence import weigh
+from netid.regression.search import Problem, search
+
+_FEWEST, _MOST = 6, 24  # sources on a short list, besides earlier parents
+_ALL_COLUMNS = 256  # all sources are listed if they take no more columns than this
+_OVERLAP = 30
+_ANCHOR = 0.05  # the prior variance of a differenced target's pull toward its own level
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What all nodes share."""
+
+    prepared: Prepared
+    raw: bool
+    allowed: np.ndarray
+    """The candidate pairs, as [source, target]."""
+    required: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """What all nodes share in one round."""
+
+    dictionary: Dictionary
+    prior: np.ndarray
+    """The weights of a link's shapes and scales."""
+    share: float
+    """The prior probability of a link."""
+    factors: np.ndarray
+    """Stand-ins for unmeasured drivers, as (factors, rows). They follow the channels as sources."""
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """What one round found for one target."""
+
+    target: int
+    members: np.ndarray
+    """The target, then the sources in its model."""
+    coef: np.ndarray
+    residuals: np.ndarray
+    """0 in the rows that were not used."""
+    listed: np.ndarray
+    """The channels whose evidence is exact."""
+    tables: np.ndarray
+    """Their drops, as (listed, shapes, scales)."""
+    rivalry: np.ndarray
+    rough: np.ndarray
+    """For every channel, a rough log Bayes factor; NaN if the pair is no candidate or cannot be judged."""
+
+
+def examine(
+    shared: tuple[Task, Screen],
+    this: Round,
+    targets: np.ndarray,
+    earlier: Sequence[Finding | None],
+    shocks: Sequence[np.ndarray | None],
+) -> list[Finding]:
+    """``shocks`` holds, for each target, the part of its noise that the other channels' residuals show."""
+    task, screen = shared
+    values, lags = task.prepared.values, this.dictionary.lags
+    weights = np.zeros((len(targets), values.shape[1]), np.float32)
+    weighted = np.zeros_like(weights)
+    for place, (target, before, shock) in enumerate(zip(targets, earlier, shocks, strict=True)):
+        own = innovations(values[target]) - (0 if shock is None else shock)
+        weights[place] = row_weights(task, target, lags, own, before)
+        weighted[place] = weights[place] * (
+            own if before is None else before.residuals - (0 if shock is None else shock)
+        )
+        weighted[place] /= weighted[place].std() + 1e-30
+    candidates = task.allowed[:, targets].T & _overlapping(task.prepared, weights)
+    scores = np.zeros(candidates.shape)
+    if candidates.sum(axis=1).max() > _FEWEST:
+        scores = screen.scores(targets, weighted)
+    scores[~candidates] = np.nan
+    return [
+        _decide(task, this, *job)
+        for job in zip(targets.tolist(), weights, scores, earlier, shocks, strict=True)
+    ]
+
+
+def row_weights(
+    task: Task, target: int, lags: int, residuals: np.ndarray, before: Finding | None
+) -> np.ndarray:
+    usable = usable_rows(task.prepared, target, lags)
+    if task.raw or usable.sum() < MIN_ROWS:
+        return usable.astype(np.float64)
+    if before is not None and task.prepared.doubts and before.residuals.any():
+        noise = np.sqrt((before.residuals**2).sum() / np.count_nonzero(before.residuals))
+        usable = supported_rows(task.prepared, usable, before.members.tolist(), before.coef / noise)
+    return precisions(task.prepared, target, residuals, usable)
+
+
+def effective_rows(prepared: Prepared, target: int, weights: np.ndarray) -> float:
+    """The rows used, less the share that preparation spent on the target's baseline."""
+    spent = min(prepared.fitted[target] / prepared.measured(target).sum(), 0.6)
+    return float(np.count_nonzero(weights) * (1 - spent) - 1)
+
+
+def pose(
+    gram: np.ndarray,
+    rows: float,
+    dictionary: Dictionary,
+    prior: np.ndarray,
+    odds: np.ndarray,
+    links: np.ndarray,
+    anchored: bool = False,
+) -> Problem:
+    """The regression of one target. Groups marked in ``links`` take ``prior``, the others the starting one."""
+    priors = np.log(np.stack([dictionary.starting_prior(), prior]))
+    return Problem(
+        gram, rows, dictionary.shapes, scales(rows), priors, links.astype(np.int64), odds, _ANCHOR * anchored
+    )
+
+
+def _overlapping(prepared: Prepared, weights: np.ndarray) -> np.ndarray:
+    """Whether each source was measured just before enough of each target's rows, as (targets, channels)."""
+    used = weights > 0
+    counts = np.repeat(used.sum(axis=1)[:, None], len(prepared.values), axis=1)
+    if prepared.doubts:
+        rows = used[:, 1:].astype(np.float32)
+        for source in prepared.doubts:
+            counts[:, source] = rows @ prepared.measured(source)[:-1].astype(np.float32)
+    return counts >= max(min(_OVERLAP, weights.shape[1] // 4), MIN_ROWS)
+
+
+def _short_list(
+    task: Task, target: int, width: int, scores: np.ndarray, before: Finding | None
+) -> np.ndarray:
+    ranked = np.argsort(-scores)[: np.count_nonzero(~np.isnan(scores))]
+    if (len(ranked) + 1) * width <= _ALL_COLUMNS:
+        return ranked
+    most = max(_FEWEST, min(_MOST, 40 * _MOST // width))
+    listed = np.arange(len(ranked)) < np.clip(np.count_nonzero(scores > 0.5), _FEWEST, most)
+    return ranked[
+        listed | task.required[ranked, target] | np.isin(ranked, [] if before is None else before.members)
+    ]
+
+
+def _decide(
+    task: Task,
+    this: Round,
+    target: int,
+    weights: np.ndarray,
+    scores: np.ndarray,
+    before: Finding | None,
+    shock: np.ndarray | None,
+) -> Finding:
+    prepared, dictionary, channels = task.prepared, this.dictionary, len(scores)
+    listed, weights = _short_list(task, target, dictionary.width, scores, before), weights.astype(float)
+    tables = np.zeros((len(listed), *this.prior.shape), np.float32)
+    rough = rough_evidence(scores).astype(np.float32)
+    if np.count_nonzero(weights) < MIN_ROWS:
+        nothing = np.zeros((1, dictionary.width))
+        return Finding(
+            target,
+            np.array([target]),
+            nothing,
+            np.zeros(len(weights), np.float32),
+            listed,
+            tables,
+            rough[listed],
+            rough,
+        )
+
+    sources = np.concatenate([[target], listed, channels + np.arange(len(this.factors))])
+    series = [prepared.values[source] for source in sources[: 1 + len(listed)]] + list(this.factors)
+    levels = {
+        place: prepared.levels[source] for place, source in enumerate(sources) if source in prepared.levels
+    }
+    design = Design(series, dictionary.lags, dictionary.level, levels)
+    goal = series[0] if shock is None else series[0] - shock
+    odds = np.where(task.required[listed, target], np.inf, np.log(this.share / (1 - this.share)))
+    odds = np.concatenate([[np.inf], odds, np.zeros(len(this.factors))])
+    rows, links = effective_rows(prepared, target, weights), (sources != target) & (sources < channels)
+    problem = pose(design.gram(goal, weights), rows, dictionary, this.prior, odds, links, 0 in levels)
+    atoms = search(problem)
+    evidence = weigh(problem, atoms)
+
+    members = np.flatnonzero(atoms.lambdas[:, 0])
+    parents = members[links[members]] if not task.raw else members[:0]
+    outputs = design.subset(members).outputs(
+        np.concatenate([evidence.coef[None], evidence.unique[parents]])[:, members]
+    )
+    residuals = goal - outputs[0]
+    residuals -= weights @ residuals / weights.sum()
+    tables[:] = evidence.tables[1 : 1 + len(listed)]
+    for parent, factor in zip(parents, inflation(outputs[1:], residuals, weights), strict=True):
+        tables[parent - 1] = temper(tables[parent - 1], factor)
+    residuals = np.where(weights > 0, residuals + (series[0] - goal), 0).astype(np.float32)
+    rivalry = evidence.rivalry[1 : 1 + len(listed)]
+    return Finding(
+        target, sources[members], evidence.coef[members], residuals, listed, tables, rivalry, rough
+    )

@@ -1,0 +1,238 @@
+"""The final fit of one channel on its chosen parents, and its statement in the channels' own units."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from netid.nodes.design import Design
+from netid.nodes.examine import Finding, Round, Task, effective_rows, pose, row_weights
+from netid.nodes.model import Diagnostics, NodeModel
+from netid.nodes.screen import Screen
+from netid.nodes.weights import MIN_ROWS, innovations, usable_rows
+from netid.preparation.prepare import Prepared
+from netid.preparation.transform import Transform
+from netid.regression.refine import refine
+from netid.regression.search import search
+
+_CHECKED_LAGS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A predictor of standardised series."""
+
+    sources: np.ndarray
+    """The target, then its parents."""
+    coef: np.ndarray
+    """As (sources, lags); with one more column, the coefficient of the level, if ``level``."""
+    level: bool
+    std: np.ndarray | None
+    """Of the filters that the coefficients stand for, which are one lag longer if ``level``."""
+    intercept: float
+    residuals: np.ndarray
+    """0 in the rows that were not used."""
+    weights: np.ndarray
+    diagnostics: Diagnostics
+    details: dict[str, Any]
+
+
+def fit_parents(
+    shared: tuple[Task, Screen],
+    this: Round,
+    stable: Collection[int],
+    findings: Sequence[Finding],
+    parents: Sequence[np.ndarray],
+) -> list[Fit]:
+    """Refit targets on exactly these parents. Only the ``stable`` channels lend their levels."""
+    task, dictionary, fits = shared[0], this.dictionary, []
+    prepared = task.prepared
+    for finding, chosen in zip(findings, parents, strict=True):
+        target, sources = finding.target, np.append(finding.target, chosen)
+        weights = row_weights(task, target, dictionary.lags, finding.residuals, finding) * (
+            finding.residuals != 0
+        )
+        if np.count_nonzero(weights) < MIN_ROWS:
+            fits.append(without_past(prepared, target, dictionary.lags))
+            continue
+        levels = {place: prepared.levels[source] for place, source in enumerate(sources) if source in stable}
+        design = Design(
+            [prepared.values[source] for source in sources], dictionary.lags, dictionary.level, levels
+        )
+        gram, rows = design.gram(design.series[0], weights), effective_rows(prepared, target, weights)
+        prior = dictionary.starting_prior() if not dictionary.level else this.prior
+        problem = pose(
+            gram, rows, dictionary, prior, np.full(len(sources), np.inf), sources != target, 0 in levels
+        )
+        refined = refine(gram, rows, dictionary, search(problem))
+        maps = [_to_filter(dictionary.lags, dictionary.level, source in stable) for source in sources]
+        variances = [np.sum(m @ c * m, axis=1) for m, c in zip(maps, refined.covariance, strict=True)]
+        atoms = [
+            {
+                "source": str(prepared.names[sources[group]]),
+                "kernel": k.family,
+                "rho": k.rho,
+                "delay": k.delay,
+                "lambda": size,
+            }
+            for group, k, size in refined.atoms
+        ]
+        fits.append(
+            conclude(
+                design, gram, weights, sources, refined.coef, np.sqrt(np.abs(variances)), {"atoms": atoms}
+            )
+        )
+    return fits
+
+
+def fit_rival(
+    shared: tuple[Task, None], lags: int, options: dict[str, Any], targets: np.ndarray
+) -> list[Fit]:
+    """Fit targets by a method that chooses its own parents."""
+    from netid.nodes import rivals
+
+    task, fits = shared[0], []
+    prepared = task.prepared
+    for target in targets.tolist():
+        sources = np.append(target, np.flatnonzero(task.allowed[:, target]))
+        weights = row_weights(task, target, lags, innovations(prepared.values[target]), None)
+        if np.count_nonzero(weights) < MIN_ROWS:
+            fits.append(without_past(prepared, target, lags))
+            continue
+        series = [prepared.values[source] for source in sources]
+        matrix = np.hstack([block for _, block in Design(series, lags).stretches()]).T
+        found = rivals.fit(design=matrix, y=series[0], weights=weights, lags=lags, own=0, **options)
+        kept = np.append(0, 1 + np.flatnonzero(found.coef[1:].any(axis=1)))
+        design = Design([series[place] for place in kept], found.coef.shape[1])
+        std = None if found.std is None else found.std[kept]
+        gram = design.gram(series[0], weights)
+        fits.append(conclude(design, gram, weights, sources[kept], found.coef[kept], std, found.details))
+    return fits
+
+
+def without_past(prepared: Prepared, target: int, lags: int) -> Fit:
+    """The fit of a channel that was set aside, or is never measured twice running: its mean."""
+    residuals = np.where(usable_rows(prepared, target, 0), prepared.values[target], 0).astype(np.float32)
+    zeros = np.zeros((1, lags))
+    return Fit(np.array([target]), zeros, False, zeros, 0.0, residuals, np.zeros(1), Diagnostics(), {})
+
+
+def conclude(
+    design: Design,
+    gram: np.ndarray,
+    weights: np.ndarray,
+    sources: np.ndarray,
+    coef: np.ndarray,
+    std: np.ndarray | None,
+    details: dict[str, Any],
+) -> Fit:
+    """Add to a set of filters their intercept, residuals, strengths and diagnostics."""
+    residuals = design.series[0] - design.outputs(coef[None])[0]
+    intercept = float(residuals[weights > 0].mean())
+    residuals = np.where(weights > 0, residuals - intercept, 0)
+    scaled = residuals * np.sqrt(weights)
+    checked = min(_CHECKED_LAGS, len(scaled) // 4)
+    correlation = np.correlate(np.append(scaled, np.zeros(checked)), scaled)
+    strengths, explained = geweke(gram, coef)
+    own = gram[: design.width, : design.width] + 1e-9 * gram[-1, -1] * np.eye(design.width) + 1e-300
+    by_own = (
+        gram[-1, : design.width] @ np.linalg.solve(own, gram[-1, : design.width]) / (gram[-1, -1] + 1e-300)
+    )
+    diagnostics = Diagnostics(
+        int(np.count_nonzero(weights)),
+        float(min(by_own, explained)) if len(sources) > 1 else explained,
+        explained,
+        correlation[1:] / (correlation[0] + 1e-300),
+    )
+    return Fit(
+        sources,
+        coef,
+        design.level,
+        std,
+        intercept,
+        residuals.astype(np.float32),
+        strengths,
+        diagnostics,
+        details,
+    )
+
+
+def geweke(gram: np.ndarray, coef: np.ndarray) -> tuple[np.ndarray, float]:
+    """ln(residual variance without each source / with it), and the share explained with all.
+
+    Both are by least squares on the outputs of the filters.
+    """
+    groups, width = coef.shape
+    outputs = np.einsum("ai,aibj,bj->ab", coef, gram[:-1, :-1].reshape(groups, width, groups, width), coef)
+    size = np.sqrt(np.abs(np.diag(outputs))) + 1e-150
+    cross = (gram[-1, :-1].reshape(groups, width) * coef).sum(axis=1) / size
+    inverse = np.linalg.inv(outputs / np.outer(size, size) + 1e-10 * np.eye(groups))
+    total, solved = gram[-1, -1] + 1e-300, inverse @ cross
+    left = max(total - cross @ solved, 1e-12 * total)
+    return np.maximum(np.log1p(solved**2 / np.abs(np.diag(inverse)) / left), 1e-12), float(1 - left / total)
+
+
+def _to_filter(lags: int, level: bool, stable: bool) -> np.ndarray:
+    """The map from a group's coefficients to the filter of its series: its level, if it is ``stable``."""
+    matrix = np.diag([1.0] * lags + [0.0] * level)
+    if stable:
+        matrix -= np.eye(lags + 1, k=-1)
+        matrix[0, lags] = 1
+    return matrix
+
+
+def final_transforms(prepared: Prepared, stable: Collection[int]) -> tuple[Transform, ...]:
+    """The transforms of the result: a channel whose links run through its level is not differenced."""
+    transforms = list(prepared.transforms)
+    for channel in stable:
+        scale = transforms[channel].scale * float(prepared.levels[channel].std())
+        center = prepared.level_centers[channel]
+        transforms[channel] = replace(
+            transforms[channel], differenced=False, center=center, scale=scale, memory=0.9999
+        )
+    return tuple(transforms)
+
+
+def node_model(
+    prepared: Prepared, transforms: Sequence[Transform], fit: Fit, evidence: np.ndarray | None, step: Any
+) -> NodeModel:
+    """A fit in the units of the prepared series. ``evidence`` has the log-odds of every channel."""
+    searched = [prepared.transforms[source] for source in fit.sources]
+    final = tuple(transforms[source] for source in fit.sources)
+    units = searched[0].scale / np.array([[transform.scale] for transform in searched])
+    coef, intercept, lags = fit.coef * units, fit.intercept * searched[0].scale, fit.coef.shape[1] - fit.level
+    stable = [
+        before.differenced and not after.differenced for before, after in zip(searched, final, strict=True)
+    ]
+    for place in np.flatnonzero(stable):
+        intercept -= searched[place].center * coef[place, :lags].sum()
+        coef[place] = _to_filter(lags, True, True) @ coef[place] if fit.level else coef[place]
+    diagnostics = fit.diagnostics
+    if stable[0]:
+        coef[0, 0] += 1
+        intercept += searched[0].center
+        share = (searched[0].scale / final[0].scale) ** 2
+        diagnostics = replace(
+            diagnostics,
+            explained=1 - share * (1 - diagnostics.explained),
+            explained_by_own_past=1 - share * (1 - diagnostics.explained_by_own_past),
+        )
+    length = lags + (fit.level and any(stable))
+    noise = np.square(fit.residuals, dtype=float).sum() / diagnostics.rows if diagnostics.rows else 1.0
+    return NodeModel(
+        name=prepared.names[fit.sources[0]],
+        channels=prepared.names,
+        sources=tuple(prepared.names[source] for source in fit.sources),
+        coef=coef[:, :length],
+        std=None if fit.std is None else (fit.std * units)[:, :length],
+        intercept=float(intercept),
+        noise_variance=0.0 if final[0].set_aside else float(noise * searched[0].scale ** 2),
+        weights=fit.weights,
+        evidence=None if evidence is None else evidence[fit.sources],
+        transforms=final,
+        clock=prepared.clock,
+        step=step,
+        diagnostics=diagnostics,
+        details=fit.details,
+    )

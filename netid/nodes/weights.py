@@ -1,0 +1,126 @@
+"""How much each row counts in one target's regression."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from netid.compiled import compiled
+from netid.preparation.persistence import autoregression
+from netid.preparation.prepare import Prepared
+
+MIN_ROWS = 8
+_CAP = 9.0  # a residual counts as at most three deviations
+_GARCH = np.array([(0.03, 0.96), (0.07, 0.91), (0.13, 0.84), (0.25, 0.7), (0.1, 0.7), (0.35, 0.4)])
+
+
+def usable_rows(prepared: Prepared, target: int, lags: int) -> np.ndarray:
+    """The rows where the target and its last value were measured, and no lag reaches into another run."""
+    measured = prepared.measured(target)
+    usable = measured.copy()
+    usable[1:] &= measured[:-1]
+    for run in prepared.runs:
+        usable[run][:lags] = False
+    return usable
+
+
+def supported_rows(
+    prepared: Prepared, usable: np.ndarray, sources: Sequence[int], coef: np.ndarray
+) -> np.ndarray:
+    """Leave out the rows whose prediction leans on filled values, where another channel could stand in for them.
+
+    ``coef`` is (sources, lags), in deviations of the residual. The error allowed shrinks as evidence grows.
+    """
+    error = np.zeros(len(usable), np.float32)
+    for source, response in zip(sources, coef, strict=True):
+        if source in prepared.doubts:
+            error[1:] += np.convolve(prepared.doubts[source], (response**2).astype(np.float32))[
+                : len(error) - 1
+            ]
+    supported = usable & (error < 4 / np.sqrt(usable.sum()))
+    return supported if supported.sum() >= max(5 * MIN_ROWS, 0.05 * usable.sum()) else usable
+
+
+def innovations(series: np.ndarray) -> np.ndarray:
+    """What a short autoregression leaves of a centred series."""
+    coef = autoregression(series, min(4, len(series) // 8 + 1)).coef
+    return np.convolve(series, np.append(1, -coef))[: len(series)]
+
+
+def precisions(prepared: Prepared, target: int, residuals: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """1 / the variance that the time of day and recent residuals predict; large residuals count less.
+
+    The weights have mean 1 over the rows that they keep.
+    """
+    squares = np.where(usable, residuals.astype(np.float64) ** 2, 0)
+    if not squares.any():
+        return usable.astype(np.float64)
+    squares *= usable.sum() / squares.sum()
+    variance = _by_phase(prepared, target, squares, usable)
+    if variance is not None:
+        usable = usable & (variance > 0.01)  # the channel rests, as a solar panel does at night
+        weights = _garch_weights(squares / np.maximum(variance, 0.1), usable) / np.maximum(variance, 0.1)
+    else:
+        weights = _garch_weights(squares, usable)
+    return weights * (usable.sum() / weights.sum())
+
+
+def _by_phase(prepared: Prepared, target: int, squares: np.ndarray, usable: np.ndarray) -> np.ndarray | None:
+    """The relative variance at each row's time of day, or phase of its cycle, if that matters."""
+    cycles = [
+        cycle.period for baseline in prepared.transforms[target].baselines[:1] for cycle in baseline.cycles
+    ]
+    periods = [period for period, name in prepared.clock.periods().items() if name == "daily"] or cycles
+    if not periods or usable.sum() < 5 * periods[0]:
+        return None
+    bins = int(min(periods[0], 96, usable.sum() // 20 + 1))
+    phase = (prepared.positions % periods[0] * (bins / periods[0]) + 1e-9).astype(np.int64) % bins
+    counts = np.bincount(phase, usable, bins)
+    clipped = np.minimum(squares, 2 * _CAP)
+    means = np.bincount(phase, clipped, bins) / np.maximum(counts, 1)
+    overall = counts @ means / counts.sum()
+    spread = counts @ (means - overall) ** 2 / max(clipped[usable].var(), 1e-12)
+    if spread < bins + 5 * np.sqrt(2 * bins):
+        return None
+    return (means / overall)[phase]
+
+
+@compiled
+def _garch_weights(squares: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Weights from the likeliest of a few GARCH(1, 1) models, or from a constant variance."""
+    level, count = 1.0, 0
+    for _ in range(2):  # a mean that outliers do not move
+        total, count = 0.0, 0
+        for t in range(len(squares)):
+            total += min(squares[t], 2 * _CAP * level) * usable[t]
+            count += usable[t]
+        level = max(total / count, 0.02)
+    models = len(_GARCH)
+    variance, product, misfit, constant = np.ones(models), np.ones(models), np.zeros(models), 0.0
+    for t in range(len(squares)):
+        if usable[t]:
+            square = squares[t] / level
+            constant += min(square, 2 * _CAP)
+            for k in range(models):
+                misfit[k] += min(square / variance[k], 2 * _CAP)
+                product[k] *= variance[k]
+                variance[k] = _next_variance(variance[k], square, _GARCH[k, 0], _GARCH[k, 1])
+        if t % 32 == 31 or t == len(squares) - 1:
+            for k in range(models):
+                misfit[k] += np.log(product[k])
+                product[k] = 1.0
+    shock = carry = 0.0
+    lowest = constant - 10
+    for k in range(models):
+        if misfit[k] < lowest:
+            lowest, shock, carry = misfit[k], _GARCH[k, 0], _GARCH[k, 1]
+    weights, now = np.zeros(len(squares)), 1.0
+    for t in range(len(squares)):
+        if usable[t]:
+            weights[t] = 1 / max(now, squares[t] / (level * _CAP))
+            now = _next_variance(now, squares[t] / level, shock, carry)
+    return weights
+
+
+@compiled
+def _next_variance(variance: float, square: float, shock: float, carry: float) -> float:
+    return 1 - shock - carry + shock * min(square, 4 * _CAP * variance) + carry * variance

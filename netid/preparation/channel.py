@@ -1,0 +1,129 @@
+"""Making one channel stationary: logarithm, cycles, trend and level shifts, or differences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from netid.preparation.cycles import find_cycles
+from netid.preparation.mask import is_discrete
+from netid.preparation.persistence import has_unit_root, log_helps, memory
+from netid.preparation.spikes import find_spikes
+from netid.preparation.transform import Baseline, Transform
+from netid.preparation.trend import Trend, find_trend
+
+MIN_ROWS = 50  # a shorter stretch cannot tell a trend or a cycle from persistence
+
+
+@dataclass(frozen=True)
+class Stationary:
+    series: np.ndarray
+    level: np.ndarray | None
+    """Of a differenced channel, unless it is a meter: the series before differencing."""
+    transform: Transform
+    fitted: int
+    """How many numbers its baselines took from the data."""
+
+
+def make_stationary(
+    series: np.ndarray,
+    transform: Transform,
+    positions: np.ndarray,
+    runs: Sequence[slice],
+    calendar: Mapping[float, str],
+) -> Stationary:
+    """``transform`` holds what has been masked so far."""
+    known = ~np.isnan(series)
+    discrete = is_discrete(series[known])
+    if not discrete:
+        known[find_spikes(series)] = False
+    calm, at = series[known], positions[known]
+    stretches = [slice(*np.searchsorted(at, ends)) for ends in _stretches(positions, runs)]
+    if max(part.stop - part.start for part in stretches) < MIN_ROWS:
+        return Stationary(series, None, transform, 0)
+
+    steps = np.diff(calm)
+    meter = not discrete and _is_meter(steps)
+    log = not (meter or discrete) and np.nanmin(series) > 0 and log_helps(calm)
+    if meter:
+        calm = np.cumsum(np.append(0, np.where(_resets(steps), np.median(steps), steps)))
+    elif log:
+        calm = np.log(calm)
+
+    stretches = [part for part in stretches if part.stop > part.start]
+    fits = [_fit_baseline(calm[part], at[part], calendar, not (discrete or meter)) for part in stretches]
+    rest = np.concatenate(
+        [calm[part] - fit.baseline(at[part]) for part, (fit, _) in zip(stretches, fits, strict=True)]
+    )
+    if rest.var() < 1e-8 * calm.var():
+        return Stationary(series, None, replace(transform, set_aside="a function of the clock"), 0)
+    slow = sum(fit.degree + fit.shifts for fit, _ in fits)
+    differenced = meter or (not discrete and has_unit_root(rest, slow + len(fits) - 1))
+
+    baselines = [fit.baseline for fit, _ in fits]
+    cycles = [
+        cycle.name or f"{cycle.period:.4g}-sample" for baseline in baselines for cycle in baseline.cycles
+    ]
+    removed = [f"{name} cycle" for name in dict.fromkeys(cycles)]
+    if differenced or not (slow or (len(fits) > 1 and _levels_differ(baselines, rest))):
+        baselines = [Baseline(b.start, np.zeros(1), np.zeros(1), 0.0, b.cycles) for b in baselines if cycles]
+        slow = 0
+    else:
+        removed += ["trend"] * any(fit.degree for fit, _ in fits) + ["level shifts"] * any(
+            fit.shifts for fit, _ in fits
+        )
+        removed += ["each run's level"] * (len(fits) > 1)
+    transform = replace(
+        transform, log=log, differenced=differenced, baselines=tuple(baselines), removed=tuple(removed)
+    )
+    level, fitted = transform.level(series, positions), slow + sum(count for _, count in fits)
+    if not differenced:
+        return Stationary(level, None, transform, fitted)
+
+    changes = np.diff(level, prepend=np.nan)
+    changes[[run.start for run in runs]] = np.nan
+    if meter and (resets := _resets(np.diff(series, prepend=np.nan))).any():
+        changes[resets] = np.nan
+        transform = replace(transform, masked=transform.masked | {"counter resets": int(resets.sum())})
+    return Stationary(changes, None if meter else level, transform, fitted)
+
+
+def _stretches(positions: np.ndarray, runs: Sequence[slice]) -> list[tuple[int, int]]:
+    """The ranges of position that share a baseline: runs do, if only an outage parts them."""
+    firsts = [run.start for run in runs[1:]]
+    cuts = [
+        positions[row] for row in firsts if not 1 < positions[row] - positions[row - 1] <= len(positions) / 2
+    ]
+    return list(zip([positions[0], *cuts], [*cuts, positions[-1] + 1], strict=True))
+
+
+def _fit_baseline(
+    series: np.ndarray, positions: np.ndarray, calendar: Mapping[float, str], slow: bool
+) -> tuple[Trend, int]:
+    """One stretch's trend, with its cycles in its baseline, and the count of numbers in those."""
+    cycles, count = find_cycles(series, positions, calendar) if len(series) >= MIN_ROWS else ([], 0)
+    for cycle in cycles:
+        series = series - cycle(positions)
+    if slow and len(series) >= MIN_ROWS:
+        trend = find_trend(series, positions)
+    else:
+        trend = Trend(Baseline(int(positions[0]), positions[-1:], np.array([series.mean()])), 0, 0)
+    return replace(trend, baseline=replace(trend.baseline, cycles=tuple(cycles))), count
+
+
+def _levels_differ(baselines: Sequence[Baseline], rest: np.ndarray) -> bool:
+    """Whether the means of independent runs are further apart than their persistence explains."""
+    decay = min(memory(rest), 0.95)
+    chance = rest.var() * (1 + decay) / (1 - decay) * len(baselines) / len(rest)
+    return bool(np.var([baseline.levels[0] for baseline in baselines]) > 3 * chance)
+
+
+def _is_meter(steps: np.ndarray) -> bool:
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if rises < 20 or falls > 0.1 * rises:
+        return False
+    return falls == 0 or np.count_nonzero(_resets(steps)) > 0.7 * falls
+
+
+def _resets(steps: np.ndarray) -> np.ndarray:
+    return steps < -2 * np.median(steps[steps > 0])

@@ -1,0 +1,90 @@
+"""How much of a series its own past explains: the yardstick for every step of preparation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from netid.compiled import compiled
+
+
+class Autoregression(NamedTuple):
+    coef: np.ndarray
+    variance: float
+    """Of the innovations."""
+    pull: float
+    """The sum of the coefficients, less 1: the coefficient of the augmented Dickey-Fuller regression."""
+    pull_error: float
+
+
+@compiled
+def autoregression(series: np.ndarray, order: int) -> Autoregression:
+    """Least squares on a series without gaps, with a constant."""
+    rows, size = len(series) - order, order + 1
+    centred = series - series.mean()
+    gram = np.empty((size, size))
+    for a in range(size):
+        for b in range(a + 1):
+            left, right = centred[order - a : order - a + rows], centred[order - b : order - b + rows]
+            product = left_sum = right_sum = 0.0
+            for t in range(rows):
+                product += left[t] * right[t]
+                left_sum += left[t]
+                right_sum += right[t]
+            gram[a, b] = gram[b, a] = product - left_sum * right_sum / rows
+    floor = 1e-12 * gram[0, 0] + 1e-300
+    for k in range(1, size):  # sweep the lags out
+        pivot = max(gram[k, k], 0.0) + floor
+        for a in range(size):
+            for b in range(size):
+                if a != k and b != k:
+                    gram[a, b] -= gram[a, k] * gram[k, b] / pivot
+        for a in range(size):
+            gram[a, k] = gram[k, a] = gram[a, k] / pivot
+        gram[k, k] = -1 / pivot
+    variance, pull, spread = max(gram[0, 0], floor) / rows, -1.0, 0.0
+    for a in range(1, size):
+        pull += gram[0, a]
+        for b in range(1, size):
+            spread -= gram[a, b]
+    return Autoregression(gram[0, 1:].copy(), variance, pull, np.sqrt(variance * abs(spread)))
+
+
+def misfit(series: np.ndarray) -> float:
+    """Minus the log-likelihood, up to a constant, once the series' own past has explained what it can.
+
+    A trend or a cycle is removed only if it lowers this: a wandering series is no reason to.
+    """
+    return 0.5 * len(series) * float(np.log(autoregression(series, 4).variance))
+
+
+def memory(series: np.ndarray) -> float:
+    """The lag-one autocorrelation of a series without gaps, from 0 to 1."""
+    return min(max(float(autoregression(series, 1).coef[0]), 0.0), 1.0) if len(series) > 3 else 0.0
+
+
+def has_unit_root(series: np.ndarray, fitted: int) -> bool:
+    """The augmented Dickey-Fuller test, stricter for each term that was ``fitted`` and taken out before."""
+    fit = autoregression(series, 5)
+    return fit.pull > -0.1 and fit.pull > -(4 + 0.2 * fitted) * fit.pull_error
+
+
+def log_helps(series: np.ndarray) -> bool:
+    """Whether a positive, persistent series has likelier (Laplace) steps after a logarithm."""
+    if series.min() <= 0 or memory(series) < 0.8:
+        return False
+    logs = np.log(series)
+    gain = np.log(np.abs(np.diff(series)).mean() / np.abs(np.diff(logs)).mean()) - logs.mean()
+    return bool(gain * len(series) > 3 and gain > 0.002)
+
+
+def quantile(values: np.ndarray, share: float) -> float:
+    """The order statistic nearest to a quantile; far quicker than ``np.quantile`` on short arrays."""
+    place = int(share * (len(values) - 1))
+    return float(np.partition(values, place)[place])
+
+
+def typical_step(steps: np.ndarray) -> float:
+    """The 80 % quantile of the sizes of the steps that are not 0 or NaN; infinite if there is none."""
+    sizes = np.abs(steps)
+    sizes = sizes[sizes > 0]
+    return quantile(sizes, 0.8) if len(sizes) else np.inf

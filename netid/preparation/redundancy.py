@@ -1,0 +1,72 @@
+"""Columns that carry nothing of their own: empty, constant, counting, or made from other columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+MIN_VALUES = 10
+_EXACT = 1e-5  # the share of the variance of the changes that rounding may leave
+
+
+def unusable(series: np.ndarray, raw: bool) -> str | None:
+    """Why a channel cannot take part, if it cannot."""
+    known = series[~np.isnan(series)]
+    if len(known) < min(MIN_VALUES, len(series)):
+        return f"only {len(known)} usable values" if len(known) else "empty"
+    if np.ptp(known) <= 4 * np.spacing(abs(known[0])):
+        return "constant"
+    if raw or len(known) < MIN_VALUES:
+        return None
+    for part in (series[:200], series):
+        steps = np.diff(part)
+        steps = steps[~np.isnan(steps)]
+        usual = np.sort(steps)[len(steps) // 2] if len(steps) else 0.0
+        if usual == 0 or np.mean(np.abs(steps - usual) <= 1e-4 * abs(usual)) < 0.95:
+            return None
+    return "a counter"
+
+
+def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[str]) -> dict[int, str]:
+    """The channels that copy another, or are a sum of others, with the reason.
+
+    Of copies the first by name is kept, and of a sum its parts, so that column order does not matter.
+    """
+    order = np.array(sorted(channels, key=lambda channel: (len(names[channel]), names[channel])))
+    gram, rows = _gram_of_changes(series, order)
+    size = np.sqrt(np.diag(gram))
+    order, gram, size = order[size > 0], gram[np.ix_(size > 0, size > 0)], size[size > 0]
+    gram /= np.outer(size, size)
+    reasons, kept = {}, np.ones(len(order), bool)
+    for first, copy in np.argwhere(np.triu(gram**2 > 1 - _EXACT, 1) & (rows >= MIN_VALUES)):
+        if kept[first] and kept[copy]:
+            reasons[int(order[copy])], kept[copy] = f"a copy of {names[order[first]]}", False
+
+    while 2 < kept.sum() < (rows - MIN_VALUES) / 1.5:
+        members = np.flatnonzero(kept)
+        block = gram[np.ix_(members, members)] + 1e-10 * np.eye(len(members))
+        exact = np.flatnonzero(np.diag(np.linalg.cholesky(block)) ** 2 < _EXACT)
+        if not len(exact):
+            break
+        last = exact[0]
+        relation = np.append(np.linalg.solve(block[:last, :last], block[:last, last]), -1)
+        involved = np.abs(relation) > 0.01
+        signs, members = relation[involved] > 0, members[: last + 1][involved]
+        total = members[signs][0] if signs.sum() == 1 else members[-1]
+        parts = [names[order[member]] for member in members if member != total]
+        listed = ", ".join(parts[:4]) + (f" and {len(parts) - 4} more" if len(parts) > 4 else "")
+        reasons[int(order[total])], kept[total] = f"an exact combination of {listed}", False
+    return reasons
+
+
+def _gram_of_changes(series: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, int]:
+    """From the rows where every channel is known if those are most; otherwise with gaps as no change."""
+    complete = np.ones(series.shape[1], bool)
+    for channel in order:
+        complete &= ~np.isnan(series[channel])
+    rows = np.flatnonzero(complete) if complete.mean() > 0.3 else np.arange(len(complete))
+    gram = np.zeros((len(order), len(order)))
+    for start in range(0, len(rows), 1 << 15):
+        changes = np.diff(series.take(rows[start : start + (1 << 15)], axis=1)[order])
+        changes[np.isnan(changes)] = 0
+        gram += changes @ changes.T
+    return gram, len(rows)

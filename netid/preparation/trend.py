@@ -1,0 +1,91 @@
+"""The slow part of a series: a smooth trend and level shifts, as far as they beat plain persistence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from netid.preparation.persistence import autoregression, memory, misfit
+from netid.preparation.transform import Baseline
+
+_BLOCKS = 256
+_DEGREES = (0, 1, 2, 4, 7, 11, 16)
+_MAX_SHIFTS = 10  # a channel that shifts more often than this does so by nature
+
+
+@dataclass(frozen=True)
+class Trend:
+    baseline: Baseline
+    degree: int
+    shifts: int
+
+
+def find_trend(series: np.ndarray, positions: np.ndarray) -> Trend:
+    """The trend and level shifts of a series without NaN; just its mean if it has none."""
+    rows, mean = len(series), series.mean()
+    flat = Trend(Baseline(int(positions[0]), positions[-1:], np.array([mean])), 0, 0)
+    fit = autoregression(series, 2)
+    wander = np.abs(np.cumsum(series - mean)).max() * max(-fit.pull, 0.2) / np.sqrt(fit.variance * rows)
+    if wander < 1.5:
+        return flat
+
+    fitter = _Fitter(series, positions)
+    shifts: list[int] = []
+    plain = best = latest = fitter.best(shifts)
+    while len(shifts) < best[1].shifts + 2:
+        shifts = sorted({*shifts, _likeliest_shift(series - latest[1].baseline(positions))})
+        if len(shifts) == latest[1].shifts:
+            break
+        latest = fitter.best(shifts)
+        best = latest if latest[0] < best[0] else best
+        if best[1].shifts > _MAX_SHIFTS:
+            return plain[1]
+    return best[1]
+
+
+def _likeliest_shift(series: np.ndarray) -> int:
+    """The first row after the likeliest step, by generalised least squares under an AR(1) model."""
+    decay = min(memory(series), 0.95)
+    white = series[1:] - decay * series[:-1]
+    white -= white.mean()
+    later, leak = np.arange(len(white) - 1, -1, -1), 1 - decay
+    along = white - leak * np.cumsum(white)
+    power = 1 + leak**2 * later - (1 + leak * later) ** 2 / len(white)
+    return int((along[2:-2] ** 2 / power[2:-2]).argmax()) + 3
+
+
+class _Fitter:
+    """Least squares on block means, so that the length of the series costs little."""
+
+    def __init__(self, series: np.ndarray, positions: np.ndarray) -> None:
+        self.series, self.positions = series, positions
+        self.edges = np.linspace(0, len(series), min(_BLOCKS, len(series)) + 1).astype(np.int64)
+        self.sizes = np.diff(self.edges)
+        self.means = np.add.reduceat(series, self.edges[:-1]) / self.sizes
+        centres = np.add.reduceat(positions, self.edges[:-1]) / self.sizes
+        self.degrees = [degree for degree in _DEGREES if degree <= max(1, np.sqrt(len(series)) / 2.4)]
+        self.smooth = self._basis(centres)
+        self.knots = np.unique(np.rint(np.concatenate([positions[:1], centres, positions[-1:]])))
+
+    def _basis(self, positions: np.ndarray) -> np.ndarray:
+        """A constant, a line, and cosines, which unlike polynomials stay calm at the ends."""
+        time = (positions - self.positions[0]) / (self.positions[-1] - self.positions[0])
+        waves = np.cos(np.pi * np.outer(time, [2, 1, *range(3, self.degrees[-1])]))
+        return np.column_stack([np.ones(len(time)), time, waves])
+
+    def best(self, shifts: list[int]) -> tuple[float, Trend]:
+        """The best degree with shifts at these rows, and its penalised misfit."""
+        count, price = len(shifts), 0.5 * np.log(len(self.series))
+        steps = np.clip((self.edges[1:, None] - np.array(shifts)) / self.sizes[:, None], 0, 1)
+        design = np.hstack([steps, self.smooth])
+        gram, cross = design.T @ design + 1e-9 * np.eye(design.shape[1]), design.T @ self.means
+        knots = np.unique(np.concatenate([self.knots, self.positions[shifts], self.positions[shifts] - 1]))
+        at_knots = np.hstack([knots[:, None] >= self.positions[shifts], self._basis(knots)])
+        options = []
+        for degree in self.degrees:
+            used = count + degree + 1
+            coef = np.linalg.solve(gram[:used, :used], cross[:used])
+            slope = coef[-1] / (knots[-1] - knots[0]) if degree == 1 else 0.0
+            baseline = Baseline(int(self.positions[0]), knots, at_knots[:, :used] @ coef, float(slope))
+            cost = misfit(self.series - baseline(self.positions)) + price * degree + (2 * price + 6) * count
+            options.append((cost + 2 * (degree > 0), Trend(baseline, degree, count)))
+        return min(options, key=lambda option: option[0])

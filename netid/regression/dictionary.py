@@ -1,0 +1,110 @@
+"""The shapes and scales that the greedy search tries for a filter, and their starting prior."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from netid.regression.kernels import Kernel
+
+_DECAYS = {
+    "diagonal": (0.2, 0.5, 0.75, 0.9),
+    "tc": (0.6, 0.8, 0.9),
+    "ss2": (0.7, 0.85, 0.95),
+    "dc": (0.5, 0.75, 0.9),
+}
+_SLOW_DECAY = 0.96
+_SINGLE_LAG_SHARE = 0.4
+_LEVEL_SHARE = 0.002  # small, since regressions on the levels of random walks look better than they are
+_RANK_CUT = 0.003
+_WEAKEST = 24.0  # signal energy in noise variances; a lower floor lets noise pass as weak links
+_LOUD = (30.0, 300.0, 1e4)
+
+
+class Shapes(NamedTuple):
+    """Kernel factors packed for compiled code: shape s is ``basis[bounds[s]:bounds[s + 1]]``, transposed."""
+
+    basis: np.ndarray
+    bounds: np.ndarray
+    support: np.ndarray
+    """For each shape, the first column that it touches and the one after the last."""
+
+
+def pack(factors: Sequence[np.ndarray]) -> Shapes:
+    """Pack factors of shape (columns, rank)."""
+    touched = [np.flatnonzero(np.abs(factor).max(axis=1) > 0) for factor in factors]
+    return Shapes(
+        np.ascontiguousarray(np.hstack(factors).T),
+        np.cumsum([0, *(factor.shape[1] for factor in factors)]),
+        np.array([(rows[0], rows[-1] + 1) for rows in touched]),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    """Kernels of trace 1 over a group of ``lags`` columns, followed by one more if ``level``."""
+
+    lags: int
+    level: bool
+    kernels: tuple[Kernel, ...]
+    shapes: Shapes
+    weights: np.ndarray
+    """The starting prior of each shape."""
+
+    @property
+    def width(self) -> int:
+        return self.lags + self.level
+
+    def starting_prior(self) -> np.ndarray:
+        """Prior weights, as (shapes, scales)."""
+        scales = np.array([1.0] * 9 + [0.2] * len(_LOUD))
+        return np.outer(self.weights, scales / scales.sum())
+
+
+def scales(rows: float) -> np.ndarray:
+    """The ratios of a link's power to the noise's that are tried."""
+    return np.concatenate([np.geomspace(min(_WEAKEST / rows, 1.0), 4.0, 9), _LOUD])
+
+
+@lru_cache(maxsize=32)
+def dictionary(lags: int, families: tuple[str, ...] | None = None, level: bool = False) -> Dictionary:
+    """The dictionary of the given kernel families; by default diagonal, TC, delayed DC and single lags."""
+    smooth = [
+        Kernel(family, rho)
+        for family in families or ("diagonal", "tc")
+        if family != "lag"
+        for rho in _DECAYS[family] + (_SLOW_DECAY,) * (lags > 20)
+    ]
+    weights = [1.0] * len(smooth)
+    if families is None:
+        delays = [delay for delay in (1, 3, *range(8, lags, 5)) if delay + 2 < lags]
+        smooth += [Kernel("dc", 0.75, 0.8, delay) for delay in delays]
+        weights += [min(1.0, 3 / delay) for delay in delays]
+    single = [Kernel("lag", delay=delay) for delay in range(lags)] if "lag" in (families or ["lag"]) else []
+    prior = np.concatenate(
+        [
+            _summing_to(weights, 1 - _SINGLE_LAG_SHARE),
+            _summing_to(1 / np.arange(1, len(single) + 1), _SINGLE_LAG_SHARE),
+        ]
+    )
+    kernels = smooth + single
+    factors = [np.pad(_low_rank(kernel.factor(lags)), ((0, level), (0, 0))) for kernel in kernels]
+    if level:
+        kernels.append(Kernel("lag", delay=lags))
+        factors.append(kernels[-1].factor(lags + 1))
+        prior = np.append(prior, _LEVEL_SHARE)
+    return Dictionary(lags, level, tuple(kernels), pack(factors), prior / prior.sum())
+
+
+def _summing_to(weights: Sequence[float] | np.ndarray, total: float) -> np.ndarray:
+    return np.asarray(weights) * total / max(np.sum(weights), 1.0)
+
+
+def _low_rank(factor: np.ndarray) -> np.ndarray:
+    variance = (factor**2).sum(axis=1)
+    vectors, values, _ = np.linalg.svd(factor, full_matrices=False)
+    kept = (vectors * values)[:, values**2 > _RANK_CUT * variance.sum()]
+    kept[variance < 1e-4 * variance.max()] = 0
+    return kept / np.linalg.norm(kept)

@@ -1,0 +1,125 @@
+"""How far one more group lowers J = 1/2 logdet A + N/2 log R.
+
+A group enters through its *block* ``[[S, q], [q', R]]``: the Gram matrix of its columns and of the
+target, after what the model already explains. With a kernel factor L at scale lambda,
+
+    drop = -1/2 logdet(I + lambda L'SL) - N/2 log(1 - lambda q'L (I + lambda L'SL)^-1 L'q / R).
+
+One tridiagonal reduction for each shape makes every scale cost O(rank).
+"""
+
+import numpy as np
+
+from netid.compiled import compiled
+from netid.regression.dictionary import Shapes
+from netid.regression.linalg import tridiagonalize
+
+MAX_LAMBDA = 1e8
+
+
+@compiled
+def reduce_shape(
+    block: np.ndarray, shapes: Shapes, shape: int, reduced: np.ndarray, work: np.ndarray
+) -> float:
+    """Fill ``reduced`` with the tridiagonal form of ``[[., q'L], [L'q, L'SL]]``; return trace L'SL."""
+    basis, first = shapes.basis, shapes.bounds[shape]
+    rank, width = shapes.bounds[shape + 1] - first, len(block) - 1
+    low, high = shapes.support[shape, 0], shapes.support[shape, 1]
+    trace = 0.0
+    for a in range(rank):
+        cross = 0.0
+        for i in range(low, high):
+            total = 0.0
+            for j in range(low, high):
+                total += block[i, j] * basis[first + a, j]
+            work[i] = total
+            cross += block[width, i] * basis[first + a, i]
+        reduced[0, a + 1] = cross
+        for b in range(a + 1):
+            total = 0.0
+            for i in range(low, high):
+                total += work[i] * basis[first + b, i]
+            reduced[a + 1, b + 1] = reduced[b + 1, a + 1] = total
+        trace += reduced[a + 1, a + 1]
+    tridiagonalize(reduced, rank + 1, work)
+    return trace
+
+
+@compiled
+def drop(reduced: np.ndarray, rank: int, scale: float, residual: float, rows: float) -> float:
+    """The drop of a reduced shape at lambda = ``scale``."""
+    pivot = determinant = max(1 + scale * reduced[rank, rank], 1.0)
+    logdet = 0.0
+    for i in range(rank - 1, 0, -1):
+        pivot = max(1 + scale * (reduced[i, i] - scale * reduced[i, i + 1] ** 2 / pivot), 1.0)
+        determinant *= pivot
+        if determinant > 1e250:
+            logdet += np.log(determinant)
+            determinant = 1.0
+    left = max(1 - scale * reduced[0, 1] ** 2 / (pivot * residual), 1e-12)
+    return -0.5 * (logdet + np.log(determinant) + rows * np.log(left))
+
+
+@compiled
+def tabulate(
+    block: np.ndarray, rows: float, shapes: Shapes, scales: np.ndarray, table: np.ndarray
+) -> np.ndarray:
+    """Fill ``table`` with the drops, as (shapes, scales). Return, for each shape, the lambda of scale 1."""
+    width = len(block) - 1
+    reduced, work, unit = np.empty((width + 1, width + 1)), np.empty(width + 1), np.empty(len(table))
+    for shape in range(len(table)):
+        unit[shape] = rows / max(reduce_shape(block, shapes, shape, reduced, work), rows / MAX_LAMBDA)
+        rank = shapes.bounds[shape + 1] - shapes.bounds[shape]
+        for k in range(len(scales)):
+            scale = min(scales[k] * unit[shape], MAX_LAMBDA)
+            table[shape, k] = drop(reduced, rank, scale, block[width, width], rows)
+    return unit
+
+
+@compiled
+def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, int]:
+    """The log of the prior-weighted mean of exp(drop), and the likeliest shape and scale."""
+    top, best_shape, best_scale = -np.inf, 0, 0
+    for shape in range(table.shape[0]):
+        for k in range(table.shape[1]):
+            if table[shape, k] + log_prior[shape, k] > top:
+                top, best_shape, best_scale = table[shape, k] + log_prior[shape, k], shape, k
+    total = 0.0
+    for shape in range(table.shape[0]):
+        for k in range(table.shape[1]):
+            below = table[shape, k] + log_prior[shape, k] - top
+            if below > -15:
+                total += np.exp(below)
+    return top + np.log(total), best_shape, best_scale
+
+
+@compiled
+def promise(block: np.ndarray, rows: float, work: np.ndarray) -> float:
+    """A rough, generous log Bayes factor, for ranking: the best single column, or a decaying or a smooth filter.
+
+    A filter h alone explains ``(h'q)^2 / h'Sh``; here h = Kq for a diagonal and for a TC kernel.
+    """
+    width = len(block) - 1
+    half = 0.5 * rows / block[width, width]
+    best = 0.0
+    for i in range(width):
+        best = max(best, half * block[width, i] ** 2 / max(block[i, i], 1e-9 * rows) - 0.15 * min(i, 10))
+    reach, rho = min(width, 24), 0.8
+    for smooth in range(2):
+        decay, total = 1.0, 0.0
+        for i in range(reach):
+            total = smooth * total + block[width, i]
+            work[i] = decay * total
+            decay *= rho
+        for i in range(smooth * (reach - 1), 0, -1):
+            work[i - 1] += work[i]
+        along, power = 0.0, 1e-300
+        for i in range(reach):
+            total = 0.0
+            for j in range(reach):
+                total += block[i, j] * work[j]
+            power += total * work[i]
+            along += block[width, i] * work[i]
+        if power > 0:
+            best = max(best, half * along**2 / power - (0.3 if smooth else 1.5))
+    return best - 4

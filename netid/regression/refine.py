@@ -1,0 +1,119 @@
+"""From the atoms that the search chose to final filters: lambda and rho are refined continuously."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from netid.compiled import compiled
+from netid.regression.dictionary import Dictionary, Shapes, pack
+from netid.regression.drops import MAX_LAMBDA, drop, reduce_shape
+from netid.regression.kernels import Kernel
+from netid.regression.posterior import block_without, filters, posterior, released
+from netid.regression.search import Atoms
+
+_LOGITS = np.linspace(-2.5, 4.0, 11)  # of rho; the optimum is interpolated between them
+_GOLDEN = (np.sqrt(5) - 1) / 2
+
+
+@dataclass(frozen=True)
+class Refined:
+    coef: np.ndarray
+    """Posterior means, as (groups, width)."""
+    covariance: np.ndarray
+    """The posterior covariance within each group, as (groups, width, width)."""
+    atoms: list[tuple[int, Kernel, float]]
+    """Group, kernel (scaled to trace 1) and lambda, in the units of the Gram matrix."""
+
+
+def refine(gram: np.ndarray, rows: float, dictionary: Dictionary, found: Atoms) -> Refined:
+    """Minimise J over each atom's lambda and rho in turn. A chosen lambda stays above 0."""
+    width, groups = dictionary.width, len(found.shapes)
+    members, slots = np.nonzero(found.lambdas)
+    kernels = [dictionary.kernels[shape] for shape in found.shapes[members, slots]]
+    lambdas = found.lambdas[members, slots]
+    basis, bounds, _ = dictionary.shapes
+    factors = [
+        basis[bounds[shape] : bounds[shape + 1]] * np.sqrt(size)
+        for shape, size in zip(found.shapes[members, slots], lambdas, strict=True)
+    ]
+    for index, (group, kernel) in enumerate(zip(members, kernels, strict=True)):
+        ranks = [len(factor) for factor in factors]
+        start = sum(ranks[:index])
+        model = posterior(gram, np.concatenate(factors), np.repeat(members, ranks))
+        block = block_without(model, released(model, start, start + ranks[index]), group)
+        grid = _decay_grid(kernel.family, kernel.correlation, kernel.delay, dictionary.lags, width)
+        place, lambdas[index] = _optimum(block, rows, grid)
+        if kernel.family == "lag":
+            factor = grid.basis
+        else:
+            kernels[index] = replace(kernel, rho=_rho(_LOGITS[0] + place * (_LOGITS[1] - _LOGITS[0])))
+            factor = _unit_factor(kernels[index], dictionary.lags, width).T
+        factors[index] = np.ascontiguousarray(factor) * np.sqrt(lambdas[index])
+
+    stacked, owners = np.concatenate(factors), np.repeat(members, [len(factor) for factor in factors])
+    model = posterior(gram, stacked, owners)
+    noise = model.blocks[0, width, width] / rows
+    covariance = np.zeros((groups, width, width))
+    edges = np.searchsorted(owners, np.arange(groups + 1))
+    for group in range(groups):
+        own = slice(edges[group], edges[group + 1])
+        covariance[group] = noise * stacked[own].T @ model.inverse[own, own] @ stacked[own]
+    return Refined(
+        filters(stacked, owners, model.solved[:, -1].copy(), groups),
+        covariance,
+        list(zip(members.tolist(), kernels, (noise * lambdas).tolist(), strict=True)),
+    )
+
+
+def _rho(logit: float) -> float:
+    return float(1 / (1 + np.exp(-logit)))
+
+
+def _unit_factor(kernel: Kernel, lags: int, width: int) -> np.ndarray:
+    factor = kernel.factor(width if kernel.family == "lag" else lags)
+    power = np.einsum("ij,ij->j", factor, factor)
+    kept = power > 1e-10 * power.sum()
+    padded = np.zeros((width, kept.sum()))
+    padded[: len(factor)] = factor[:, kept] / np.sqrt(power.sum())
+    return padded
+
+
+@lru_cache(maxsize=512)
+def _decay_grid(family: str, correlation: float, delay: int, lags: int, width: int) -> Shapes:
+    logits = _LOGITS[:1] if family == "lag" else _LOGITS
+    return pack(
+        [_unit_factor(Kernel(family, _rho(logit), correlation, delay), lags, width) for logit in logits]
+    )
+
+
+@compiled
+def _optimum(block: np.ndarray, rows: float, grid: Shapes) -> tuple[float, float]:
+    """The best place on the grid of decays, as a fractional index, and the best lambda there."""
+    width, count = len(block) - 1, len(grid.support)
+    reduced, work = np.empty((width + 1, width + 1)), np.empty(width + 1)
+    drops, logs, best = np.empty(count), np.empty(count), 0
+    for shape in range(count):
+        trace = max(reduce_shape(block, grid, shape, reduced, work), rows / MAX_LAMBDA)
+        rank, residual = grid.bounds[shape + 1] - grid.bounds[shape], block[width, width]
+        low, high = np.log(0.5 / trace), np.log(MAX_LAMBDA)
+        left, right = high - _GOLDEN * (high - low), low + _GOLDEN * (high - low)
+        at_left = drop(reduced, rank, np.exp(left), residual, rows)
+        at_right = drop(reduced, rank, np.exp(right), residual, rows)
+        for _ in range(20):
+            if at_left > at_right:
+                high, right, at_right = right, left, at_left
+                left = high - _GOLDEN * (high - low)
+                at_left = drop(reduced, rank, np.exp(left), residual, rows)
+            else:
+                low, left, at_left = left, right, at_right
+                right = low + _GOLDEN * (high - low)
+                at_right = drop(reduced, rank, np.exp(right), residual, rows)
+        drops[shape], logs[shape] = at_left, left
+        if at_left > drops[best] + 1e-9:
+            best = shape
+    if best in (0, count - 1):
+        return float(best), np.exp(logs[best])
+    shift = 0.5 * (drops[best + 1] - drops[best - 1]) / (2 * drops[best] - drops[best - 1] - drops[best + 1])
+    toward = best + 1 if shift > 0 else best - 1
+    return best + shift, np.exp(logs[best] + abs(shift) * (logs[toward] - logs[best]))
