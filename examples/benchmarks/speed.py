@@ -160,13 +160,18 @@ def startup(_: int) -> Rows:
 
 
 def _steps(path: Path, cores: int) -> str:
+    from netid.plot.scene import arrange
+
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(cores):
         output = Path(folder, "graph.graphml")
         netid.write(netid.infer(netid.read(CHECKOUT / "datasets/building.csv"), jobs=cores), output)
         reading, record = timed(lambda: netid.read(path))
         fit, network = timed(lambda: netid.infer(record, jobs=cores))
+        layout, _ = timed(lambda: arrange(network, None))
         writing, _ = timed(lambda: netid.write(network, output))
-    return f"read {reading:.2f} s, infer {fit:.2f} s, lay out and write {writing:.2f} s"
+    return (
+        f"read {reading:.2f} s, infer {fit:.2f} s, layout {layout:.2f} s, export with layout {writing:.2f} s"
+    )
 
 
 def files(cores: int, folder: Path) -> Rows:
