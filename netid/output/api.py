@@ -25,7 +25,8 @@ def write(network: "Network", path: PathLike, *, nodes: NodeTable = None, figure
 
     Parameters
     ----------
-    path : ends in .graphml, .gexf, .csv (the edge table), .html (a report), .png, .svg, .pdf or .npz (a model)
+    path : path
+        Ends in .graphml, .gexf, .csv (the edge table), .html (a report), .png, .svg, .pdf or .npz (a model).
     nodes : path of a CSV, or DataFrame, optional
         Channel names, then any columns of attributes. Given ``x`` and ``y``, or ``latitude`` and
         ``longitude``, channels are drawn there. The edge table and the model file do not use it.

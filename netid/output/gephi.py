@@ -70,7 +70,7 @@ def node_ids(channels: Iterable[Hashable]) -> list[str]:
 
 
 def gephi_weight(weight: float) -> float:
-    """A weight that is finite and above 0 in single precision too, since Gephi deletes an edge of weight 0."""
+    """A weight that is finite and above 0 in single precision too: Gephi deletes an edge of weight 0."""
     return min(float(weight), 1e30) if weight > 1e-30 else 1e-30
 
 

@@ -1,4 +1,4 @@
-"""Colours that stay apart for colour-blind readers: Okabe and Ito's for signs, Paul Tol's muted for groups."""
+"""Colours for colour-blind readers: Okabe and Ito's for signs, Paul Tol's muted for groups."""
 
 POSITIVE = "#0072b2"
 NEGATIVE = "#d55e00"

@@ -6,8 +6,10 @@ import numpy as np
 _PIVOTS = 120
 _ACROSS = 1.7
 """The length of an edge between communities; one within has length 1."""
-_SPACING = 0.75
-_MARGIN = 1.1
+_CURL = 0.8
+"""Path lengths are raised to this power, so that a chain bends instead of running off the page."""
+_SPACING = 0.9
+_MARGIN = 1.0
 
 
 def communities(graph: nx.Graph) -> np.ndarray:
@@ -50,7 +52,7 @@ def _pivot_distances(graph: nx.Graph) -> tuple[list[int], np.ndarray]:
         row[list(lengths)] = list(lengths.values())
         nearest = np.minimum(nearest, row)
         pivots.append(int(nearest.argmax()))
-    return pivots[:-1], distances
+    return pivots[:-1], distances**_CURL
 
 
 def _stress(graph: nx.Graph) -> np.ndarray:
@@ -69,7 +71,7 @@ def _stress(graph: nx.Graph) -> np.ndarray:
     ends = np.array(list(graph.edges(data="weight")))
     a, b = ends[:, 0].astype(int), ends[:, 1].astype(int)
     rows, moved = np.nonzero(distances)
-    wanted = np.concatenate([distances[rows, moved], ends[:, 2], ends[:, 2]])
+    wanted = np.concatenate([distances[rows, moved], np.tile(ends[:, 2] ** _CURL, 2)])
     stands_for = np.concatenate([np.full(len(rows), np.sqrt(count / len(pivots))), np.ones(2 * len(a))])
     moved, anchor = np.concatenate([moved, a, b]), np.concatenate([np.array(pivots)[rows], b, a])
     weight = stands_for / wanted**2
@@ -85,11 +87,18 @@ def _stress(graph: nx.Graph) -> np.ndarray:
 
 
 def _level(points: np.ndarray) -> np.ndarray:
-    """Turn the points so that their long side lies flat, and give each of them room."""
+    """Turn the points so that their long side lies flat, and fill an oval with room for each."""
     points = points - points.mean(0)
     angle = np.angle(np.sum((points[:, 0] + 1j * points[:, 1]) ** 2)) / 2
     points = points @ np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    return points * max(1, 0.45 * np.sqrt(len(points) / np.mean(points**2) / 2))
+    if len(points) < 4:
+        return points
+    # Path lengths crowd the middle and fling out the ends; move each radius toward that of an evenly filled disc.
+    points = points / np.maximum(points.std(0), 0.35 * points.std(0).max())
+    radius = np.maximum(np.hypot(*points.T), 1e-9)
+    even = np.sqrt(np.searchsorted(np.sort(radius), radius + 1e-6) / len(points))
+    wanted = 0.7 * even + 0.3 * radius / radius.max()
+    return points * (wanted / radius)[:, None] * [0.82, 0.54] * np.sqrt(len(points))
 
 
 def _spread(points: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ AWKWARD = ["<script>", 'R&D "x"', "=SUM(A1)", "$a_b$", "INFLOW", "温度", "</sc
 
 
 def build(names, links=None, *, aside=(), unknown=(), pooled=True, rows=120, lags=6, sources=()):
-    """``links`` maps (source number, target number) to a signed weight; by default, a chain with one way back."""
+    """``links`` maps (source number, target number) to a signed weight; by default, a chain."""
     count, rng = len(names), np.random.default_rng(0)
     if links is None:
         used = [i for i in range(count) if i not in aside]

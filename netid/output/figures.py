@@ -1,0 +1,66 @@
+"""Figures as files. They are drawn without pyplot, so they need no display and leave no state behind."""
+
+import re
+import warnings
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from netid.plot import graph, weights
+from netid.plot import node as node_plots
+from netid.plot.attributes import NodeTable
+
+if TYPE_CHECKING:
+    from netid.network.result import Network
+    from netid.nodes.model import NodeModel
+    from netid.records import Record
+
+_MOST_FILTERS = 9
+_TEXT_AS_TEXT: Any = {"svg.fonttype": "none", "svg.hashsalt": "netid", "pdf.fonttype": 42}
+_NO_GLYPH = re.compile(r"Glyph (\d+) ")
+_UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+
+def network_figure(network: "Network", kind: str, nodes: NodeTable) -> Figure:
+    if kind == "matrix":
+        figure = Figure(weights.figure_size(len(network)), layout="constrained")
+        weights.matrix(network, figure.add_subplot())
+    else:
+        figure = Figure(graph.figure_size(len(network)))
+        legend = 0.8 / figure.get_figheight()
+        graph.network(network, figure.add_axes((0.01, legend, 0.98, 0.99 - legend)), nodes=nodes)
+    return figure
+
+
+def node_figure(node: "NodeModel", record: "Record", steps: int) -> Figure:
+    """Predictions on top, then a panel for each of the strongest filters, and one for the residuals."""
+    sources = [*node_plots.strongest_parents(node)[:_MOST_FILTERS], node.name]
+    rows = 1 + (len(sources) + 2) // 2
+    figure = Figure((12, 2.7 * rows), layout="constrained")
+    grid = figure.add_gridspec(rows, 2)
+    node_plots.predictions(node, record, figure.add_subplot(grid[0, :]), steps=steps)
+    for cell, source in enumerate(sources, 2):
+        node_plots.filters(node, figure.add_subplot(grid[cell]), sources=[source])
+    node_plots.residuals(node, figure.add_subplot(grid[2 + len(sources)]))
+    return figure
+
+
+def save(figure: Figure, file: BinaryIO, suffix: str) -> None:
+    """Save so that text stays text in SVG and PDF, and the same figure gives the same bytes."""
+    dpi = min(150.0, 2400 / figure.get_figwidth())
+    with warnings.catch_warnings(record=True) as caught, matplotlib.rc_context(_TEXT_AS_TEXT):
+        warnings.filterwarnings("always", _NO_GLYPH.pattern)
+        figure.savefig(file, format=suffix[1:], dpi=dpi, metadata=_UNDATED.get(suffix), facecolor="white")
+    missing = set()
+    for warning in caught:
+        if found := _NO_GLYPH.match(str(warning.message)):
+            missing.add(chr(int(found[1])))
+        else:
+            warnings.warn(warning.message, stacklevel=2)
+    if missing and suffix != ".svg":
+        warnings.warn(
+            f"No installed font has {' '.join(sorted(missing)[:8])}, so the figure shows boxes for them. "
+            "Install one that does, such as Noto Sans CJK, or write .svg or .html.",
+            stacklevel=2,
+        )

@@ -1,0 +1,74 @@
+"""The nodes and edges, as the page's scripts read them."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.network.result import Network
+from netid.nodes.model import NodeModel
+from netid.output.report.series import pack
+from netid.plot import colors, curves
+from netid.plot.reading import BAND, WHITE, lag_axis
+from netid.plot.scene import Scene, unknown_pairs
+from netid.records import describe_lag
+
+_MOST_UNKNOWN = 30
+
+
+def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
+    models = list(network.nodes.values())
+    unknown = unknown_pairs(network)
+    attributes = [
+        [[str(name), str(cell)] for name, cell in row.items() if not pd.isna(cell)]
+        for row in scene.attributes.to_dict("index").values()
+    ] or [[]] * len(models)
+    nodes = [
+        _finite(row)
+        | _fit(model)
+        | {"attributes": own, "unknown": np.flatnonzero(pairs)[:_MOST_UNKNOWN].tolist()}
+        for row, model, own, pairs in zip(
+            scene.nodes.to_dict("records"), models, attributes, unknown.T, strict=True
+        )
+    ]
+    edges = []
+    for row in scene.edges.assign(width=curves.widths(scene.edges["weight"].to_numpy(), 1)).to_dict(
+        "records"
+    ):
+        model = models[row["target"]]
+        place = model.sources.index(models[row["source"]].name)
+        band = None if model.std is None else pack(BAND * model.std[place])
+        edges.append(_finite(row) | {"filter": pack(model.coef[place]), "band": band})
+    pace, unit = lag_axis(network.step)
+    words = {lag: describe_lag(lag, network.step) for lag in {edge["lag"] for edge in edges}}
+    return {
+        "nodes": nodes,
+        "edges": edges,
+        "pooled": network.settings.pooled,
+        "delay": {"pace": pace, "unit": unit, "words": words},
+        "style": {"bend": curves.BEND, "positive": colors.POSITIVE, "negative": colors.NEGATIVE},
+    }
+
+
+def _fit(model: NodeModel) -> dict[str, Any]:
+    fit = model.diagnostics
+    described: dict[str, Any] = {"preparation": str(model.transforms[0]), "residuals": None}
+    if fit.rows and len(fit.autocorrelation):
+        chance = fit.whiteness
+        test = {
+            "p": chance,
+            "white": chance >= WHITE,
+            "limit": BAND / math.sqrt(fit.rows),
+            "rows": int(fit.rows),
+        }
+        described["residuals"] = _finite(test) | {"autocorrelation": pack(fit.autocorrelation)}
+    return described
+
+
+def _finite(row: dict[Any, Any]) -> dict[str, Any]:
+    """A row with its numbers cut to six digits, and null for those that JSON lacks."""
+    return {
+        name: (float(f"{cell:.6g}") if math.isfinite(cell) else None) if isinstance(cell, float) else cell
+        for name, cell in row.items()
+    }

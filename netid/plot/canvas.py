@@ -1,0 +1,68 @@
+"""What all figures share: axes, and users' text."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+
+LONGEST_LABEL = 36
+
+
+def new_axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
+    """The axes given, or those of a new pyplot figure of this size in inches."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained").add_subplot()
+
+
+def tidy(ax: Axes) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def shown(name: Hashable) -> str:
+    """A name on one line, without control characters, and cut in the middle if it is very long."""
+    text = "".join(char if char.isprintable() else " " for char in str(name))
+    half = LONGEST_LABEL // 2
+    return text if len(text) <= LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
+
+
+def literal(*texts: str) -> dict[str, Any]:
+    """Text properties under which these texts appear as written: no mathematics, and fonts for any script."""
+    return {"parse_math": False, "usetex": False, "fontfamily": ["sans-serif", *_fonts_for("".join(texts))]}
+
+
+def _fonts_for(text: str) -> list[str]:
+    """Installed fonts for the characters that the usual font lacks."""
+    missing = {ord(char) for char in text if not char.isascii()}
+    if missing:
+        missing -= _characters(font_manager.findfont(font_manager.FontProperties(family=["sans-serif"])))
+    families: list[str] = []
+    for font in _installed() if missing else ():
+        if missing & _characters(font.fname):
+            families.append(font.name)
+            if not (missing := missing - _characters(font.fname)):
+                break
+    return families
+
+
+@cache
+def _installed() -> list[font_manager.FontEntry]:
+    """The system's fonts, plain ones first. Matplotlib's own list lacks those added since its first run."""
+    manager, present = font_manager.fontManager, set(font_manager.findSystemFonts())
+    for path in sorted(present - {font.fname for font in manager.ttflist}):
+        with suppress(OSError, RuntimeError):  # not every font can be scaled
+            manager.addfont(path)
+    return sorted(
+        (font for font in manager.ttflist if font.fname in present),
+        key=lambda font: (font.style != "normal", font.weight != 400, "Sans" not in font.name, font.name),
+    )
+
+
+@cache
+def _characters(path: str) -> frozenset[int]:
+    return frozenset(font_manager.get_font(path).get_charmap())

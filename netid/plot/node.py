@@ -1,0 +1,132 @@
+"""Figures of one channel's model."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from netid.errors import InputError
+from netid.plot import colors
+from netid.plot.canvas import literal, new_axes, shown, tidy
+from netid.plot.reading import BAND, WHITE, lag_axis, measured, time_axis
+from netid.records import as_record
+
+if TYPE_CHECKING:
+    from netid.nodes.model import NodeModel
+
+_LINES = (colors.POSITIVE, colors.NEGATIVE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_MARKERS = "os^Dv<"
+
+
+def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hashable] | None = None) -> Axes:
+    """Draw filters against delay, with 95 % credible bands where the method has a posterior.
+
+    ``sources`` are those to draw; by default the six strongest parents, or the channel's own past if it has
+    none. Filters are in the units of the prepared series, so those of unlike sources differ in scale.
+    """
+    ranked = strongest_parents(node)
+    chosen = (
+        ([sources] if isinstance(sources, str) else list(sources or ()))
+        or ranked[: len(_LINES)]
+        or [node.name]
+    )
+    for source in chosen:
+        if source not in node.sources:
+            raise InputError(f"{source!r} does not drive {node.name!r}; choose among {list(node.sources)}.")
+    ax = new_axes(ax, (7, 4))
+    pace, unit = lag_axis(node.step)
+    delays = pace * np.arange(1, node.lags + 1)
+    ax.axhline(0, color=colors.MUTED, linewidth=0.6)
+    lines = []
+    for index, source in enumerate(chosen):
+        row, color = node.sources.index(source), _LINES[index % len(_LINES)]
+        marker = _MARKERS[index % len(_MARKERS)] if node.lags <= 40 else ""
+        lines += ax.plot(delays, node.coef[row], color=color, marker=marker, markersize=3.5)
+        if node.std is not None:
+            low, high = node.coef[row] - BAND * node.std[row], node.coef[row] + BAND * node.std[row]
+            ax.fill_between(delays, low, high, color=color, alpha=0.2, linewidth=0)
+            ax.vlines(delays, low, high, color=color, alpha=0.35, linewidth=1)
+    names = ["its own past" if source == node.name else shown(source) for source in chosen]
+    title = f"{names[0]} → {shown(node.name)}"
+    if len(chosen) > 1:
+        cut = (
+            f" ({len(chosen)} strongest of {len(ranked)})"
+            if not sources and len(ranked) > len(chosen)
+            else ""
+        )
+        title = f"What drives {shown(node.name)}{cut}"
+        # Labels are set afterwards because a legend may skip those that start with an underscore.
+        for text, name in zip(
+            ax.legend(lines, ["-"] * len(lines), frameon=False).get_texts(), names, strict=True
+        ):
+            text.set(text=name, **literal(name))
+    ax.set_title(title, **literal(title))
+    ax.set(
+        xlabel=f"delay ({unit})", ylabel="filter" if node.std is None else "filter, 95 % band", xlim=(0, None)
+    )
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=pace >= 1, steps=[1, 2, 3, 5, 6, 10]))
+    tidy(ax)
+    return ax
+
+
+def strongest_parents(node: "NodeModel") -> list[Hashable]:
+    return [node.parents[index] for index in np.argsort(-node.weights[1:], kind="stable")]
+
+
+def predictions(
+    node: "NodeModel", data: Any, ax: Axes | None = None, *, steps: int = 1, last: int | None = 300
+) -> Axes:
+    """Draw the ``last`` rows of the channel (None for all) and their prediction from ``steps`` rows earlier."""
+    if last is not None and last < 1:
+        raise InputError(f"last must be at least 1, or None for all rows; got {last!r}.")
+    record = as_record(data, all_fields=True)
+    predicted = node.predict(record, steps).to_numpy()
+    actual = measured(record, node.name, node.transforms[0])
+    stop = np.flatnonzero(np.isfinite(actual)).max(initial=0) + 1
+    rows = slice(max(stop - last, 0) if last else 0, stop)
+    times = time_axis(record)[rows]
+    breaks = [run.start - rows.start for run in record.runs if rows.start < run.start < rows.stop]
+
+    ax = new_axes(ax, (9, 3.6))
+    if isinstance(times, pd.DatetimeIndex):
+        locator = dates.AutoDateLocator()
+        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    else:
+        ax.set_xlabel("row" if isinstance(times, pd.RangeIndex) or node.step is None else "time")
+    x = np.insert(times.to_numpy(), breaks, times.to_numpy()[breaks])
+    ax.plot(
+        x, np.insert(actual[rows], breaks, np.nan), ".-", color=colors.MUTED, lw=0.7, ms=2.5, label="measured"
+    )
+    label = f"predicted {steps} step{'' if steps == 1 else 's'} ahead"
+    ax.plot(x, np.insert(predicted[rows], breaks, np.nan), color=colors.POSITIVE, linewidth=1.2, label=label)
+    title = shown(node.name) + (f", last {len(times):,} rows" if rows.start else "")
+    ax.set_title(title, loc="left", **literal(title))
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderaxespad=0)
+    tidy(ax)
+    return ax
+
+
+def residuals(node: "NodeModel", ax: Axes | None = None) -> Axes:
+    """Draw the autocorrelation of the fit's residuals, with the band that holds 95 % of white noise's."""
+    fit = node.diagnostics
+    ax = new_axes(ax, (7, 3.6))
+    title = f"{shown(node.name)} has no residuals to test"
+    if fit.rows and len(fit.autocorrelation):
+        limit, white = BAND / np.sqrt(fit.rows), fit.whiteness
+        ax.axhspan(-limit, limit, color=colors.NEUTRAL, alpha=0.5, linewidth=0, label="95 % of white noise")
+        ax.bar(np.arange(1, len(fit.autocorrelation) + 1), fit.autocorrelation, 0.5, color=colors.POSITIVE)
+        ax.axhline(0, color=colors.MUTED, linewidth=0.6)
+        reach = 1.4 * max(limit, np.nanmax(np.abs(fit.autocorrelation)))
+        ax.set_ylim(-reach, reach)
+        ax.legend(frameon=False, loc="upper right")
+        chance = f"p = {white:.2g}" if white >= 0.001 else "p < 0.001"
+        title = f"Residuals of {shown(node.name)} {'look' if white >= WHITE else 'are not'} white ({chance})"
+    ax.set_title(title, **literal(title))
+    ax.set(xlabel="lag (samples)", ylabel="autocorrelation")
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    tidy(ax)
+    return ax

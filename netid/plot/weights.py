@@ -1,0 +1,101 @@
+"""The matrix of weights."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import FuncNorm, LinearSegmentedColormap, to_rgba
+from matplotlib.patches import Patch, Rectangle
+
+from netid.plot import colors
+from netid.plot.canvas import literal, new_axes, shown
+from netid.plot.scene import numbered_edges, statistics, unknown_pairs
+
+if TYPE_CHECKING:
+    from netid.network.result import Network
+
+_UNKNOWN, _ASIDE = "#9a9a9a", "#e4e4e4"
+_MOST_LABELS = 150
+_MOST_CELLS = 500
+_SIGNED = LinearSegmentedColormap.from_list(
+    "signed",
+    [
+        (0, "#8a3a00"),
+        (0.2, colors.NEGATIVE),
+        (0.499, "#fbe3d0"),
+        (0.501, "#d5e9f5"),
+        (0.8, colors.POSITIVE),
+        (1, "#003a5c"),
+    ],
+)
+
+
+def figure_size(channels: int) -> tuple[float, float]:
+    """Inches that leave room for every label."""
+    side = float(np.clip(4.5 + 0.1 * channels, 5.5, 19.5)) if channels <= _MOST_LABELS else 12.0
+    return side + 1.2, side
+
+
+def matrix(network: "Network", ax: Axes | None = None) -> Axes:
+    """Draw signed weights with drivers as rows, ordered by community; a frame marks each community.
+
+    Grey cells were not judged. Past 150 channels names are left out, and past 500 a cell shows the
+    strongest edge of a block of pairs.
+    """
+    count = len(network)
+    ax = new_axes(ax, figure_size(count))
+    table, edges = statistics(network), numbered_edges(network)
+    table = table.assign(
+        aside=table["set_aside"] != "", alone=table["community"] == 0, weak=-table["strength_out"]
+    )
+    table = table.sort_values(["aside", "alone", "community", "weak", "label"])
+    block = -(-count // _MOST_CELLS)
+    cell = np.argsort(table.index.to_numpy()) // block
+    side = cell.max() + 1
+
+    image = np.ones((side, side, 4))
+    aside = cell[table.index[table["aside"]]]
+    image[aside] = image[:, aside] = to_rgba(_ASIDE)
+    unknown = np.nonzero(unknown_pairs(network))
+    image[cell[unknown[0]], cell[unknown[1]]] = to_rgba(_UNKNOWN)
+    weights = np.nan_to_num(edges["weight"].to_numpy(), posinf=0.0)
+    top = weights.max(initial=0) or 1.0
+    root = FuncNorm((lambda w: np.sign(w) * np.sqrt(np.abs(w)), lambda r: r * np.abs(r)), -top, top)
+    scale = ScalarMappable(root, _SIGNED)
+    if len(edges):
+        shades = scale.to_rgba(np.maximum(weights, 1e-4 * top) * edges["sign"].to_numpy())
+        image[cell[edges["source"]][::-1], cell[edges["target"]][::-1]] = shades[::-1]
+        bar = ax.figure.colorbar(
+            scale, ax=ax, shrink=0.6, format="%.2g", ticks=top * np.array([-1, -0.25, 0, 0.25, 1])
+        )
+        bar.set_label("weight, with the sign of the response")
+    reach = side * block - 0.5
+    ax.imshow(image, interpolation="none", extent=(-0.5, reach, reach, -0.5))
+    ax.axline((0, 0), slope=1, color=colors.NEUTRAL, linewidth=0.6)
+
+    start = -0.5
+    for size in table["community"][~table["alone"]].value_counts(sort=False):
+        ax.add_patch(Rectangle((start, start), size, size, fill=False, edgecolor=colors.INK, linewidth=0.8))
+        start += size
+    _label(ax, [shown(name) for name in table["label"]])
+    keys = [Patch(color=_UNKNOWN, label="unknown: too little overlap")] if len(unknown[0]) else []
+    keys += [Patch(color=_ASIDE, label="set aside")] if len(aside) else []
+    if keys:
+        ax.legend(handles=keys, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize=9)
+    if edges.empty:
+        ax.text(0.5, 0.5, "No edges", transform=ax.transAxes, ha="center", backgroundcolor="white")
+    return ax
+
+
+def _label(ax: Axes, labels: list[str]) -> None:
+    ax.set(xlabel="driven (target)", ylabel="driver (source)", xticks=[], yticks=[])
+    if len(labels) <= _MOST_LABELS:
+        height = (ax.get_position().size * ax.figure.bbox.size).min() * 72 / ax.figure.dpi
+        style = literal(*labels) | {"size": float(np.clip(0.85 * height / len(labels), 4, 10))}
+        ax.set_xticks(range(len(labels)), labels, rotation=90, **style)
+        ax.set_yticks(range(len(labels)), labels, **style)
+        ax.tick_params(length=2)
+        between = np.arange(len(labels) - 1) + 0.5
+        for draw in (ax.hlines, ax.vlines):
+            draw(between, -0.5, len(labels) - 0.5, color="#eeeeee", linewidth=0.5, zorder=0.5)
