@@ -18,6 +18,7 @@ _HOMES = {
     "Network": "network.result",
     "infer": "network.api",
     "identify": "network.api",
+    "compare": "analysis.compare",
     "write": "output",
     "load": "output",
 }

@@ -19,6 +19,7 @@ from netid.regression.plain import training_rows
 CRITERIA = ("aic", "bic", "fpe", "validate")
 MAX_PARAMETERS = 1000
 _RADIUS = 0.98  # of the roots of C, so that the predictor's response dies within some hundred lags
+_PATIENCE = 4
 _STEPS = 30
 _TOLERANCE = 1e-4
 
@@ -138,16 +139,16 @@ def _given_c(rows: Rows, regressors: np.ndarray, c: np.ndarray) -> np.ndarray:
     return np.append(_solve(*_normal(filtered[:, :-1], filtered[:, -1], rows.weights)), c)
 
 
-def estimate(rows: Rows, orders: range) -> dict[int, Armax]:
-    """A model of each order, started by regression on the residuals of one long ARX fit."""
+def _long_arx(rows: Rows) -> tuple[np.ndarray, float]:
+    """The residuals of an ARX fit with as many lags as the rows allow, and the noise variance they imply."""
     count, sources, lags = rows.past.shape
     long = rows.regressors(max(1, min(lags, min(count // 2, MAX_PARAMETERS) // sources)))
     shocks = rows.y - long @ _solve(*_normal(long, rows.y, rows.weights))
-    return {order: _minimise(rows, order, shocks) for order in orders}
+    return shocks, float(rows.weights @ shocks**2) / (count - long.shape[1])
 
 
 def _minimise(rows: Rows, order: int, shocks: np.ndarray) -> Armax:
-    """Levenberg-Marquardt, refusing steps that make C unstable."""
+    """Levenberg-Marquardt, refusing steps that make C unstable, from a regression on estimated shocks."""
     regressors = rows.regressors(order)
     parameters = _solve(*_normal(np.hstack([regressors, rows.lagged(shocks, order)]), rows.y, rows.weights))
     while not _stable(parameters[-order:]):
@@ -176,7 +177,11 @@ def _minimise(rows: Rows, order: int, shocks: np.ndarray) -> Armax:
 
 
 def select(rows: Rows, order: int | str) -> Armax:
-    """The model of a given order, or of the one that a name in `CRITERIA` picks."""
+    """The model of a given order, or of the one that a name in `CRITERIA` picks.
+
+    The scan of orders ends early once a model explains all that a long ARX fit does, and the last
+    `_PATIENCE` orders have not improved the score.
+    """
     count, sources, lags = rows.past.shape
     fitted = rows.head(training_rows(count)) if order == "validate" else rows
     allowed = fitted.orders()
@@ -187,10 +192,17 @@ def select(rows: Rows, order: int | str) -> Armax:
             f"{f'orders up to {allowed[-1]}' if allowed else 'no order'}; got order={order!r}. "
             "Lower the order, raise lags, or use the default method."
         )
-    if isinstance(order, str):
-        models = estimate(fitted, allowed[:MAX_ORDER])
-        if order != "validate":
-            return min(models.values(), key=lambda model: model.criterion(str(order), count))
-        late = slice(len(fitted.y), None)
-        order = min(models, key=lambda n: rows.weights[late] @ models[n].residuals(rows)[late] ** 2)
-    return estimate(rows, range(order, order + 1))[order]
+    shocks, floor = _long_arx(fitted)
+    if not isinstance(order, str):
+        return _minimise(rows, order, shocks)
+    models, scores, late = [], [], slice(len(fitted.y), None)
+    for n in allowed[:MAX_ORDER]:
+        models.append(model := _minimise(fitted, n, shocks))
+        if order == "validate":
+            scores.append(rows.weights[late] @ model.residuals(rows)[late] ** 2)
+        else:
+            scores.append(model.criterion(order, count))
+        best = models[int(np.argmin(scores))]
+        if model.loss <= floor and n - len(best.c) >= _PATIENCE:
+            break
+    return select(rows, len(best.c)) if order == "validate" else best

@@ -11,14 +11,14 @@ from netid.regression import lars, plain
 from netid.regression.gram import check_columns
 from netid.regression.shapes import starting_kernels
 
-_OPTIONS = {
+OPTIONS = {
     "pard": ("kernel", "gamma", "start"),
     "mkl": ("kernel", "gamma"),
     "ss-glar": ("kernel",),
     "glar": ("order",),
     "pem": ("order",),
 }
-METHODS = tuple(_OPTIONS)
+METHODS = tuple(OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def check_options(
     if method not in METHODS:
         raise InputError(f"method must be one of {', '.join(METHODS)}; got {method!r}.")
     for name, value in {"kernel": kernel, "gamma": gamma, "order": order, "start": start}.items():
-        if value is not None and name not in _OPTIONS[method]:
-            users = " or ".join(other for other in METHODS if name in _OPTIONS[other])
+        if value is not None and name not in OPTIONS[method]:
+            users = " or ".join(other for other in METHODS if name in OPTIONS[other])
             raise InputError(f"Method {method} has no {name}. Leave {name} out, or use method {users}.")
     criteria = pem.CRITERIA if method == "pem" else ("validate",)
     if order is not None and order not in criteria and not (isinstance(order, Integral) and int(order) > 0):
@@ -104,7 +104,7 @@ def fit(
 def _settings(method: str, gamma: float | str | None, start: str | None) -> plain.Settings:
     gamma = "validate" if gamma is None else gamma
     return plain.Settings(
-        method, gamma, start="greedy" if start is None else start, tune=True, tolerance=1e-4
+        method, gamma, start="greedy" if start is None else start, tune=True, tolerance=1e-3
     )
 
 

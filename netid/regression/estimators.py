@@ -152,7 +152,7 @@ def _memberships(groups: Groups, columns: int) -> tuple[np.ndarray, np.ndarray]:
         labels = np.arange(columns) // int(groups)
     if labels.shape != (columns,):
         raise InputError(
-            f"groups must be a size that divides the {columns} columns, or one label a column; got {groups!r}."
+            f"groups must be a size that divides the {columns} columns, or one label each; got {groups!r}."
         )
     return np.unique(labels, return_inverse=True)
 

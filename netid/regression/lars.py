@@ -14,7 +14,7 @@ from netid.regression.shapes import Basis
 
 MAX_ORDER = 30
 _DECAYS = np.exp(-np.geomspace(0.01, 1, 11))
-_RIDGES = np.geomspace(1e-4, 1, 5)  # times the mean diagonal of X'X
+_RIDGES = np.geomspace(1e-8, 1, 5)  # times the mean diagonal of X'X
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,8 @@ def convex_program(gram: Gram, gamma: float, noise: float) -> np.ndarray:
     misfit = cp.quad_form(w, cp.psd_wrap(gram.matrix / size)) / 2 - (gram.cross * unit / energy) @ w
     lengths = cp.hstack([cp.norm(w[part], 2) for part in gram.groups])
     problem = cp.Problem(cp.Minimize(misfit + price * noise * unit / energy * cp.sum(lengths)))
-    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-11, tol_gap_rel=1e-11, tol_feas=1e-10)
+    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-9, tol_gap_rel=1e-9)
 
     pull = (gram.cross - gram.matrix @ w.value * unit) / noise
-    kept = np.array([np.linalg.norm(pull[part]) > 0.99 * price for part in gram.groups])
-    return kept * lengths.value * unit / price
+    slack = 1 - np.array([np.linalg.norm(pull[part]) for part in gram.groups]) / price
+    return np.where(slack > np.maximum(lengths.value, 1e-4), 0.0, lengths.value * unit / price)

@@ -194,17 +194,17 @@ def _refine(
     tolerance: float,
 ) -> tuple[Basis, Scales]:
     """Minimise J over rho, with the scales minimised anew at each trial."""
-    ends: dict[tuple[Kernel, ...], Scales] = {}
+    ends = {kernels: start}
 
     def profile(trial: tuple[Kernel, ...]) -> float:
         basis = Basis(raw.sizes, trial)
         gram = basis.apply(raw)
-        latest = next(reversed(ends.values()), start)
-        ends[trial] = end = descend(gram, objective, latest.ratios, tolerance)
+        nearest = min(ends, key=lambda seen: math.dist([k.rho for k in seen], [k.rho for k in trial]))
+        ends[trial] = end = descend(gram, objective, ends[nearest].ratios, tolerance)
         posterior = Posterior(gram, end.ratios)
         # From the rows: with little noise, the misfit from Gram statistics is too coarse to rank shapes.
         misfit = np.sum((y - design @ basis.expand(posterior.mean)) ** 2) + posterior.penalty
         return objective.value(gram, end.ratios, posterior.logdet, misfit)
 
-    kernels = tune(kernels, profile, math.sqrt(tolerance))
+    kernels = tune(kernels, profile, math.sqrt(tolerance), reach=0.5)
     return Basis(raw.sizes, kernels), ends[kernels]

@@ -17,7 +17,7 @@ from netid.regression.gram import Gram, Posterior, absorb
 
 MAX_SWEEPS = 1000
 _NOISE_FLOOR = 1e-12  # of the target's mean square: below it, a misfit from Gram statistics is rounding
-_RANK_FLOOR = 1e-14  # of a group's trace, likewise
+_ROUNDING = 1e-14  # relative error of what is computed from Gram statistics
 _GREEDY_STEPS = 50
 
 
@@ -117,7 +117,7 @@ class _Descent:
         self.gram, self.objective, self.ratios = gram, objective, ratios.astype(float)
         self.roots = np.repeat(np.sqrt(self.ratios), gram.sizes)
         starts = [group.start for group in gram.groups]
-        self.floors = _RANK_FLOOR * np.add.reduceat(gram.matrix.diagonal(), starts)
+        self.floors = _ROUNDING * np.add.reduceat(gram.matrix.diagonal(), starts)
         self.noise = objective.noise or objective.best_noise(
             gram, Posterior(gram, ratios).misfit, ratios.sum()
         )
@@ -136,7 +136,10 @@ class _Descent:
         self.roots[self.gram.groups[group]] = math.sqrt(ratio)
         if self.objective.noise is not None:
             return 0.0
-        before, self.noise = self.noise, self.objective.best_noise(self.gram, misfit, self.ratios.sum())
+        before, noise = self.noise, self.objective.best_noise(self.gram, misfit, self.ratios.sum())
+        if abs(noise - before) * self.gram.rows <= _ROUNDING * self.gram.energy:
+            return 0.0
+        self.noise = noise
         return self.gram.rows / 4 * math.log(self.noise / before) ** 2
 
     def sweep(self, first: int, last: int, matrix: np.ndarray, cross: np.ndarray, misfit: float) -> float:

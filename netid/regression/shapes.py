@@ -62,9 +62,16 @@ def _multiply(blocks: list[np.ndarray], operand: np.ndarray) -> np.ndarray:
 
 
 def tune(
-    kernels: tuple[Kernel, ...], score: Callable[[tuple[Kernel, ...]], float], tolerance: float
+    kernels: tuple[Kernel, ...],
+    score: Callable[[tuple[Kernel, ...]], float],
+    tolerance: float,
+    reach: float = math.inf,
 ) -> tuple[Kernel, ...]:
-    """The kernels with the lowest ``score`` seen while searching each one's rho in turn."""
+    """The kernels with the lowest ``score`` seen while searching each one's rho in turn.
+
+    ``tolerance`` and ``reach`` are distances in log(-log rho). A search covers a window of that reach around
+    the best rho so far, and is repeated while it ends near the window's edge.
+    """
     seen = {kernels: score(kernels)}
 
     def attempt(rate: float, others: tuple[Kernel, ...], index: int) -> float:
@@ -75,8 +82,14 @@ def tune(
 
     free = [index for index, kernel in enumerate(kernels) if kernel.family != "lag"]
     for index in free * min(len(free), 2):
-        minimize_scalar(
-            attempt, bounds=_RATES, args=(kernels, index), method="bounded", options={"xatol": tolerance}
-        )
-        kernels = min(seen, key=seen.__getitem__)
+        centre, rate = None, _rate(kernels[index])
+        while centre is None or abs(rate - centre) > 0.8 * reach:
+            centre, bounds = rate, np.clip([rate - reach, rate + reach], *_RATES)
+            minimize_scalar(attempt, bounds=bounds, args=(kernels, index), options={"xatol": tolerance})
+            kernels = min(seen, key=seen.__getitem__)
+            rate = _rate(kernels[index])
     return kernels
+
+
+def _rate(kernel: Kernel) -> float:
+    return math.log(-math.log(kernel.rho))

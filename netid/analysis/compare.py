@@ -1,0 +1,163 @@
+"""Fit several methods on the first part of a record, and score them on the rest."""
+
+import time
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.network.api import identify, infer
+from netid.network.settings import Settings, whole_number
+from netid.nodes import rivals
+from netid.nodes.model import NodeModel
+from netid.records import Record, as_record
+
+_MAX_STEPS = 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """The tables of `compare`."""
+
+    scores: pd.DataFrame
+    """By method: edges, seconds, and for each k the held-out COD_k, averaged over the channels all could score."""
+    edges: pd.DataFrame
+    """[(source, target), method]: the edge's weight, or NaN where the method has no such edge."""
+    agreement: pd.DataFrame
+    """[method, method]: the edges that both have, as a share of those that either has; 1 if neither has any."""
+    cod: pd.DataFrame
+    """[channel, (method, k)]: held-out COD_k, or NaN where the channel cannot be scored."""
+    fitted_rows: int
+    held_out_rows: int
+
+    def summary(self) -> str:
+        """The scores and the agreement, as text."""
+        return (
+            f"Fitted on {self.fitted_rows:,} rows, scored on the last {self.held_out_rows:,}.\n\n"
+            f"{self.scores.to_string(float_format='%.3f')}\n\n"
+            f"Share of edges in common:\n{self.agreement.to_string(float_format='%.2f')}"
+        )
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def compare(
+    data: Any,
+    methods: str | Sequence[str] | Mapping[str, Mapping[str, Any]] | None = None,
+    target: Hashable | None = None,
+    *,
+    train: float = 0.7,
+    steps: int | Sequence[int] = (1, 5),
+    jobs: int | None = None,
+    **options: Any,
+) -> Comparison:
+    """Compare methods on one record.
+
+    Parameters
+    ----------
+    data : anything that `netid.infer` takes
+    methods : names, or a mapping from a label to options of `netid.infer`
+        By default all methods; pem only with a ``target``. The mapping
+        ``{"default": {}, "ard": {"gamma": 0}}`` compares two settings of one method.
+    target : a channel's name, or None for the whole network
+    train : the share of the rows, from the first, on which to fit
+    steps : the horizons k of COD_k
+    **options : of `netid.infer`
+        ``kernel``, ``gamma``, ``order`` and ``start`` go to the methods that have them, the rest to all.
+    """
+    if not (isinstance(train, Real) and 0 < float(train) < 1):
+        raise InputError(f"train must lie between 0 and 1, such as 0.7; got {train!r}.")
+    horizons = sorted({whole_number("steps", k, 1, _MAX_STEPS) for k in np.ravel(steps).tolist()})
+    plans = _plans(methods, target, options)
+    record = as_record(data)
+    rows, cut = len(record.frame), round(train * len(record.frame))
+    if not horizons or min(cut, rows - cut) < 2:
+        raise InputError(
+            f"Nothing to score: give steps, and a train that leaves rows of the {rows} on both sides."
+        )
+    early = _part(record, 0, cut)
+
+    seconds, weights, cods = {}, {}, {}
+    for label, plan in plans.items():
+        start = time.perf_counter()
+        if target is None:
+            nodes = list(infer(early, jobs=jobs, **plan).nodes.values())
+        else:
+            nodes = [identify(early, target, **plan)]
+        seconds[label] = time.perf_counter() - start
+        weights[label] = {
+            (row["source"], row["target"]): row["weight"] for node in nodes for row in node.links()
+        }
+        for k in horizons:
+            cods[label, k] = [_held_out(node, record, cut, k) for node in nodes]
+
+    labels = pd.Index(list(plans), name="method")
+    channels = pd.Index([node.name for node in nodes], name="channel", tupleize_cols=False)
+    cod = pd.DataFrame(cods, channels).rename_axis(columns=["method", "k"])
+    means = cod.dropna().mean()
+    scores = pd.DataFrame({"edges": [len(found) for found in weights.values()], "seconds": seconds}, labels)
+    scores = scores.assign(**{f"COD_{k}": means.xs(k, level="k") for k in horizons})
+    return Comparison(scores, *_edge_tables(weights, labels), cod, cut, rows - cut)
+
+
+def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Each label's options, all checked before any work starts."""
+    if methods is None:
+        methods = [name for name in rivals.METHODS if name != "pem" or target is not None]
+    if not isinstance(methods, Mapping):
+        methods = {name: {"method": name} for name in ([methods] if isinstance(methods, str) else methods)}
+    if not methods:
+        raise InputError(f"Name at least one method of {', '.join(rivals.METHODS)}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    particular = {name for names in rivals.OPTIONS.values() for name in names}
+    plans, unused = {}, set(given)
+    for label, own in methods.items():
+        method = Settings(method=own.get("method", "pard")).method
+        shared = {k: v for k, v in given.items() if k not in particular or k in rivals.OPTIONS[method]}
+        plans[label], unused = {**shared, **own}, unused - set(shared)
+        chosen = Settings(**plans[label])
+        rivals.check_options(
+            method, kernel=chosen.families, gamma=chosen.gamma, order=chosen.order, start=chosen.start
+        )
+        if method == "pem" and target is None:
+            raise InputError("Method pem fits one channel. Give a target, or leave pem out.")
+    if unused:
+        raise InputError(f"None of these methods has {' or '.join(sorted(unused))}. Leave it out.")
+    return plans
+
+
+def _part(record: Record, start: int, stop: int) -> Record:
+    bounds = [(max(run.start, start) - start, min(run.stop, stop) - start) for run in record.runs]
+    runs = tuple(slice(first, last) for first, last in bounds if first < last)
+    return replace(record, frame=record.frame.iloc[start:stop], runs=runs)
+
+
+def _held_out(node: NodeModel, record: Record, cut: int, steps: int) -> float:
+    """COD_k of the rows from ``cut`` on. The rows before serve only as the history that a prediction needs."""
+    if node.transforms[0].set_aside:
+        return np.nan
+    history = node.lags + steps - 1 + any(transform.differenced for transform in node.transforms)
+    try:
+        return node.cod(_part(record, max(cut - history, 0), len(record.frame)), steps)
+    except InputError:  # the channel is constant or missing there, or the runs are too short for this k
+        return np.nan
+
+
+def _edge_tables(
+    weights: dict[str, dict[tuple[Hashable, Hashable], float]], labels: pd.Index
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The weights, with the edges that most methods found first, and the methods' agreement."""
+    pairs = list(dict.fromkeys(pair for found in weights.values() for pair in found))
+    pairs.sort(key=lambda pair: -sum(pair in found for found in weights.values()))
+    index = pd.MultiIndex.from_tuples(pairs, names=["source", "target"])
+    edges = pd.DataFrame(
+        [[found.get(pair) for found in weights.values()] for pair in pairs], index, labels, float
+    )
+    sets = [set(found) for found in weights.values()]
+    shares = [[len(a & b) / len(a | b) if a | b else 1.0 for b in sets] for a in sets]
+    return edges, pd.DataFrame(shares, labels, labels)
