@@ -1,0 +1,71 @@
+"""``netid placebo`` and ``compare``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from netid.cli.options import Fitting, Source, check_outputs, fits, fits_methods, listed, reads, writes
+from netid.cli.terminal import note, say
+
+
+@click.command()
+@reads
+@writes("A .csv of the edges that cross.")
+@fits
+def placebo(source: Source, outputs: Sequence[Path], fitting: Fitting) -> None:
+    """Check how many false edges a record invites.
+
+    Half of the channels are shifted in time against the rest, by whole cycles. No edge between the
+    halves can then be real.
+    """
+    from netid.network.placebo import placebo
+    from netid.output import write_table
+
+    check_outputs(outputs, [*source.paths, *fitting.tables], [".csv"])
+    record = source.read()
+    with fitting.keywords(record) as keywords:
+        result = placebo(record, **keywords)
+    for path in outputs:
+        write_table(result.crossing, path)
+        note(f"Wrote {path}")
+    say(result.summary())
+
+
+@click.command()
+@reads
+@click.option(
+    "--methods",
+    "--method",
+    metavar="NAMES",
+    multiple=True,
+    callback=listed,
+    help="Any of pard, mkl, ss-glar, glar and, with --target, pem.  [default: all]",
+)
+@click.option("--target", metavar="NAME", help="Compare on this channel only.")
+@click.option("--train", type=float, default=0.7, show_default=True, help="The share of the rows to fit on.")
+@click.option("--steps", type=int, multiple=True, default=(1, 5), help="The k of COD_k; may be repeated.")
+@writes("A .csv of each method's scores.")
+@fits_methods
+def compare(
+    source: Source,
+    methods: list[str] | None,
+    target: str | None,
+    train: float,
+    steps: Sequence[int],
+    outputs: Sequence[Path],
+    fitting: Fitting,
+) -> None:
+    """Fit several methods on the first part of a record, and score them on the rest."""
+    from netid.analysis.compare import compare
+    from netid.output import write_table
+
+    check_outputs(outputs, source.paths, [".csv"])
+    record = source.read()
+    with fitting.keywords(record) as keywords:
+        del keywords["progress"]
+        result = compare(record, methods, target, train=train, steps=steps, **keywords)
+    for path in outputs:
+        write_table(result.scores, path)
+        note(f"Wrote {path}")
+    say(result.summary())

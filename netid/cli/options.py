@@ -1,0 +1,191 @@
+"""Groups of options that commands share. Each group reaches its command as one argument.
+
+@click.command()
+@reads  # source: Source
+@fits  # fitting: Fitting
+def count(source, fitting):
+    say(len(fitting.infer(source.read()).edges))
+"""
+
+import csv
+import functools
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from netid.cli.terminal import note, progress
+from netid.errors import InputError
+
+if TYPE_CHECKING:
+    from netid.network.result import Network
+    from netid.records import Record
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+_PAIR_OPTIONS = ("forbid", "require", "allow")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files of a command, and the options of ``netid.read`` that were given."""
+
+    paths: tuple[Path, ...]
+    options: dict[str, Any]
+
+    def read_all(self) -> "Record":
+        """Every channel, with nothing printed."""
+        from netid.records import read
+
+        return read(*self.paths, **self.options)
+
+    def read(self) -> "Record":
+        """The channels that a fit takes. A short account of the reading goes to standard error."""
+        from netid.records import as_record, describe
+
+        record = as_record(self.read_all())
+        note(describe(record, short=True))
+        return record
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The options of ``netid.infer`` that were given."""
+
+    options: dict[str, Any]
+
+    @property
+    def tables(self) -> list[Path]:
+        """The files of pairs, which are inputs too."""
+        values = [value for name in _PAIR_OPTIONS for value in self.options.get(name, ())]
+        return [Path(value) for value in values if os.path.isfile(value)]
+
+    @contextmanager
+    def keywords(self, record: "Record") -> Iterator[dict[str, Any]]:
+        """Keywords for ``infer`` and its like. Progress shows during the block."""
+        from netid.cli.pairs import read_names, read_pairs
+
+        options, channels = dict(self.options), set(map(str, record.frame.columns))
+        for name in set(_PAIR_OPTIONS) & set(options):
+            options[name] = [pair for text in options[name] for pair in read_pairs(text, channels, name)]
+        if "inputs" in options:
+            options["inputs"] = [name for text in options["inputs"] for name in read_names(text, channels)]
+        with progress() as meter:
+            yield {**options, "progress": meter}
+
+    def infer(self, record: "Record", **more: Any) -> "Network":
+        from netid.network.api import infer
+
+        with self.keywords(record) as keywords:
+            return infer(record, **keywords, **more)
+
+
+def check_outputs(
+    outputs: Sequence[Path], inputs: Sequence[Path], formats: Collection[str] | None = None
+) -> None:
+    """Refuse, before the work starts, a path that cannot be written or that is an input."""
+    from netid.output import FORMATS, check_output
+
+    for path in outputs:
+        check_output(path, inputs, formats or FORMATS)
+
+
+def split_list(text: str) -> list[str]:
+    """Items between commas. One that holds a comma stands in double quotes, as in a CSV."""
+    try:
+        return [item for row in csv.reader([text], skipinitialspace=True) for item in row if item]
+    except csv.Error as error:
+        raise InputError(f"Cannot read {text!r} as a list; put commas between its items.") from error
+
+
+def listed(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str] | None:
+    """A callback for an option that may be repeated, and may hold several items."""
+    return [item for value in values for item in split_list(value)] or None
+
+
+def _number_or_word(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    for kind in (int, float):
+        try:
+            return kind(text or "")
+        except ValueError:
+            continue
+    return text
+
+
+def _option(flag: str, metavar: str | None, text: str, **more: Any) -> click.Option:
+    return click.Option([flag], metavar=metavar, help=text, **more)
+
+
+def _group(name: str, build: Callable[[dict[str, Any]], Any], parameters: Sequence[click.Parameter]) -> Any:
+    """A decorator that adds ``parameters`` to a command, and hands it ``build`` of those that were given."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def bundled(**values: Any) -> Any:
+            own = {str(parameter.name): values.pop(str(parameter.name)) for parameter in parameters}
+            given = {key: value for key, value in own.items() if value is not None and value != ()}
+            return command(**values, **{name: build(given)})
+
+        # click lists a command's parameters in the reverse order of this attribute.
+        vars(bundled)["__click_params__"] = [*getattr(command, "__click_params__", ()), *parameters[::-1]]
+        return bundled
+
+    return decorate
+
+
+_MANY: dict[str, Any] = {"multiple": True, "callback": listed}
+_READING = [
+    click.Argument(["files"], nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path)),
+    _option("--columns", "NAMES", "Take only these channels: names or patterns such as 'temp*'.", **_MANY),
+    _option("--exclude", "NAMES", "Leave these channels out.", **_MANY),
+    _option("--time", "NAME", "The time column."),
+    _option("--run", "NAME", "The column that labels independent runs."),
+    _option("--step", "STEP", "The time between rows, such as 15min or 1h.", callback=_number_or_word),
+    _option("--dayfirst/--no-dayfirst", None, "Whether 01/02 is the first of February.", default=None),
+    _option("--missing", "CODES", "The values that mean 'missing', such as -999.", **_MANY),
+]
+_MODEL = [
+    _option("--lags", "N", "The longest delay, in samples. By default the data decides.", type=int),
+    _option("--fdr", "SHARE", "The expected share of false edges.  [default: 0.05]", type=float),
+    _option("--method", "NAME", "pard (default), mkl, ss-glar, glar or, for one channel, pem."),
+    _option("--kernel", "NAMES", "One or more of diagonal, tc, ss2, dc and lag.", **_MANY),
+    _option("--gamma", "X", "The penalty of plain PARD or MKL, or 'validate'.", callback=_number_or_word),
+    _option("--start", "NAME", "Where plain PARD starts: greedy, common, mkl, random or all."),
+    _option("--raw", None, "Only centre and scale the data.", is_flag=True, default=None),
+    _option("--jobs", "N", "The number of threads.  [default: one a core]", type=int),
+]
+_KNOWLEDGE = [
+    _option("--inputs", "NAMES", "Channels that nothing drives.", multiple=True),
+    _option("--forbid", "PAIR", "No edge here: SOURCE,TARGET, or a CSV of such pairs.", multiple=True),
+    _option("--require", "PAIR", "An edge that must be there; given like --forbid.", multiple=True),
+    _option("--allow", "PAIR", "Edges only here; given like --forbid.", multiple=True),
+]
+_ORDER = _option("--order", "N", "The order of pem, or aic, bic, fpe or validate.", callback=_number_or_word)
+_LONG_RUN = [
+    _option("--stability", "N", "Give each edge the share of N resamples that keep it.", type=int),
+    _option("--scheduler", "ADDRESS", "Spread the work over this Dask cluster."),
+    _option("--checkpoint", "DIR", "Keep finished work here, and resume from it.", type=click.Path()),
+]
+
+
+def fit_options(*parameters: click.Parameter, without: Collection[str] = ()) -> Decorator:
+    """Pass ``fitting: Fitting``, with the options of ``infer`` less those named, and any further ones."""
+    return _group(
+        "fitting", Fitting, [p for p in (*_MODEL, *_KNOWLEDGE, *parameters) if p.name not in without]
+    )
+
+
+reads: Decorator = _group("source", lambda given: Source(given.pop("files"), given), _READING)
+fits = fit_options()
+fits_at_length = fit_options(*_LONG_RUN)
+fits_node = fit_options(_ORDER)
+fits_methods = fit_options(_ORDER, without=("method", "inputs", *_PAIR_OPTIONS))
+
+
+def writes(text: str) -> Decorator:
+    """Pass ``outputs``, a tuple of paths. ``text`` is the option's help."""
+    kind = click.Path(path_type=Path, readable=False)
+    return click.option("-o", "--output", "outputs", multiple=True, metavar="OUT", type=kind, help=text)

@@ -1,0 +1,49 @@
+"""Channels and pairs of channels, as they are typed in an option or listed in a file."""
+
+import os
+import re
+from collections.abc import Collection
+
+import pandas as pd
+
+from netid.cli.options import split_list
+from netid.errors import InputError
+
+
+def read_names(text: str, channels: Collection[str]) -> list[str]:
+    """One channel's name, or a list of names."""
+    return [text] if text in channels else split_list(text)
+
+
+def read_pairs(text: str, channels: Collection[str], option: str) -> list[tuple[str, str]]:
+    """``SOURCE,TARGET`` or ``SOURCE->TARGET``, or the path of a table of such pairs."""
+    if os.path.isfile(text):
+        return _read_table(text, channels, option)
+    splits = [(text[: mark.start()], text[mark.end() :]) for mark in re.finditer(r"\s*(,|->)\s*", text)]
+    pairs = [pair for pair in splits if all(name in channels for name in pair)] or splits
+    if len(pairs) != 1:
+        raise InputError(
+            f"--{option} takes one SOURCE,TARGET, or a CSV file of pairs; {text!r} is neither. "
+            "Repeat the option for more pairs."
+        )
+    return pairs
+
+
+def _read_table(path: str, channels: Collection[str], option: str) -> list[tuple[str, str]]:
+    """The columns headed source and target, or else the first two."""
+    try:
+        with open(path, "rb") as file:
+            table = pd.read_csv(file, header=None, dtype=str, keep_default_na=False, skipinitialspace=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--{option}: cannot read {path} ({error}); give a UTF-8 CSV file.") from error
+    if table.shape[1] < 2:
+        raise InputError(f"--{option}: {path} needs the columns source and target, with a comma between.")
+    header = [cell.strip().lower() for cell in table.iloc[0]]
+    if {"source", "target"} <= set(header):
+        table = table.iloc[1:, [header.index("source"), header.index("target")]]
+
+    def name(cell: str) -> str:
+        # netid's own edge table puts an apostrophe before a name that looks like a formula.
+        return cell if cell in channels else cell.strip().removeprefix("'")
+
+    return [(name(row[0]), name(row[1])) for row in table.itertuples(index=False) if row[0] or row[1]]
