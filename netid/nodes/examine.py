@@ -138,17 +138,14 @@ def _overlapping(prepared: Prepared, weights: np.ndarray) -> np.ndarray:
     return counts >= max(min(_OVERLAP, weights.shape[1] // 4), MIN_ROWS)
 
 
-def _short_list(
-    task: Task, target: int, width: int, scores: np.ndarray, before: Finding | None
-) -> np.ndarray:
+def short_list(required: np.ndarray, width: int, scores: np.ndarray, before: Finding | None) -> np.ndarray:
+    """The sources whose evidence is worked out exactly. A score of NaN rules a source out."""
     ranked = np.argsort(-scores)[: np.count_nonzero(~np.isnan(scores))]
     if (len(ranked) + 1) * width <= _ALL_COLUMNS:
         return ranked
     most = max(_FEWEST, min(_MOST, 40 * _MOST // width))
     listed = np.arange(len(ranked)) < np.clip(np.count_nonzero(scores > 0.5), _FEWEST, most)
-    return ranked[
-        listed | task.required[ranked, target] | np.isin(ranked, [] if before is None else before.members)
-    ]
+    return ranked[listed | required[ranked] | np.isin(ranked, [] if before is None else before.members)]
 
 
 def _decide(
@@ -161,7 +158,8 @@ def _decide(
     shock: np.ndarray | None,
 ) -> Finding:
     prepared, dictionary, channels = task.prepared, this.dictionary, len(scores)
-    listed, weights = _short_list(task, target, dictionary.width, scores, before), weights.astype(float)
+    listed = short_list(task.required[:, target], dictionary.width, scores, before)
+    weights = weights.astype(float)
     tables = np.zeros((len(listed), *this.prior.shape), np.float32)
     rough = rough_evidence(scores).astype(np.float32)
     if np.count_nonzero(weights) < MIN_ROWS:

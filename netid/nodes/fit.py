@@ -68,16 +68,7 @@ def fit_parents(
         refined = refine(gram, rows, dictionary, search(problem))
         maps = [_to_filter(dictionary.lags, dictionary.level, source in stable) for source in sources]
         variances = [np.sum(m @ c * m, axis=1) for m, c in zip(maps, refined.covariance, strict=True)]
-        atoms = [
-            {
-                "source": str(prepared.names[sources[group]]),
-                "kernel": k.family,
-                "rho": k.rho,
-                "delay": k.delay,
-                "lambda": size,
-            }
-            for group, k, size in refined.atoms
-        ]
+        atoms = refined.described([str(prepared.names[source]) for source in sources])
         fits.append(
             conclude(
                 design, gram, weights, sources, refined.coef, np.sqrt(np.abs(variances)), {"atoms": atoms}
@@ -134,16 +125,8 @@ def conclude(
     scaled = residuals * np.sqrt(weights)
     checked = min(_CHECKED_LAGS, len(scaled) // 4)
     correlation = np.correlate(np.append(scaled, np.zeros(checked)), scaled)
-    strengths, explained = geweke(gram, coef)
-    own = gram[: design.width, : design.width] + 1e-9 * gram[-1, -1] * np.eye(design.width) + 1e-300
-    by_own = (
-        gram[-1, : design.width] @ np.linalg.solve(own, gram[-1, : design.width]) / (gram[-1, -1] + 1e-300)
-    )
-    diagnostics = Diagnostics(
-        int(np.count_nonzero(weights)),
-        float(min(by_own, explained)) if len(sources) > 1 else explained,
-        explained,
-        correlation[1:] / (correlation[0] + 1e-300),
+    strengths, diagnostics = diagnose(
+        gram, coef, int(np.count_nonzero(weights)), correlation[1:] / (correlation[0] + 1e-300)
     )
     return Fit(
         sources,
@@ -156,6 +139,18 @@ def conclude(
         diagnostics,
         details,
     )
+
+
+def diagnose(
+    gram: np.ndarray, coef: np.ndarray, rows: int, autocorrelation: np.ndarray
+) -> tuple[np.ndarray, Diagnostics]:
+    """The strength of each source, and how much of the target the filters explain."""
+    (strengths, explained), width = geweke(gram, coef), coef.shape[1]
+    by_own = explained
+    if len(coef) > 1:
+        own = gram[:width, :width] + 1e-9 * gram[-1, -1] * np.eye(width) + 1e-300
+        by_own = gram[-1, :width] @ np.linalg.solve(own, gram[-1, :width]) / (gram[-1, -1] + 1e-300)
+    return strengths, Diagnostics(rows, float(min(by_own, explained)), explained, autocorrelation)
 
 
 def geweke(gram: np.ndarray, coef: np.ndarray) -> tuple[np.ndarray, float]:

@@ -1,7 +1,9 @@
 """From the atoms that the search chose to final filters: lambda and rho are refined continuously."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -24,11 +26,21 @@ class Refined:
     """The posterior covariance within each group, as (groups, width, width)."""
     atoms: list[tuple[int, Kernel, float]]
     """Group, kernel (scaled to trace 1) and lambda, in the units of the Gram matrix."""
+    factors: np.ndarray
+    """The prior, with ``owners``, as `posterior` takes it."""
+    owners: np.ndarray
+
+    def described(self, names: Sequence[str]) -> list[dict[str, Any]]:
+        """The atoms as plain values, given the name of each group."""
+        return [
+            {"source": names[group], "kernel": k.family, "rho": k.rho, "delay": k.delay, "lambda": size}
+            for group, k, size in self.atoms
+        ]
 
 
 def refine(gram: np.ndarray, rows: float, dictionary: Dictionary, found: Atoms) -> Refined:
     """Minimise J over each atom's lambda and rho in turn. A chosen lambda stays above 0."""
-    width, groups = dictionary.width, len(found.shapes)
+    width = dictionary.width
     members, slots = np.nonzero(found.lambdas)
     kernels = [dictionary.kernels[shape] for shape in found.shapes[members, slots]]
     lambdas = found.lambdas[members, slots]
@@ -52,18 +64,24 @@ def refine(gram: np.ndarray, rows: float, dictionary: Dictionary, found: Atoms) 
         factors[index] = np.ascontiguousarray(factor) * np.sqrt(lambdas[index])
 
     stacked, owners = np.concatenate(factors), np.repeat(members, [len(factor) for factor in factors])
-    model = posterior(gram, stacked, owners)
+    coef, covariance, noise = estimate(gram, rows, stacked, owners)
+    atoms = list(zip(members.tolist(), kernels, (noise * lambdas).tolist(), strict=True))
+    return Refined(coef, covariance, atoms, stacked, owners)
+
+
+def estimate(
+    gram: np.ndarray, rows: float, stacked: np.ndarray, owners: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Under a given prior: the filters, the covariance within each, and the noise variance."""
+    model, width = posterior(gram, stacked, owners), stacked.shape[1]
+    groups = len(model.blocks)
     noise = model.blocks[0, width, width] / rows
     covariance = np.zeros((groups, width, width))
     edges = np.searchsorted(owners, np.arange(groups + 1))
     for group in range(groups):
         own = slice(edges[group], edges[group + 1])
         covariance[group] = noise * stacked[own].T @ model.inverse[own, own] @ stacked[own]
-    return Refined(
-        filters(stacked, owners, model.solved[:, -1].copy(), groups),
-        covariance,
-        list(zip(members.tolist(), kernels, (noise * lambdas).tolist(), strict=True)),
-    )
+    return filters(stacked, owners, model.solved[:, -1].copy(), groups), covariance, noise
 
 
 def _rho(logit: float) -> float:
