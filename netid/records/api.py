@@ -1,41 +1,150 @@
 """Files, frames and arrays to records."""
 
+import codecs
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
-import pandas as pd
 
 from netid.errors import InputError
+from netid.records.channels import table_blocks
+from netid.records.files import read_table
+from netid.records.frames import frame_record, stack_runs
+from netid.records.joining import chosen, join, named_apart, without_empty_rows
+from netid.records.prices import closing_prices
 from netid.records.record import Record
+from netid.records.steps import parse_step
+from netid.records.table import Options
+
+Names = str | Iterable[str] | None
 
 
-def read(*paths: str | os.PathLike[str], **options: Any) -> Record:
-    """Read clean tables, joined on their time column."""
-    frame = pd.read_csv(paths[0])
-    return replace(as_record(frame), sources=tuple(map(Path, paths)))
+def read(
+    *paths: str | os.PathLike[str],
+    time: Names = None,
+    run: str | None = None,
+    step: object = None,
+    dayfirst: bool | None = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    columns: Names = None,
+    exclude: Names = None,
+    names: Names = None,
+    timezone: str | None = None,
+    header: int | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> Record:
+    """Read the series in one or more files, joined on time.
+
+    Every option overrides a guess, and the record's `notes` say which guesses were made.
+
+    Parameters
+    ----------
+    *paths : path
+        Delimited text (also compressed), .xlsx or Parquet.
+    time : str or list of str
+        The time column, or the columns of the date and the time of day. "none" takes the rows as they come.
+    run : str
+        The column that labels independent runs, or "none".
+    step : str, number, Timedelta or DateOffset
+        The time between rows: "15min", "1h", "1D", "1B" (trading days), "1W", "3 months", or a number.
+    dayfirst : bool
+        Whether 01/02/2024 is 1 February.
+    missing : number, str or a list of them
+        The codes, and further words, for a missing value. "none" keeps every number.
+    columns, exclude : str or list of str
+        The channels to keep and to leave out, as names or patterns such as "temp*".
+    names : str or list of str
+        The columns that name the series of a long table, or "none".
+    timezone : str
+        The zone of stamps that carry none, such as "Europe/Oslo"; the record is shown in it.
+    header : int
+        The line of column names, counted from 1; 0 if there is none.
+    sheet : str
+        The sheet of a workbook.
+    delimiter, decimal, encoding : str
+        The field separator ("tab" and "space" by name), the decimal mark, and the text encoding.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read without a guess that could be wrong. The message names the remedy.
+    """
+    if not paths:
+        raise InputError("No file was given. Name at least one.")
+    delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
+    options = Options(
+        _words(time), run, _words(names), dayfirst, timezone, _words(missing), _words(columns),
+        header, sheet, delimiter, decimal, encoding,
+    )  # fmt: skip
+    _check(options)
+    grid_step = parse_step(step)
+    sources = tuple(Path(path).expanduser() for path in paths)
+    if len({path.resolve() for path in sources}) < len(sources):
+        raise InputError(f"A file is given twice in {', '.join(map(str, sources))}. Name each once.")
+    files, notes = {}, []
+    for path in sources:
+        table = read_table(path, options)
+        files[path] = table_blocks(table, options)
+        notes += [f"{path.name}: {note}" if len(sources) > 1 else note for note in table.notes]
+    blocks = without_empty_rows(chosen(named_apart(files), options.columns, _words(exclude)), notes)
+    record = join(blocks, grid_step, timezone, notes)
+    return replace(record, sources=sources, columns_chosen=bool(options.columns))
 
 
 def as_record(data: Any, *, all_fields: bool = False) -> Record:
-    """Return paths, frames or arrays as a record."""
+    """Return any accepted form of data as a record.
+
+    `data` is a path or a list of paths, a Record, a DataFrame, a 2-D array, or a list of frames or arrays that
+    are independent runs. Frames and arrays keep all their numeric columns and values. Price bars of several
+    instruments become one channel each, unless `all_fields` is set or the user chose the columns.
+    """
     if isinstance(data, Record):
-        return data
-    parts = list(data) if isinstance(data, list | tuple) else [data]
-    if isinstance(parts[0], str | os.PathLike):
-        return read(*parts)
-    frames = []
-    for part in parts:
-        frame = pd.DataFrame(part, copy=False)
-        for name in ("time", "date", "Date"):
-            if name in frame:
-                stamps = frame[name] if frame[name].dtype.kind in "if" else pd.to_datetime(frame[name])
-                frame = frame.drop(columns=name).set_index(pd.Index(stamps))
-        frames += [g.drop(columns="run") for _, g in frame.groupby("run")] if "run" in frame else [frame]
-    frame = (pd.concat(frames) if len(frames) > 1 else frames[0]).astype(float)
-    if np.isinf(frame.to_numpy()).any():
-        raise InputError("The data holds infinities; replace them with NaN.")
-    ends = np.cumsum([len(part) for part in frames]).tolist()
-    step = pd.Series(frame.index).diff().median() if isinstance(frame.index, pd.DatetimeIndex) else None
-    return Record(frame, tuple(map(slice, [0, *ends], ends)), step)
+        record = data
+    elif isinstance(data, str | os.PathLike):
+        record = read(data)
+    elif not isinstance(data, list | tuple):
+        record = frame_record(data)
+    elif all(isinstance(part, str | os.PathLike) for part in data):
+        record = read(*data)
+    elif isinstance(data[0], list | tuple) and all(np.isscalar(cell) for cell in data[0]):
+        record = frame_record(data)
+    else:
+        parts = [p if isinstance(p, Record) else frame_record(p, f"Run {k}") for k, p in enumerate(data, 1)]
+        record = stack_runs(parts)
+    return record if all_fields or record.columns_chosen else closing_prices(record)
+
+
+def _words(given: Any) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    return tuple(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+
+
+def _check(options: Options) -> None:
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"--decimal must be '.' or ',', not {options.decimal!r}.")
+    mark = options.delimiter
+    if mark is not None and (len(mark) != 1 or mark in '"\r\n' or not mark.isascii()):
+        raise InputError(f"--delimiter must be one ASCII character, 'tab' or 'space', not {mark!r}.")
+    if options.header is not None and options.header < 0:
+        raise InputError("--header must be a line number from 1, or 0 for no header.")
+    try:
+        "".encode(codecs.lookup(options.encoding or "utf-8").name)
+    except LookupError:
+        raise InputError(
+            f"--encoding {options.encoding!r} is unknown. Try utf-8, cp1252 or shift_jis."
+        ) from None
+    try:
+        if options.timezone is not None:
+            ZoneInfo(options.timezone)
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"--timezone {options.timezone!r} is unknown. Write it like Europe/Oslo or UTC."
+        ) from None

@@ -1,15 +1,20 @@
 """The time between rows: parsing it, storing it and putting it into words."""
 
 import math
+import re
 from typing import TypeAlias
 
 import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
+from netid.errors import InputError
+
 Step: TypeAlias = pd.Timedelta | pd.offsets.BaseOffset | float | None
 
 _UNITS = [(pd.Timedelta(1, unit), name) for unit, name in
           [("D", "day"), ("h", "h"), ("min", "min"), ("s", "s"), ("ms", "ms"), ("us", "us"), ("ns", "ns")]]  # fmt: skip
+_CALENDAR = {"M[SE]?|mo|months?": 1, "Q[SE]?|quarters?": 3, "Y[SE]?|y|years?": 12}
+_SPELLINGS = {"d": "D", "H": "h", "T": "min", "S": "s"}
 
 
 def counted(number: float, noun: str) -> str:
@@ -17,14 +22,41 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"
 
 
+def parse_step(given: object) -> Step:
+    """Return the step that an option gives: "15min", "1h", "1D", "1B", "3 months", a number or an offset."""
+    if given is None:
+        return None
+    text = given.freqstr if isinstance(given, pd.offsets.BaseOffset) else str(given).strip()
+    if match := re.fullmatch(r"([1-9]\d{0,3})? ?([A-Za-z ]+)(?:-[A-Z]{3})?", text):
+        count, unit = int(match[1] or 1), match[2]
+        for pattern, months in _CALENDAR.items():
+            if re.fullmatch(pattern, unit):
+                return pd.offsets.MonthBegin(count * months)
+        if count == 1 and re.fullmatch(r"B|(trading|business) days?", unit):
+            return pd.offsets.BusinessDay()
+        text = (
+            f"{count * 7} days"
+            if re.fullmatch("[Ww]|weeks?", unit)
+            else f"{count}{_SPELLINGS.get(unit, unit)}"
+        )
+    try:
+        step = float(text) if re.fullmatch(r"[\d.e+-]+", text) else pd.Timedelta(text)
+        if 0 < (step if isinstance(step, float) else step.value) < math.inf:
+            return step
+    except (ValueError, OverflowError):
+        pass
+    raise InputError(
+        f"--step {given!r} is not a positive step. Write it like 15min, 1h, 1D, 1B, 1W, 1month or 0.5."
+    )
+
+
 def describe_step(step: Step) -> str:
     """Return a step in words, such as "15 min", "1 trading day" or "3 months"."""
     if step is None:
         return "1 sample"
     if isinstance(step, pd.Timedelta):
-        size, name = next(
-            unit for unit in _UNITS if step >= unit[0] and not (step * 4) % unit[0] or unit is _UNITS[-1]
-        )
+        # The largest unit that needs no more than quarters: 36 h is 1.5 days, but 100 min stays as it is.
+        size, name = next(u for u in _UNITS if step >= u[0] and step.value * 4 % u[0].value == 0)
         return counted(step / size, name) if name == "day" else f"{step / size:.10g} {name}"
     if isinstance(step, pd.offsets.BusinessDay):
         return counted(step.n, "trading day")
@@ -45,6 +77,8 @@ def step_to_text(step: Step) -> str:
         return ""
     if isinstance(step, pd.Timedelta):
         return f"duration {step}"
+    if isinstance(step, pd.offsets.CustomBusinessDay):
+        return f"weekdays {step.weekmask}"
     if isinstance(step, pd.offsets.BaseOffset):
         return f"calendar {step.freqstr}"
     return f"number {float(step)!r}"
@@ -57,6 +91,8 @@ def step_from_text(text: str) -> Step:
         return None
     if kind == "duration":
         return pd.Timedelta(value)
+    if kind == "weekdays":
+        return pd.offsets.CustomBusinessDay(weekmask=value)
     if kind == "calendar":
         return to_offset(value)
     if kind == "number" and math.isfinite(float(value)):

@@ -1,0 +1,209 @@
+"""Delimited text to a table."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from netid.errors import InputError
+from netid.records.body import collect, take_head
+from netid.records.cells import MISSING_WORDS, STAMP, VALUES, Kind, kind_of
+from netid.records.layout import Layout, Row, find_layout
+from netid.records.limits import LIMITS, check_limit, check_size
+from netid.records.numbers import decimal_mark
+from netid.records.table import Options, Table
+
+_DELIMITERS = "\t;|, "
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "latin_1"]
+_SAMPLE_BYTES = 2**22
+
+
+def read_delimited(path: Path, source: str, options: Options) -> Table:
+    """Return the first table of a text file."""
+    encoding = options.encoding or _encoding(path, source)
+    with path.open(encoding=encoding, errors="replace") as stream:
+        lines = _lines(stream, source)
+        first = _sample_lines(lines)
+        delimiter = options.delimiter or _delimiter(first)
+        rows = _rows(chain(first, lines), delimiter, source)
+        head = take_head(rows)
+        if all(row.blank for row in head):
+            raise InputError(f"{source} is empty: line 1 holds nothing. Export it again.")
+        layout = find_layout(head, source, options.header, delimiter == " ")
+        _check_line_count(path, len(layout.names), source)
+        decimal, doubtful = decimal_mark(chain.from_iterable(layout.sample), delimiter)
+        decimal = options.decimal or decimal
+        columns = None
+        if following := list(islice(rows, 1)):
+            columns = _read_regular(path, encoding, delimiter, decimal, layout, head[layout.start].line)
+        if columns is None:
+            columns, numbers, notes = collect(chain(head[layout.start :], following, rows), layout, source)
+        else:
+            numbers, notes = head[layout.start].line + np.arange(len(columns[0])), []
+    if not notes:
+        _check_last_number(path, encoding, delimiter, layout, f"{source}, line {numbers[-1]}")
+    if not options.decimal and (doubtful or decimal == ","):
+        role = "the decimal mark" if decimal == "," else "a thousands mark"
+        notes.append(f"Took the comma in numbers for {role} (--decimal).")
+    if not options.encoding and not encoding.startswith("utf"):
+        notes.append(f"Read the text as {encoding} (--encoding).")
+    return Table(source, list(layout.names), columns, numbers, decimal, notes=layout.notes + notes)
+
+
+def _encoding(path: Path, source: str) -> str:
+    with path.open("rb") as stream:
+        sample = stream.read(_SAMPLE_BYTES)
+    if len(sample) == _SAMPLE_BYTES:
+        sample = sample.rpartition(b"\n")[0]
+    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, steps=2).best()
+    if match is None:
+        raise _not_text(source, 1)
+    return match.encoding
+
+
+def _not_text(source: str, line: int) -> InputError:
+    return InputError(
+        f"{source}, line {line}: this is binary data, not text. netid reads delimited text, .xlsx and "
+        "Parquet; save it as one of those, or give --encoding."
+    )
+
+
+def _lines(stream: TextIO, source: str) -> Iterator[str]:
+    longest = LIMITS["characters in a line"]
+    for number, line in enumerate(iter(partial(stream.readline, longest + 1), ""), 1):
+        if "\0" in line or number <= 20 and re.search(r"[\x01-\x08]", line):
+            raise _not_text(source, number)
+        if len(line) > longest:
+            check_limit("characters in a line", len(line), f"{source}, line {number},")
+        yield line.removeprefix("\ufeff")
+
+
+def _sample_lines(lines: Iterator[str]) -> list[str]:
+    sample: list[str] = []
+    size = counted = 0
+    for line in islice(lines, 100_000):
+        sample.append(line)
+        size += len(line)
+        counted += not line.startswith("#")
+        if counted >= 300 or size > _SAMPLE_BYTES:
+            break
+    return sample
+
+
+def _split(lines: Iterable[str], delimiter: str) -> "csv.Reader":
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _delimiter(lines: list[str]) -> str:
+    """Return the delimiter that cuts the most text into numbers and dates."""
+    lines = [line[:600] for line in lines if not line.startswith("#") and re.search(r"\w", line)]
+    lines = lines[:: 1 + len(lines) // 20]
+
+    def merit(delimiter: str) -> tuple[float, int]:
+        rows = [next(_split([line], delimiter)) for line in lines]
+        split = [row for row in rows if len(row) > 1]
+        if 3 * len(split) <= len(rows):
+            return 0, 0
+        cells = [cell for row in split for cell in row]
+        unread = sum(len(cell) + 1 for cell in cells if kind_of(cell) is Kind.TEXT)
+        if not any(kind_of(cell) in VALUES for cell in cells):
+            return 0, 0
+        share = (1 - unread / sum(len(cell) + 1 for cell in cells)) * len(split) / len(rows)
+        return round(share, 1) + 0.01, Counter(map(len, rows)).most_common(1)[0][1]
+
+    merits = {delimiter: merit(delimiter) for delimiter in _DELIMITERS}
+    best = max(_DELIMITERS[:-1], key=merits.__getitem__)
+    # Spaces also occur inside the fields of other layouts, so they must do clearly better.
+    if merits[" "][0] > merits[best][0] + (0.25 if merits[best][1] >= merits[" "][1] else -0.01):
+        return " "
+    return best if merits[best][0] else ","
+
+
+def _rows(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Row]:
+    # A quote in a comment opens no field.
+    reader = _split((line.replace('"', "") if line[:2] == "# " else line for line in lines), delimiter)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line + 20 or reader.line_num > line and cells[-1].endswith("\n"):
+                raise csv.Error("a quote is never closed")
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{source}, line {line}: {error}. Correct the line, or give --delimiter.") from None
+
+
+def _check_line_count(path: Path, width: int, source: str) -> None:
+    if path.stat().st_size > min(LIMITS["rows"], LIMITS["cells"] // width):
+        with path.open("rb") as stream:
+            count = sum(chunk.count(b"\n") for chunk in iter(partial(stream.read, 2**20), b""))
+        check_size(count, width, source)
+
+
+def _read_regular(
+    path: Path, encoding: str, delimiter: str, decimal: str, layout: Layout, first_line: int
+) -> list[pd.Series] | None:
+    """Return the columns by Arrow's parser, or None unless every line to the end is a whole row of data."""
+    if layout.key is None or delimiter == " ":
+        return None
+    is_plain = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|").fullmatch
+    types = {}
+    for k, kind in enumerate(layout.kinds):
+        plain = decimal == "." and all(is_plain(cells[k]) for cells in layout.sample if len(cells) > k)
+        types[str(k)] = pa.float64() if plain and kind is Kind.NUMBER else pa.large_string()
+    with suppress(pa.ArrowInvalid, UnicodeError), path.open("rb") as stream:
+        table = pyarrow.csv.read_csv(
+            stream,
+            pyarrow.csv.ReadOptions(
+                use_threads=False, skip_rows=first_line - 1, column_names=list(types), encoding=encoding
+            ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=[*MISSING_WORDS, *map(str.upper, MISSING_WORDS)]
+            ),
+        )
+        cells, columns = table.columns, []
+        del table
+        while cells:
+            columns.append(cells.pop(0).to_pandas())
+        key = columns[layout.key]
+        pattern = STAMP if layout.kinds[layout.key] is Kind.STAMP else r"[\d.,+e-]+"
+        text = [column for column in columns if column.dtype.kind != "f"]
+        if any(column.str.contains('^#|^ +"|\n').any() for column in text):
+            return None
+        if key.dtype.kind == "f":
+            return columns if key.notna().all() else None
+        return columns if key.str.fullmatch(f"(?i) *(?:{pattern})? *").all() else None
+    return None
+
+
+def _check_last_number(path: Path, encoding: str, delimiter: str, layout: Layout, where: str) -> None:
+    """Refuse a file that ends, with no line end, in a number with fewer decimals than all others above it."""
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - 64))
+        last = stream.read().decode(encoding, "replace").rpartition(delimiter)[2]
+    fractions = [re.fullmatch(r" *-?\d+[.,](\d+)", cells[-1]) for cells in layout.sample[:-1]]
+    lengths = {len(match[1]) if match else 0 for match in fractions}
+    ending = re.fullmatch(r" *-?\d*(?:[.,](\d*))?", last)
+    padded = any(match and match[1].endswith("0") for match in fractions)
+    if (
+        ending
+        and last
+        and padded
+        and len(fractions) >= 10
+        and min(lengths) == max(lengths) > len(ending[1] or "")
+    ):
+        raise InputError(f"{where}: the file ends in the middle of a number. Complete or delete the line.")

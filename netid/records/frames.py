@@ -1,0 +1,132 @@
+"""DataFrames and arrays to records."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.records.cells import names_time
+from netid.records.channels import table_blocks
+from netid.records.joining import check_names, join, refuse_infinity
+from netid.records.limits import check_size
+from netid.records.record import Record
+from netid.records.table import Options, Table, listing
+
+_ROLE_WORDS = ("run", "trial", "exp", "rep", "episode", "batch", "session", "millis", "yyyy")
+
+
+def frame_record(data: Any, source: str = "The data") -> Record:
+    """Return the record of one frame or array, sharing its memory if it is clean float64."""
+    frame = _as_frame(data, source)
+    if not frame.size:
+        raise InputError(f"{source} is empty: it has {len(frame)} rows and {frame.shape[1]} columns.")
+    check_size(*frame.shape, source)
+    check_names(frame.columns.tolist(), source)
+    if (record := _clean_record(frame, source)) is not None:
+        return record
+    table = frame_table(frame, source, literal=True)
+    in_index = len(table.names) > frame.shape[1] and isinstance(
+        frame.index, pd.DatetimeIndex | pd.PeriodIndex
+    )
+    blocks = table_blocks(table, Options())
+    if blocks[0].times is None and len(blocks[0].values[0]) == len(frame) and frame.index.dtype.kind in "iu":
+        blocks = [replace(blocks[0], labels=frame.index)]
+    record = join(blocks, None, None, table.notes)
+    return replace(record, frame=record.frame.rename_axis(frame.index.name)) if in_index else record
+
+
+def frame_table(frame: pd.DataFrame, source: str, literal: bool) -> Table:
+    """Return a frame's columns, after the levels of its index unless that only numbers the rows."""
+    index = frame.index
+    names, columns = [], []
+    if index.dtype.kind not in "iu" or names_time(index.name):
+        for k in range(index.nlevels):
+            level = index.get_level_values(k)
+            names.append(level.name if level.name is not None else "time" if level.dtype.kind == "f" else "")
+            columns.append(pd.Series(level))
+    names += frame.columns.tolist()
+    columns += [column.reset_index(drop=True) for _, column in frame.items()]
+    if not len(frame) or not columns:
+        raise InputError(f"{source} is empty: it has no rows of data.")
+    return Table(source, names, [_plain(column) for column in columns], literal=literal)
+
+
+def stack_runs(records: list[Record]) -> Record:
+    """Return records of the same channels as independent runs of one."""
+    first = records[0]
+    runs, offset = [], 0
+    for number, record in enumerate(records, 1):
+        if odd := set(record.frame.columns) ^ set(first.frame.columns):
+            raise InputError(
+                f"Runs 1 and {number} differ in the columns {listing(sorted(odd, key=str))}. "
+                "Give every run the same columns, with NaN where one was not measured."
+            )
+        if record.step != first.step and not _close(record.step, first.step):
+            raise InputError(
+                f"Runs 1 and {number} have different steps in time ({first.step} and {record.step}). "
+                "Resample them to one step, or pass arrays."
+            )
+        runs += [slice(run.start + offset, run.stop + offset) for run in record.runs]
+        offset += len(record.frame)
+    check_size(offset, first.frame.shape[1], "The data")
+    frame = pd.concat([record.frame for record in records], sort=False)
+    notes = tuple(dict.fromkeys(note for record in records for note in record.notes))
+    sources = tuple(path for record in records for path in record.sources)
+    return replace(first, frame=frame, runs=tuple(runs), notes=notes, sources=sources)
+
+
+def _close(one: object, other: object) -> bool:
+    return isinstance(one, float) and isinstance(other, float) and abs(one - other) <= 1e-3 * one
+
+
+def _as_frame(data: Any, source: str) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    try:
+        if isinstance(data, pd.Series | dict):
+            return pd.DataFrame(data)
+        array = data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
+        if array.ndim == 2 or array.dtype.names:
+            return pd.DataFrame(array, copy=False)
+        found = f"has {array.ndim} dimension(s)" if array.ndim else f"is of type {type(data).__name__}"
+    except ValueError:
+        found = "has rows or columns of different lengths"
+    raise InputError(
+        f"{source} {found}. Pass a path, a DataFrame, a 2-D array with a row for each time, or a list of them."
+    )
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype == object:
+        column = column.astype(object).infer_objects()
+    return column.astype("str") if column.dtype == object else column
+
+
+def _clean_record(frame: pd.DataFrame, source: str) -> Record | None:
+    """Return the record of a frame of real numbers, with no column in another role and evenly spaced rows."""
+    if any(dtype.kind not in "fiub" for dtype in set(frame.dtypes.tolist())):
+        return None
+    for name in frame.columns.tolist():
+        if isinstance(name, str) and (names_time(name) or name.lower().startswith(_ROLE_WORDS)):
+            return None
+    index, step, notes = frame.index, None, ()
+    if isinstance(index, pd.DatetimeIndex) and len(index) > 1 and not index.hasnans:
+        gaps = np.diff(index.asi8)
+        step = pd.Timedelta(gaps[0], index.unit)
+        if gaps[0] <= 0 or (gaps != gaps[0]).any() or step.days >= 28:
+            return None
+    elif index.dtype.kind not in "iu" or names_time(index.name):
+        return None
+    elif not isinstance(index, pd.RangeIndex) and len(np.unique(np.diff(index))) > 1:
+        notes = (
+            "The row labels skip or repeat; rows are taken as consecutive (name the index 'time' to use it).",
+        )
+    frame = frame.astype(np.float64)
+    if np.isinf(values := frame.to_numpy()).any():
+        row, k = np.argwhere(np.isinf(values))[0]
+        raise refuse_infinity(source, frame.columns.tolist()[k], f"row {index[row]}")
+    return Record(frame, (slice(0, len(frame)),), step, notes)

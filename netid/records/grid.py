@@ -1,0 +1,84 @@
+"""Put blocks of channels on one time grid, split into runs."""
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.records import pace
+from netid.records.filling import fill
+from netid.records.record import Record
+from netid.records.series import Series, check_repeats, in_order, ticks_per_unit
+from netid.records.steps import Step
+from netid.records.table import Block
+from netid.records.zones import on_one_clock
+
+
+def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[str]) -> Record:
+    """Return the record of blocks that all have times. `step` overrides the step of their stamps."""
+    first = blocks[0].times
+    assert first is not None
+    dated = isinstance(first, pd.DatetimeIndex)
+    if step is not None and dated == isinstance(step, float):
+        wanted = "a duration such as 15min, 1h, 1D or 1MS" if dated else "a plain number, as the times are"
+        raise InputError(f"--step must be {wanted}.")
+    zone, universal, scale = None, False, 1.0
+    if dated:
+        blocks, zone, universal = on_one_clock(blocks, timezone, notes)
+    else:
+        scale = ticks_per_unit(blocks)
+    series = in_order(blocks, scale, notes)
+    if step is None:
+        check_repeats(series, notes)
+    grid = _choose_grid(series, step, dated, scale, notes)
+    frame, ticks, runs = fill(series, grid, notes)
+    if dated:
+        unit = first.unit if not (ticks % pd.Timedelta(1, first.unit).value).any() else "ns"
+        index = pd.DatetimeIndex(ticks.view("M8[ns]")).as_unit(unit)
+        if zone is not None and universal:
+            index = index.tz_localize("UTC").tz_convert(zone)
+        elif zone is not None:
+            index = index.tz_localize(zone, ambiguous=np.ones(len(index), bool), nonexistent="shift_forward")
+    else:
+        index = pd.Index(ticks / scale)
+        index = index.astype(np.int64) if not (index % 1).any() else index
+    frame.index = index.rename(first.name)
+    return Record(frame, runs, grid.step)
+
+
+def _choose_grid(series: list[Series], step: Step, dated: bool, scale: float, notes: list[str]) -> pace.Grid:
+    everything = [one.ticks for one in series]
+    if isinstance(step, pd.offsets.MonthBegin | pd.offsets.MonthEnd):
+        return pace.month_grid(step.n, everything)
+    if step is None:
+        length = pace.common_step([one.step for one in series for _ in one.block.names])
+        if not length:
+            raise InputError(
+                f"{series[0].block.source} has too few rows: no channel has values at two times."
+            )
+    else:
+        length = round(step * scale) if isinstance(step, float) else getattr(step, "value", pace.DAY)
+        if not 0 < length < 2**62:
+            raise InputError(
+                "--step is out of all proportion to the times. Leave it out to see their own step."
+            )
+    paced = [one.ticks for one in series if 0.8 * length <= one.step <= 1.2 * length]
+    if dated and step is None and (months := pace.in_months(length, paced)):
+        return pace.month_grid(months, everything)
+    grid = pace.even_grid(length, paced, pd.Timedelta(length).as_unit("ns") if dated else length / scale)
+    if not dated or length != pace.DAY or isinstance(step, pd.Timedelta):
+        return grid
+    weeks = [(ticks, pace.open_weekdays(ticks)) for ticks in paced]
+    trading = [(ticks, week) for ticks, week in weeks if week is not None]
+    if not trading and step is None:
+        return grid
+    is_open = np.any([week for _, week in trading] or [np.array([1, 1, 0, 0, 1, 1, 1], bool)], axis=0)
+    # Values of other series move to the next open day, which has to exist.
+    days = grid.row_of(np.concatenate(everything))
+    span = np.concatenate([grid.row_of(ticks) for ticks, _ in trading] or [days[:1]])
+    beyond = grid.time_of(np.unique(days[(days < span.min()) | (days > span.max()) | (not trading)]))
+    beyond += (
+        np.where(is_open[beyond // pace.DAY % 7], 0, np.where(is_open[(beyond // pace.DAY + 1) % 7], 1, 2))
+        * pace.DAY
+    )
+    notes.append("Days on which no market was open are not gaps (--step 1D counts every day).")
+    return pace.trading_grid(grid, [beyond, *(ticks for ticks, _ in trading)], is_open)

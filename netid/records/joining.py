@@ -1,0 +1,133 @@
+"""Name, choose and join the channels of one or more tables."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.records.grid import on_grid
+from netid.records.limits import check_size
+from netid.records.prices import find_bars
+from netid.records.record import Record
+from netid.records.steps import Step, counted
+from netid.records.table import Block, listing, suggestion
+
+_PACKING = (".gz", ".bz2", ".xz", ".zst", ".zip")
+
+
+def named_apart(files: dict[Path, list[Block]]) -> list[Block]:
+    """Return all blocks, with the file's stem after each name that another file has too."""
+    stems = {path: Path(path.stem).stem if path.suffix.lower() in _PACKING else path.stem for path in files}
+    if len(set(stems.values())) < len(stems):
+        stems = {path: f"{path.absolute().parent.name}/{stem}" for path, stem in stems.items()}
+    if len(set(stems.values())) < len(stems):
+        stems = {path: str(path) for path in files}
+    names = {path: [name for block in blocks for name in block.names] for path, blocks in files.items()}
+    counts = Counter(name for own in names.values() for name in own)
+    renamed = []
+    for path, blocks in files.items():
+        lone_bar = len(files) > 1 and "" in find_bars(names[path])
+        for block in blocks:
+            titles = [f"{n} {stems[path]}" if lone_bar or counts[n] > 1 else n for n in block.names]
+            renamed.append(replace(block, names=titles))
+    return renamed
+
+
+def chosen(blocks: list[Block], columns: tuple[str, ...], exclude: tuple[str, ...]) -> list[Block]:
+    """Return the blocks with only the channels that `columns` matches, if given, and `exclude` does not."""
+    names = [str(name) for block in blocks for name in block.names]
+    wanted = _matches(names, columns, "--columns") if columns else set(names)
+    wanted -= _matches(names, exclude, "--exclude")
+    if not wanted:
+        raise InputError("--columns and --exclude leave no channel. Keep at least one.")
+    return [kept for block in blocks if (kept := block.keep([name in wanted for name in block.names])).names]
+
+
+def _matches(names: list[str], patterns: tuple[str, ...], option: str) -> set[str]:
+    found: set[str] = set()
+    for pattern in patterns:
+        hits = (
+            [pattern] if pattern in names else [n for n in names if fnmatchcase(n.lower(), pattern.lower())]
+        )
+        if not hits and "," in pattern:
+            hits = list(_matches(names, tuple(part.strip() for part in pattern.split(",")), option))
+        if not hits:
+            raise InputError(f"{option}: no channel matches {pattern!r}. {suggestion(pattern, names)}")
+        found.update(hits)
+    return found
+
+
+def check_names(names: list[Hashable], source: str) -> None:
+    """Refuse names that are the same, also when written as text."""
+    if len(set(map(str, names))) < len(names):
+        repeated = [name for name, count in Counter(map(str, names)).items() if count > 1]
+        raise InputError(f"{source} has several columns named {listing(repeated)}. Give each its own name.")
+
+
+def refuse_infinity(source: str, name: Hashable, at: object) -> InputError:
+    """Return the error for an infinite value."""
+    return InputError(
+        f"{source}: column {name!r} is infinite at {at}. Replace infinities with NaN or an empty cell; "
+        "for a file, --missing inf does that."
+    )
+
+
+def join(blocks: list[Block], step: Step, timezone: str | None, notes: list[str]) -> Record:
+    """Return the record of all blocks side by side, adding to `notes`."""
+    check_names([name for block in blocks for name in block.names], blocks[0].source)
+    for block in blocks:
+        for name, column in zip(block.names, block.values, strict=True):
+            if (infinite := np.isinf(column)).any():
+                row = infinite.argmax()
+                raise refuse_infinity(
+                    block.source, name, f"row {row + 1}" if block.times is None else block.times[row]
+                )
+    for kind, lacking in (
+        ("time column", [block.times is None for block in blocks]),
+        ("dates", [not isinstance(block.times, pd.DatetimeIndex) for block in blocks]),
+        ("run column", [block.runs is None for block in blocks]),
+    ):
+        if any(lacking) and (not all(lacking) or kind == "time column" and len(blocks) > 1):
+            raise InputError(
+                f"{blocks[lacking.index(True)].source} has no {kind}, so it cannot be joined on time with the "
+                "other files. See --time and --run, or put the columns in one file."
+            )
+    if blocks[0].times is not None:
+        record = on_grid(blocks, step, timezone, notes)
+    elif step is not None and not isinstance(step, float | pd.Timedelta):
+        raise InputError(
+            f"--step: {blocks[0].source} has no dates; give a duration such as 15min, or a number."
+        )
+    else:
+        record = replace(_in_given_order(blocks[0]), step=step)
+    return replace(record, notes=tuple(notes))
+
+
+def without_empty_rows(blocks: list[Block], notes: list[str]) -> list[Block]:
+    """Drop the rows with no value; the grid restores those that are gaps. Without times, only at the ends."""
+    kept, dropped = [], 0
+    for block in blocks:
+        filled = block.filled()
+        if block.times is None:
+            filled = np.maximum.accumulate(filled) & np.maximum.accumulate(filled[::-1])[::-1]
+        else:
+            dropped += np.count_nonzero(~filled)
+        kept.append(block if filled.all() else block.take(filled))
+    if dropped:
+        notes.append(f"{counted(dropped, 'row')} with a time but no value count as absent (--missing).")
+    return kept
+
+
+def _in_given_order(block: Block) -> Record:
+    ends = [len(block.values[0])]
+    check_size(ends[0], len(block.names), block.source)
+    if block.runs is not None:
+        codes = pd.factorize(block.runs)[0]
+        block, ends = block.take(np.argsort(codes, kind="stable")), np.cumsum(np.bincount(codes)).tolist()
+    frame = pd.DataFrame(np.array(block.values).T, block.labels, pd.Index(block.names), copy=False)
+    return Record(frame, tuple(map(slice, [0, *ends], ends)))

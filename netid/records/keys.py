@@ -1,0 +1,107 @@
+"""Find the columns that sort rows into runs, or into the series of a long table."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.records.cells import Kind, kind_of, plain_name
+from netid.records.table import Options, Table, is_off, listing
+
+_IS_RUN = re.compile(r"run( (id|no|number))?").fullmatch
+_IS_TRIAL = re.compile(r"(trial|experiment|replicate|rep|episode|batch|session)( (id|no|number))?").fullmatch
+_IS_NAME = re.compile(
+    r"(.* )?(ticker|symbol|entity|sensor|tag|tagname|variable|metric|channel|parameter|series|device|topic|name"
+    r"|instrument|station|site|field|measurement|permno|unique)( (id|name|no|code))?|id|code|key|item"
+).fullmatch
+
+
+def labels_of(column: pd.Series) -> np.ndarray:
+    """Return a column as labels: text, with whole numbers written without decimals and "" for none."""
+    codes, distinct = pd.factorize(column)
+    labels = [f"{v:.15g}" if isinstance(v, float) else str(v).strip() for v in distinct.tolist()]
+    return np.array([*labels, ""], object)[codes]
+
+
+def find_run_column(table: Table, options: Options, free: list[int], times: pd.Index | None) -> int | None:
+    """Return the position of the column that labels independent runs, if there is one."""
+    if options.run:
+        return None if is_off((options.run,)) else table.position(options.run, "--run")
+    for k in free:
+        name = plain_name(table.names[k])
+        if not (_IS_RUN(name) or _IS_TRIAL(name) and times is not None):
+            continue
+        codes, distinct = pd.factorize(table.columns[k].replace("", None).dropna())
+        together = np.count_nonzero(np.diff(codes)) < len(distinct) <= len(codes) / 2
+        restarts = times is not None and times.dropna().duplicated().mean() > 0.3
+        # A pump's "run" state comes and goes while time moves on.
+        if restarts and len(distinct) <= len(codes) / 2 or together and _IS_RUN(name):
+            table.notes.append(f"Took {table.label(k)!r} for the labels of independent runs (--run).")
+            return k
+    return None
+
+
+def find_name_columns(
+    table: Table, options: Options, free: list[int], times: pd.Index | None, runs: np.ndarray | None
+) -> list[int]:
+    """Return the positions of the columns that name the series of a long table; none if it is wide."""
+    if is_off(options.names):
+        return []
+    if options.names:
+        if times is None:
+            raise InputError(f"--names: {table.source} has no time to line up its series by. Give --time.")
+        return [table.position(name, "--names") for name in options.names]
+    named = [k for k in free if _IS_NAME(plain_name(table.names[k]))]
+    if times is None:
+        _refuse_long_without_time(table, named, free)
+        return []
+    moments = pd.DataFrame({"time": times} if runs is None else {"time": times, "run": runs})[times.notna()]
+    ordered = times.is_monotonic_increasing or times.is_monotonic_decreasing
+    repeats = 0.0 if ordered and times.is_unique else moments.duplicated().mean()
+    text = [k for k in free if _is_text(table.columns[k])]
+    if repeats < 0.1:
+        # Sensors that report at moments of their own repeat no stamp.
+        lone_value = len(free) - len(text) == 1 and (
+            not ordered or pd.Series(times).diff().nunique() > len(times) / 4
+        )
+        keys = [k for k in text if (k in named or lone_value) and _can_name(table.columns[k])]
+        return sorted(keys, key=lambda k: k not in named)[:1]
+    whole = [k for k in free if k not in text and (k in named or len(free) <= 8 and not table.literal)]
+    keys = [k for k in [*text, *whole] if _can_name(table.columns[k], k not in text and k not in named)]
+    keys = sorted(keys, key=lambda k: k not in named)[:8]
+    labels = {k: pd.factorize(table.columns[k])[0][moments.index] for k in keys}
+    left = {}
+    for size in (1, 2, 3):
+        for chosen in combinations(keys, size):
+            left[chosen] = moments.assign(**{str(k): labels[k] for k in chosen}).duplicated().mean()
+            if left[chosen] == 0:
+                return sorted(chosen)
+        if left and min(left.values()) < 0.05 * repeats:
+            return sorted(min(left, key=left.__getitem__))
+    return [k for k in keys if k in named][:1]
+
+
+def _is_text(column: pd.Series) -> bool:
+    if column.dtype.kind in "fiubcmM":
+        return False
+    kinds = [kind_of(str(cell)) for cell in column.iloc[:: 1 + len(column) // 50].dropna().tolist()]
+    return kinds.count(Kind.TEXT) > kinds.count(Kind.NUMBER) + kinds.count(Kind.STAMP)
+
+
+def _can_name(column: pd.Series, in_equal_shares: bool = False) -> bool:
+    """Tell whether a column has a few labels that each recur; for bare numbers, about equally often."""
+    counts = column.astype("str").replace("", None).value_counts()
+    if in_equal_shares and (counts.min() < 0.5 * counts.max() or counts.min() < 5):
+        return False
+    return 2 <= len(counts) <= len(column) / 2 and counts.sum() >= 0.8 * len(column)
+
+
+def _refuse_long_without_time(table: Table, named: list[int], free: list[int]) -> None:
+    for k in named:
+        if len(free) == 2 and _is_text(table.columns[k]) and _can_name(table.columns[k]):
+            raise InputError(
+                f"{table.source} lists several series in {listing([table.label(k)])} but has no time to line "
+                "them up by. Add a time column, or give --names none."
+            )
