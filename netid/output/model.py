@@ -88,10 +88,10 @@ def _network(header: dict[str, Any], archive: Any) -> Network:
 
 def _check(network: Network) -> None:
     """Raise if the parts of a network do not fit together."""
-    for name, kind in schema.MATRICES.items():
-        matrix = getattr(network, name)
+    for member, kind in schema.MATRICES.items():
+        matrix = getattr(network, member)
         if matrix.shape != (len(network), len(network)) or matrix.dtype.kind != kind:
-            raise ValueError(f"{name} has the wrong form")
+            raise ValueError(f"{member} has the wrong form")
     for name, node in network.nodes.items():
         by_source = (node.coef, node.weights, node.transforms, node.evidence)
         if (

@@ -39,7 +39,7 @@ def read_attributes(nodes: NodeTable, channels: Sequence[Hashable]) -> pd.DataFr
         raise InputError(
             f"{what} has several rows for {table.index[table.index.duplicated()][0]!r}; keep one."
         )
-    table = table.convert_dtypes(convert_integer=False).reindex(names).reset_index(drop=True)
+    table = table.convert_dtypes().reindex(names).reset_index(drop=True)
     places(table)
     return table
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 
@@ -18,6 +19,11 @@ def new_axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=size, layout="constrained").add_subplot()
+
+
+def room_of(ax: Axes) -> np.ndarray:
+    """The width and height of the axes, in points."""
+    return np.multiply(ax.get_position().size, ax.figure.bbox.size) * 72 / ax.figure.dpi
 
 
 def tidy(ax: Axes) -> None:

@@ -1,6 +1,6 @@
 """The network as nodes and arrows."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from netid.plot import colors, curves
 from netid.plot.attributes import NodeTable
-from netid.plot.canvas import literal, new_axes, shown
+from netid.plot.canvas import literal, new_axes, room_of, shown
 from netid.plot.scene import Scene, arrange
 
 if TYPE_CHECKING:
@@ -35,12 +35,12 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
     scene = arrange(network, nodes)
     points = scene.nodes[["x", "y"]].to_numpy()
     labels = [shown(name) for name in scene.nodes["label"]]
-    room = ax.get_position().size * ax.figure.bbox.size * 72 / ax.figure.dpi
+    room = room_of(ax)
     spacing = np.sqrt(room.prod() / len(points))
     font = float(np.clip(spacing / 9, 7, 10.5))
     extents = np.array([[font * _ems(label), 1.15 * font] for label in labels])
     margin = np.minimum(np.array([0.5 * extents[:, 0].max(), 2 * font]) + spacing / 10, room / 4)
-    # Page points per data unit. Nodes and arrowheads are drawn in data units, so they stay together on resizing.
+    # Points per data unit. Nodes and arrowheads are in data units, so they stay together on resizing.
     scale = float(((room - 2 * margin) / np.maximum(np.ptp(points, axis=0), 300)).min())
     radii = scene.nodes["size"].to_numpy() * np.clip(0.7 * scale, 0.07, 0.45)
 
@@ -50,10 +50,17 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
     order = order if len(order) <= MOST_LABELS else order[:_LABELS_WHEN_CROWDED]
     offsets = curves.place_labels(points * scale, radii, extents, order, ink * scale)
     backing = {"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
-    style = literal(*labels) | {"ha": "center", "va": "center", "size": font, "bbox": backing, "zorder": 4}
+    style: dict[str, Any] = literal(*labels) | {
+        "ha": "center",
+        "va": "center",
+        "size": font,
+        "bbox": backing,
+        "zorder": 4,
+    }
     for node, offset in offsets.items():
         color = colors.MUTED if scene.nodes["set_aside"][node] else colors.INK
-        ax.text(*(points[node] + offset / scale), labels[node], color=color, **style).set_in_layout(False)
+        x, y = points[node] + offset / scale
+        ax.text(x, y, labels[node], color=color, **style).set_in_layout(False)
     covered = [points - radii[:, None] / scale, points + radii[:, None] / scale, ink]
     covered += [[points[i] + (offsets[i] + way * extents[i] / 2) / scale for i in offsets] for way in (-1, 1)]
     corners = np.concatenate(covered)
@@ -67,7 +74,9 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
 
 def _ems(label: str) -> float:
     """About how wide a label is, in font sizes."""
-    return 0.3 + sum(1.0 if ord(char) > 0x2E7F else 0.7 if char.isupper() else 0.57 for char in label)
+    wide = sum(char in "mwMW@%" or ord(char) > 0x2E7F for char in label)
+    narrow = sum(char in "fijlrtIJ.,:;()/-' " for char in label)
+    return 0.3 + 0.62 * len(label) + 0.36 * wide - 0.27 * narrow + 0.06 * sum(map(str.isupper, label))
 
 
 def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scale: float) -> np.ndarray:

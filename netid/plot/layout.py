@@ -93,7 +93,7 @@ def _level(points: np.ndarray) -> np.ndarray:
     points = points @ np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     if len(points) < 4:
         return points
-    # Path lengths crowd the middle and fling out the ends; move each radius toward that of an evenly filled disc.
+    # Path lengths crowd the middle and fling out the ends; move radii toward those of an even disc.
     points = points / np.maximum(points.std(0), 0.35 * points.std(0).max())
     radius = np.maximum(np.hypot(*points.T), 1e-9)
     even = np.sqrt(np.searchsorted(np.sort(radius), radius + 1e-6) / len(points))

@@ -80,7 +80,7 @@ def strongest_parents(node: "NodeModel") -> list[Hashable]:
 def predictions(
     node: "NodeModel", data: Any, ax: Axes | None = None, *, steps: int = 1, last: int | None = 300
 ) -> Axes:
-    """Draw the ``last`` rows of the channel (None for all) and their prediction from ``steps`` rows earlier."""
+    """Draw the ``last`` rows of the channel (None for all) and their ``steps``-step prediction."""
     if last is not None and last < 1:
         raise InputError(f"last must be at least 1, or None for all rows; got {last!r}.")
     record = as_record(data, all_fields=True)

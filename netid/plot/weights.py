@@ -1,6 +1,6 @@
 """The matrix of weights."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +9,7 @@ from matplotlib.colors import FuncNorm, LinearSegmentedColormap, to_rgba
 from matplotlib.patches import Patch, Rectangle
 
 from netid.plot import colors
-from netid.plot.canvas import literal, new_axes, shown
+from netid.plot.canvas import literal, new_axes, room_of, shown
 from netid.plot.scene import numbered_edges, statistics, unknown_pairs
 
 if TYPE_CHECKING:
@@ -91,8 +91,10 @@ def matrix(network: "Network", ax: Axes | None = None) -> Axes:
 def _label(ax: Axes, labels: list[str]) -> None:
     ax.set(xlabel="driven (target)", ylabel="driver (source)", xticks=[], yticks=[])
     if len(labels) <= _MOST_LABELS:
-        height = (ax.get_position().size * ax.figure.bbox.size).min() * 72 / ax.figure.dpi
-        style = literal(*labels) | {"size": float(np.clip(0.85 * height / len(labels), 4, 10))}
+        height = room_of(ax).min()
+        style: dict[str, Any] = literal(*labels) | {
+            "size": float(np.clip(0.85 * height / len(labels), 4, 10))
+        }
         ax.set_xticks(range(len(labels)), labels, rotation=90, **style)
         ax.set_yticks(range(len(labels)), labels, **style)
         ax.tick_params(length=2)

@@ -33,13 +33,13 @@ def empty_charts(unit: str, dated: bool) -> dict[str, Any]:
 
 
 def _source(name: str, columns: str, rows: int = 2) -> ColumnDataSource:
-    """A source to fill later. Bokeh warns of a chart with no range, so a hidden one starts with some rows."""
+    """A source to fill later. It starts with some rows, since Bokeh warns of a chart without a range."""
     return ColumnDataSource({column: list(range(rows)) for column in columns.split()}, name=name)
 
 
 def _graph() -> Any:
     plot: Any = figure(toolbar_location=None, tools="", sizing_mode="stretch_both", min_border=0)
-    plot.update(x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), outline_line_color=None)
+    plot.update(x_range=Range1d(), y_range=Range1d(), outline_line_color=None)
     plot.axis.visible = plot.grid.visible = False
     edges = _source("edges", "x0 y0 x1 y1 cx cy width color alpha hx hy head angle", 0)
     plot.quadratic(
@@ -49,8 +49,9 @@ def _graph() -> Any:
         "hx", "hy", source=edges, marker="triangle", size="head", angle="angle",
         fill_color="color", fill_alpha="alpha", line_color=None,
     )  # fmt: skip
+    discs = _source("nodes", "x y size color alpha rim dash label", 0)
     nodes = plot.scatter(
-        "x", "y", source=_source("nodes", "x y size color alpha rim dash label", 0), size="size", fill_color="color",
+        "x", "y", source=discs, size="size", fill_color="color",
         alpha="alpha", line_color=colors.INK, line_width="rim", line_dash="dash",
     )  # fmt: skip
     plot.text(

@@ -41,7 +41,7 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
         band = None if model.std is None else pack(BAND * model.std[place])
         edges.append(_finite(row) | {"filter": pack(model.coef[place]), "band": band})
     pace, unit = lag_axis(network.step)
-    words = {lag: describe_lag(lag, network.step) for lag in {edge["lag"] for edge in edges}}
+    words = {lag: describe_lag(lag, network.step) for lag in scene.edges["lag"].unique().tolist()}
     return {
         "nodes": nodes,
         "edges": edges,

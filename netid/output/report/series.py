@@ -18,7 +18,7 @@ _MISSING = 65535
 
 
 def pack(values: np.ndarray) -> list[Any]:
-    """[lowest, step, text]: values as 16-bit steps above their lowest, in base 64. ``unpack`` in common.js."""
+    """[lowest, step, text]: values as 16-bit steps above their lowest, in base 64, for common.js."""
     known = np.isfinite(values)
     low, high = (float(values[known].min()), float(values[known].max())) if known.any() else (0.0, 0.0)
     step = (high - low) / (_MISSING - 1)
@@ -29,7 +29,7 @@ def pack(values: np.ndarray) -> list[Any]:
 def pack_series(network: Network, record: Record, room: int) -> dict[str, Any]:
     """Each channel as measured, its baseline, and as prepared, in about ``room`` bytes.
 
-    Where rows are too many, each stretch of them is drawn by its lowest and highest value, so no peak is lost.
+    Where rows are too many, each stretch is drawn by its lowest and highest value, so no peak is lost.
     """
     rows, firsts = len(record.frame), np.array([run.start for run in record.runs])
     points = int(np.clip(room / len(network) / _BYTES_A_POINT - 30, _FEWEST_POINTS, _MOST_POINTS))

@@ -1,0 +1,129 @@
+import dataclasses
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import netid
+
+
+def assert_same(first, second):
+    """Every field, all the way down, but the record."""
+    if dataclasses.is_dataclass(first):
+        assert type(first) is type(second)
+        for field in dataclasses.fields(first):
+            if field.name != "record":
+                assert_same(getattr(first, field.name), getattr(second, field.name))
+    elif isinstance(first, Mapping):
+        assert_same(list(first.items()), list(second.items()))
+    elif isinstance(first, list | tuple):
+        assert type(first) is type(second)
+        for pair in zip(first, second, strict=True):
+            assert_same(*pair)
+    elif isinstance(first, np.ndarray):
+        np.testing.assert_array_equal(first, second, strict=True)
+    else:
+        assert first == second or (first != first and second != second)
+
+
+@pytest.fixture
+def path(tmp_path, awkward):
+    netid.write(awkward, tmp_path / "model.npz")
+    return tmp_path / "model.npz"
+
+
+def rewrite(path, change):
+    with np.load(path) as archive:
+        members = dict(archive)
+    header = json.loads(members["header"].tobytes())
+    change(header, members)
+    np.savez(path, **members | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
+
+
+@pytest.mark.parametrize("pooled", [True, False])
+@pytest.mark.parametrize(
+    "names", [["温度", "1", 1, 2.5], [("a", 0), ("a", 1), pd.Timestamp("2020"), np.int64(4)]]
+)
+def test_every_field_comes_back(tmp_path, make, names, pooled):
+    network = make(names, aside=[3], unknown=[(0, 2)], pooled=pooled)
+    network = dataclasses.replace(network, stability=dict.fromkeys(network.graph.edges, 0.75))
+    netid.write(network, tmp_path / "model.npz")
+    loaded = netid.load(tmp_path / "model.npz")
+    assert_same(network, loaded)
+    assert loaded.record is None
+
+
+def test_the_format_names_every_field(path):
+    """A field added to a result type needs a place in the format, even if it has a default."""
+    with np.load(path) as archive:
+        header, members = json.loads(archive["header"].tobytes()), set(archive)
+    network = netid.load(path)
+    node, stored = network[network.channels[0]], header["transforms"][0]
+    baseline = node.transforms[0].baselines[0]
+    for value, kept in [
+        (network, {*header["network"], *members, "nodes", "record"}),
+        (network.settings, header["network"]["settings"]),
+        (network.clock, header["network"]["clock"]),
+        (node, {*header["nodes"][0], "channels", "clock", "step"}),
+        (node.diagnostics, header["nodes"][0]["diagnostics"]),
+        (node.transforms[0], stored),
+        (baseline, stored["baselines"][0]),
+        (baseline.cycles[0], stored["baselines"][0]["cycles"][0]),
+    ]:
+        assert {field.name for field in dataclasses.fields(value)} <= set(kept)
+
+
+def test_a_fitted_network_predicts_the_same_and_holds_no_series(tmp_path):
+    network = netid.infer(Path(__file__).parents[2] / "datasets" / "building.csv", jobs=1)
+    netid.write(network, tmp_path / "model.npz")
+    loaded, frame = netid.load(tmp_path / "model.npz"), network.record.frame
+    assert_same(network, loaded)
+    for name in network.edges["target"][:4]:
+        pd.testing.assert_series_equal(loaded[name].predict(frame, 3), network[name].predict(frame, 3))
+    with np.load(tmp_path / "model.npz", allow_pickle=False) as archive:
+        assert np.isin(frame["outdoor"], archive["numbers"]).mean() < 0.02
+
+
+def test_a_newer_file_asks_for_an_upgrade(path):
+    rewrite(path, lambda header, _: header.update(version=2, nodes=None))
+    with pytest.raises(netid.InputError, match="newer netid.*version 2"):
+        netid.load(path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda header, _: header.update(format="other"),
+        lambda header, _: header["nodes"].pop(),
+        lambda header, _: header["nodes"][1]["sources"].__setitem__(1, "stranger"),
+        lambda header, _: header["nodes"][1]["weights"].update(shape=[1]),
+        lambda header, _: header["nodes"][1].update(intercept="text"),
+        lambda _, members: members.update(numbers=members["numbers"][:5]),
+        lambda _, members: members.update(judged=np.array([{"pickled": True}])),
+    ],
+)
+def test_inconsistent_files_are_refused(path, change):
+    rewrite(path, change)
+    with pytest.raises(netid.InputError, match="model.npz is damaged"):
+        netid.load(path)
+
+
+def test_damaged_bytes_are_refused_or_harmless(path, awkward):
+    whole = path.read_bytes()
+    for place in range(0, len(whole), len(whole) // 60):
+        path.write_bytes(whole[:place])
+        with pytest.raises(netid.InputError, match="damaged"):
+            netid.load(path)
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        try:
+            assert_same(awkward, netid.load(path))
+        except netid.InputError as error:
+            assert "damaged" in str(error)
+
+
+def test_an_absent_file_is_named(tmp_path):
+    with pytest.raises(netid.InputError, match="Cannot read .*absent.npz"):
+        netid.load(tmp_path / "absent.npz")
