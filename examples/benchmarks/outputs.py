@@ -1,0 +1,80 @@
+"""Time each output of a 100-channel network beside the fit, and the import of the library that draws it.
+
+    python examples/benchmarks/outputs.py [--channels N] [--cpu]
+
+An output's time is that of the first `netid.write` in a fresh process that has just fitted the network, so it
+includes every import that the format needs. The target is under 3 times the fit or the library's import,
+whichever is longer. Times are the best of three processes.
+"""
+
+import argparse
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from multiprocessing import get_context
+from pathlib import Path
+
+import tables
+
+import netid
+from netid import simulate
+
+SAMPLES = 1000
+OUTPUTS = {
+    "edges.csv": None,
+    "model.npz": None,
+    "graph.graphml": "networkx",
+    "graph.gexf": "networkx",
+    "graph.png": "matplotlib.pyplot",
+    "graph.svg": "matplotlib.pyplot",
+    "graph.pdf": "matplotlib.pyplot",
+    "matrix.png": "matplotlib.pyplot",
+    "report.html": "bokeh.plotting",
+}
+
+
+def _measure(channels: int, cpu: bool, step: str) -> tuple[float, float, int]:
+    """Seconds of the fit, then seconds and bytes of writing an output or importing a library."""
+    clock = time.process_time if cpu else time.perf_counter
+    netid.infer(simulate.one_lag(channels=4).frame, jobs=1)
+    frame = simulate.one_lag(channels=channels, samples=SAMPLES).frame
+    with tempfile.TemporaryDirectory() as folder:
+        path, start = Path(folder, step), clock()
+        network = netid.infer(frame, jobs=1)
+        fitted = clock()
+        if step in OUTPUTS:
+            netid.write(network, path, figure="matrix" if path.stem == "matrix" else "network")
+        else:
+            import_module(step)
+        return fitted - start, clock() - fitted, path.stat().st_size if path.exists() else 0
+
+
+def measure(channels: int, cpu: bool, step: str) -> tuple[float, ...]:
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        runs = [pool.submit(_measure, channels, cpu, step).result() for _ in range(3)]
+    return tuple(map(min, zip(*runs, strict=True)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--channels", type=int, default=100)
+    parser.add_argument("--cpu", action="store_true", help="measure CPU time, for a busy machine")
+    options = parser.parse_args()
+    imports = {
+        name: measure(options.channels, options.cpu, name)[1] for name in set(OUTPUTS.values()) if name
+    }
+    title = f"Outputs of {options.channels:,} channels x {SAMPLES:,} samples, one core"
+    tables.header(title, "Output", "Size", "Write", "Fit", "Library's import", "Ratio", "Under 3")
+    for output, library in OUTPUTS.items():
+        fit, write, size = measure(options.channels, options.cpu, output)
+        ratio = write / max(fit, imports.get(library, 0))
+        imported = f"{library} {imports[library]:.2f} s" if library else "-"
+        cells = f"{size / 1e3:,.0f} kB", f"{write:.2f} s", f"{fit:.2f} s", imported, f"{ratio:.2f}"
+        tables.row(output, *cells, tables.verdict(ratio < 3))
+
+
+if __name__ == "__main__":
+    main()
