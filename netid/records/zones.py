@@ -96,7 +96,7 @@ def _jumps_on_a_sunday_night(index: pd.DatetimeIndex) -> bool:
     before = pd.DatetimeIndex(
         np.sort(index.values)[:-1][(gaps == gaps.dtype.type(0)) | (gaps == step + _HOUR)]
     )
-    return bool(((before.dayofweek == 6) & (before.hour < 4)).any())
+    return bool(((before.day_of_week == 6) & (before.hour < 4)).any())
 
 
 def _uneven_gaps(index: pd.DatetimeIndex) -> int:
