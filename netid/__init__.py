@@ -19,6 +19,7 @@ _HOMES = {
     "infer": "network.api",
     "identify": "network.api",
     "compare": "analysis.compare",
+    "OnlineNetwork": "analysis.online",
     "write": "output",
     "load": "output",
 }

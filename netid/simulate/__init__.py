@@ -1,6 +1,7 @@
 """Systems with known graphs, and scores of an inferred graph against them."""
 
 from netid.simulate.armax import ArmaxCase, armax
+from netid.simulate.change import Switching, switching
 from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_lag, smooth
 from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
@@ -14,6 +15,7 @@ __all__ = [
     "ArmaxCase",
     "Score",
     "Simulation",
+    "Switching",
     "armax",
     "auroc",
     "building",
@@ -27,4 +29,5 @@ __all__ = [
     "pitfall",
     "score",
     "smooth",
+    "switching",
 ]
