@@ -20,6 +20,7 @@ _HOMES = {
     "identify": "network.api",
     "compare": "analysis.compare",
     "OnlineNetwork": "analysis.online",
+    "placebo": "network.placebo",
     "write": "output",
     "load": "output",
 }

@@ -73,6 +73,8 @@ class Fitting:
             options[name] = [pair for text in options[name] for pair in read_pairs(text, channels, name)]
         if "inputs" in options:
             options["inputs"] = [name for text in options["inputs"] for name in read_names(text, channels)]
+        if "scheduler" in options:
+            options["client"] = options.pop("scheduler")
         with progress() as meter:
             yield {**options, "progress": meter}
 

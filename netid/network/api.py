@@ -1,5 +1,6 @@
 """``infer`` and ``identify``."""
 
+import os
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,17 +10,21 @@ import numpy as np
 from netid.errors import InputError
 from netid.network.background import unit_rows
 from netid.network.knowledge import candidates, locate
+from netid.network.memory import check_memory
 from netid.network.result import Network
 from netid.network.rounds import Outcome, run_default, run_rival
-from netid.network.settings import Settings
+from netid.network.settings import Settings, whole_number
+from netid.network.stability import count_edges
 from netid.network.workers import Progress, Workers
-from netid.nodes.examine import Task
 from netid.nodes.fit import final_transforms, node_model, without_past
 from netid.nodes.horizon import starting_lags
 from netid.nodes.model import NodeModel
+from netid.nodes.task import Task
 from netid.nodes.weights import MIN_ROWS
-from netid.preparation.prepare import describe_preparation, prepare
+from netid.preparation.prepare import Prepared, describe_preparation, prepare
 from netid.records import Record, as_record
+
+_MAX_RESAMPLES = 10_000
 
 
 def infer(
@@ -37,6 +42,9 @@ def infer(
     forbid: Any = None,
     require: Any = None,
     allow: Any = None,
+    stability: int | None = None,
+    client: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
 ) -> Network:
     """Find which channels' past helps to predict which others.
@@ -66,6 +74,12 @@ def infer(
         Channels that nothing drives.
     forbid, require, allow
         Pairs that cannot be, must be, or alone may be edges: (source, target) pairs, a table or a DiGraph.
+    stability
+        Give each edge the share of this many block resamples that keep it.
+    client
+        A ``distributed.Client``, or the address of a Dask scheduler, whose workers fit the nodes.
+    checkpoint
+        A folder that keeps finished work. A run with the same data and options resumes from it.
     progress
         Called with the name of a stage, the parts done and the parts in all.
 
@@ -79,13 +93,19 @@ def infer(
     settings = Settings(lags, fdr, method, kernel, gamma, raw, None, start)
     if settings.method == "pem":
         raise InputError("Method 'pem' fits one channel and finds no graph; use identify, or `netid node`.")
+    resamples = 0 if stability is None else whole_number("stability", stability, 0, _MAX_RESAMPLES)
     record = as_record(data)
-    with Workers(jobs, progress) as workers:
-        task = _task(
-            record, settings, workers, candidates(record.frame.columns, inputs, forbid, require, allow)
-        )
+    check_memory(record, settings, jobs, targets=record.frame.shape[1], local=client is None)
+    known, saved = candidates(record.frame.columns, inputs, forbid, require, allow), None
+    if checkpoint is not None:
+        from netid.network.checkpoint import Checkpoint, describe_job
+
+        saved = Checkpoint(checkpoint, describe_job(record, settings, known, resamples))
+    with Workers(jobs, progress, client, saved) as workers:
+        task = _task(record, settings, workers, known)
         prepared = task.prepared
         outcome = _run(task, settings, np.flatnonzero(prepared.usable), workers, alone=False)
+        shares = _stability(task, settings, outcome, resamples, workers) if resamples else {}
     fits = {int(fit.sources[0]): fit for fit in outcome.fits}
     fits = {i: fits.get(i) or without_past(prepared, i, outcome.lags) for i in range(len(prepared.names))}
     transforms = final_transforms(prepared, outcome.stable)
@@ -109,6 +129,7 @@ def infer(
         step=record.step,
         clock=prepared.clock,
         reading=record.notes,
+        stability=shares,
         record=record,
     )
     return replace(network, notes=_notes(network, outcome))
@@ -142,6 +163,7 @@ def identify(
     settings = Settings(lags, fdr, method, kernel, gamma, raw, order, start)
     record = as_record(data)
     (place,) = locate(record.frame.columns, [target], "target")
+    check_memory(record, settings, 1, targets=1)
     with Workers(jobs, progress) as workers:
         task = _task(
             record, settings, workers, candidates(record.frame.columns, inputs, forbid, require, allow)
@@ -163,7 +185,8 @@ def identify(
     return replace(node, notes=tuple(describe_preparation(prepared.names, transforms)))
 
 
-def _task(record: Record, settings: Settings, workers: Workers, known: tuple[np.ndarray, np.ndarray]) -> Task:
+def checked_preparation(record: Record, settings: Settings, workers: Workers) -> Prepared:
+    """The prepared series of a record that has enough rows and channels for a graph."""
     names, lags = record.frame.columns, settings.lags or starting_lags(record.runs)
     if len(names) < 2:
         raise InputError(
@@ -175,11 +198,15 @@ def _task(record: Record, settings: Settings, workers: Workers, known: tuple[np.
             f"Too few rows for lags={lags}: {rows} of the {len(record.frame)} rows have that much history, "
             f"and {needed} are needed. Use a longer record{' or fewer lags' if lags > 1 else ''}."
         )
-    workers.progress("Preparing", 0, 1)
-    prepared = prepare(record, settings.raw, workers.local)
+    prepared = prepare(record, settings.raw, workers.local_stage("Preparing"))
     if prepared.usable.sum() < 2:
         reasons = " ".join(describe_preparation(prepared.names, prepared.transforms))
         raise InputError(f"A graph needs at least two channels that vary. {reasons}")
+    return prepared
+
+
+def _task(record: Record, settings: Settings, workers: Workers, known: tuple[np.ndarray, np.ndarray]) -> Task:
+    prepared = checked_preparation(record, settings, workers)
     return Task(prepared, settings.raw, known[0] & np.outer(prepared.usable, prepared.usable), known[1])
 
 
@@ -189,6 +216,20 @@ def _run(task: Task, settings: Settings, targets: np.ndarray, workers: Workers, 
     if task.required.any():
         raise InputError("require needs the default method, without gamma; leave out one or the other.")
     return run_rival(task, settings, targets, workers)
+
+
+def _stability(
+    task: Task, settings: Settings, outcome: Outcome, resamples: int, workers: Workers
+) -> dict[tuple[Hashable, Hashable], float]:
+    names, targets = task.prepared.names, np.flatnonzero(task.prepared.usable)
+    edges = [(int(parent), int(fit.sources[0])) for fit in outcome.fits for parent in fit.sources[1:]]
+    if not edges:
+        return {}
+    fixed = replace(settings, lags=outcome.lags)
+    counts = count_edges(
+        task, outcome.lags, resamples, lambda part: _run(part, fixed, targets, workers, False).fits, workers
+    )
+    return {(names[source], names[target]): counts[source, target] / resamples for source, target in edges}
 
 
 def _notes(network: Network, outcome: Outcome) -> tuple[str, ...]:

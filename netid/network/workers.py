@@ -1,44 +1,119 @@
-"""Where batches of nodes run."""
+"""Where batches of nodes run: on this machine's threads or on a cluster, unless a checkpoint has them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
 
-from threadpoolctl import threadpool_limits
-
+from netid.errors import InputError
+from netid.network.blas import one_blas_thread
 from netid.network.settings import whole_number
 
+if TYPE_CHECKING:
+    from netid.network.checkpoint import Checkpoint
+
 Progress = Callable[[str, int, int], None]
-"""Called with the name of a stage, the batches done, and the batches in all."""
+"""Called with the name of a stage, the parts done, and the parts in all."""
+Work = Callable[..., list[Any]]
+
+
+def threads(jobs: int | None) -> int:
+    """The number of threads that a ``jobs`` option asks for."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cores if jobs in (None, -1) else whole_number("jobs", jobs, 1, 4096)
+
+
+def _silent(stage: str, done: int, total: int) -> None:
+    pass
 
 
 class Workers:
-    """Threads on this machine, each with one BLAS thread. Use it as a context manager."""
+    """Use it as a context manager. ``client`` is a Dask client, or the address of a scheduler."""
 
-    def __init__(self, jobs: int | None = None, progress: Progress | None = None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.jobs = cores if jobs in (None, -1) else whole_number("jobs", jobs, 1, 4096)
-        self.progress = progress or (lambda stage, done, total: None)
+    def __init__(
+        self,
+        jobs: int | None = None,
+        progress: Progress | None = None,
+        client: Any = None,
+        checkpoint: "Checkpoint | None" = None,
+    ) -> None:
+        self.jobs = threads(jobs)
+        self.progress = progress or _silent
+        self._client, self._checkpoint, self._stages = client, checkpoint, 0
+        self._execute = self._on_threads
 
     def __enter__(self) -> "Workers":
-        self.limits = threadpool_limits(1, "blas")
-        self.pool = ThreadPoolExecutor(self.jobs)
+        with ExitStack() as stack:
+            if self._checkpoint:
+                stack.enter_context(self._checkpoint)
+            if self._client is not None:
+                self._execute = stack.enter_context(_cluster(self._client)).execute
+            stack.enter_context(one_blas_thread())
+            self._pool = ThreadPoolExecutor(self.jobs)
+            self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.pool.shutdown(cancel_futures=True)
-        self.limits.restore_original_limits()
+        self._pool.shutdown(wait=False, cancel_futures=True)  # after Ctrl-C, wait for no running batch
+        self._stack.close()
 
     def local(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         """``map`` in this process, for work that shares memory."""
-        return self.pool.map(function, items) if self.jobs > 1 else map(function, items)
+        return self._pool.map(function, items) if self.jobs > 1 else map(function, items)
 
-    def run(self, stage: str, function: Callable[..., list[Any]], shared: Any, batches: Sequence[tuple]) -> list[Any]:
-        """The lists ``function(shared, *batch)``, joined in order. ``shared`` is large, and seldom changes."""
-        results: list[Any] = []
-        self.progress(stage, 0, len(batches))
-        for done, part in enumerate(self.local(lambda batch: function(shared, *batch), batches), 1):
-            results += part
-            self.progress(stage, done, len(batches))
-        return results
+    def local_stage(self, stage: str) -> Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]:
+        """:meth:`local`, reporting its progress under this name."""
+
+        def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+            todo = list(items)
+            self.progress(stage, 0, len(todo))
+            for done, result in enumerate(self.local(function, todo), 1):
+                self.progress(stage, done, len(todo))
+                yield result
+
+        return mapper
+
+    @contextmanager
+    def silenced(self) -> Iterator[Progress]:
+        """Within the block, stages report nothing; the caller does, through the callback that this gives."""
+        report, self.progress = self.progress, _silent
+        try:
+            yield report
+        finally:
+            self.progress = report
+
+    def run(self, stage: str, function: Work, shared: tuple, batches: Sequence[tuple]) -> list[Any]:
+        """The lists ``function(shared, *batch)``, joined in order.
+
+        The items of ``shared`` are large, and seldom change. For a checkpoint to hold, the same data and
+        options must lead to the same calls, in the same order.
+        """
+        self._stages += 1
+        parts = self._checkpoint.load(self._stages) if self._checkpoint else {}
+        todo = {place: batch for place, batch in enumerate(batches) if place not in parts}
+        if todo:
+            self.progress(stage, 0, len(todo))
+            for done, (place, part) in enumerate(self._execute(function, shared, todo), 1):
+                parts[place] = part
+                if self._checkpoint:
+                    self._checkpoint.save(self._stages, place, part)
+                self.progress(stage, done, len(todo))
+        return [result for place in range(len(batches)) for result in parts[place]]
+
+    def _on_threads(
+        self, function: Work, shared: tuple, batches: Mapping[int, tuple]
+    ) -> Iterator[tuple[int, list[Any]]]:
+        if len(batches) == 1:
+            return ((place, function(shared, *batch)) for place, batch in batches.items())
+        return self.local(lambda place: (place, function(shared, *batches[place])), batches)
+
+
+def _cluster(client: Any) -> Any:
+    try:
+        from netid.network.cluster import connect
+    except ImportError as error:
+        raise InputError(
+            f"A cluster needs Dask ({error}). Install netid with its extra: netid[cluster]."
+        ) from error
+    return connect(client)

@@ -1,0 +1,138 @@
+"""A check on the user's own record: move half of the channels in time, and count the edges across."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.network.api import checked_preparation, infer
+from netid.network.result import Network
+from netid.network.settings import Settings
+from netid.network.summary import describe_link
+from netid.network.workers import Workers
+from netid.preparation.prepare import Prepared
+from netid.records import Record, as_record, describe_lag
+
+_SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Placebo:
+    """The result of :func:`placebo`."""
+
+    network: Network
+    """The graph of the record with its halves moved apart; it has about half of the rows."""
+    shifted: tuple[Hashable, ...]
+    """The channels that were moved."""
+    shift: int
+    """By how many samples."""
+
+    @property
+    def crossing(self) -> pd.DataFrame:
+        """The rows of the edge table that join the halves. All of them are false."""
+        edges = self.network.edges
+        across = edges["source"].isin(self.shifted) != edges["target"].isin(self.shifted)
+        return edges[across].reset_index(drop=True)
+
+    @property
+    def share(self) -> float:
+        """The share of the edges that cross; 0 if there are no edges."""
+        return len(self.crossing) / max(len(self.network.edges), 1)
+
+    def summary(self) -> str:
+        """The count, what it means, and the strongest of the false edges."""
+        crossing, step = self.crossing, self.network.step
+        distance = describe_lag(self.shift, step)
+        lines = [
+            f"{len(crossing):,} of {len(self.network.edges):,} edges cross ({self.share:.1%}), with "
+            f"{len(self.shifted):,} of {len(self.network):,} channels moved by {distance}."
+        ]
+        if crossing.empty:
+            return f"{lines[0]}\nChance, trends and cycles made no edge between the halves."
+        lines.append(
+            "These edges are false. About half of all pairs cross, so expect some "
+            f"{2 * len(crossing):,} such edges in the record's real graph."
+        )
+        lines += [f"  {describe_link(link, step)}" for link in crossing.head(_SHOWN).to_dict("records")]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<Placebo: {len(self.crossing)} of {len(self.network.edges)} edges cross>"
+
+
+def placebo(data: Any, **options: Any) -> Placebo:
+    """Shift half of the channels against the rest, by whole cycles, and infer the graph of that.
+
+    One half of the channels comes from the first half of the record, the other from the second. They still
+    share their daily and weekly rhythms, but no real link joins them, so the edges that do show what the
+    record invites by itself. Unmeasured drivers are moved apart too: their false edges do not show.
+
+    ``data`` and ``options`` are those of :func:`netid.infer`.
+    """
+    record = as_record(data)
+    with Workers(options.get("jobs"), options.get("progress")) as workers:
+        prepared = checked_preparation(record, Settings(), workers)
+    moved = _half(prepared)
+    periods = _periods(prepared)
+    shift = choose_shift(len(record.frame), periods)
+    if isinstance(lags := options.get("lags"), int | np.integer) and lags >= shift:
+        raise InputError(f"lags={lags} would reach across a shift of {shift} rows. Use fewer lags.")
+    network = infer(_move(record, prepared, moved, shift, round(max(periods, default=1))), **options)
+    return Placebo(network, tuple(prepared.names[channel] for channel in moved), shift)
+
+
+def _half(prepared: Prepared) -> list[int]:
+    """Every second channel in order of persistence, so that channels that look alike are set apart."""
+    order = sorted(
+        np.flatnonzero(prepared.usable).tolist(),
+        key=lambda channel: (round(prepared.transforms[channel].memory, 5), str(prepared.names[channel])),
+    )
+    return sorted(order[1::2])
+
+
+def _periods(prepared: Prepared) -> dict[float, int]:
+    """The periods that a shift can span, each with the number of channels that follow it."""
+    periods = Counter(prepared.clock.periods().keys())
+    for transform in prepared.transforms:
+        periods.update({round(c.period, 3) for baseline in transform.baselines for c in baseline.cycles})
+    lengths = {run.stop - run.start for run in prepared.runs}
+    if len(lengths) == 1:  # repeats of one experiment: pair whole runs
+        periods[lengths.pop()] += len(prepared.names)
+    return {
+        period: count for period, count in sorted(periods.items()) if 1.5 * period <= len(prepared.positions)
+    }
+
+
+def choose_shift(rows: int, periods: Mapping[float, int]) -> int:
+    """The shift near half of the rows that best keeps the phases of the cycles."""
+    shifts = np.arange(rows // 3, 2 * rows // 3 + 1)
+    cost = 0.05 * np.abs(2 * shifts / rows - 1)
+    for period, count in periods.items():
+        cost += np.abs(shifts / period - np.rint(shifts / period)) * count / sum(periods.values())
+    return int(shifts[cost.argmin()])
+
+
+def _move(record: Record, prepared: Prepared, moved: list[int], shift: int, period: int) -> Record:
+    """The early rows, with the values that ``moved`` have ``shift`` samples later.
+
+    No row serves both halves: a cycle fitted to it would carry a real link across, with its sign reversed.
+    """
+    skipped = np.diff(prepared.positions, prepend=prepared.positions[0] - 1) - 1
+    positions = np.cumsum(1 + skipped % period)  # whole cycles of an outage do not count
+    _, early, late = np.intersect1d(positions + shift, positions, assume_unique=True, return_indices=True)
+    if 5 * len(early) < len(positions):  # the runs are short, and lie at odd phases
+        early, late = np.arange(len(positions) - shift), np.arange(shift, len(positions))
+    early, late = early[early < late[0]], late[early < late[0]]
+    original = record.frame.to_numpy()
+    values = original[early]
+    values[:, moved] = original[np.ix_(late, moved)]
+    values[:, ~prepared.usable] = np.nan  # a duplicate would become a channel of its own
+    firsts = [run.start for run in record.runs]
+    first = np.isin(early, firsts) | np.isin(late, firsts) | (np.diff(early, prepend=-2) > 1)
+    starts = np.flatnonzero(first).tolist()
+    frame = pd.DataFrame(values, record.frame.index[early], record.frame.columns, copy=False)
+    return replace(record, frame=frame, runs=tuple(map(slice, starts, [*starts[1:], len(early)])))
