@@ -1,4 +1,4 @@
-"""Sparsity against shrinkage: PARD and MKL on two groups, of which the first is zero and the second all ones."""
+"""Sparsity against shrinkage: PARD and MKL on two groups, the first zero and the second all ones."""
 
 import numpy as np
 import pandas as pd

@@ -24,11 +24,11 @@ class Comparison:
     """The tables of `compare`."""
 
     scores: pd.DataFrame
-    """By method: edges, seconds, and for each k the held-out COD_k, averaged over the channels all could score."""
+    """By method: edges, seconds, and held-out COD_k, as a mean over the channels that all could score."""
     edges: pd.DataFrame
     """[(source, target), method]: the edge's weight, or NaN where the method has no such edge."""
     agreement: pd.DataFrame
-    """[method, method]: the edges that both have, as a share of those that either has; 1 if neither has any."""
+    """[method, method]: the edges of both, as a share of the edges of either; 1 if neither has any."""
     cod: pd.DataFrame
     """[channel, (method, k)]: held-out COD_k, or NaN where the channel cannot be scored."""
     fitted_rows: int
@@ -120,12 +120,14 @@ def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> di
         method = Settings(method=own.get("method", "pard")).method
         shared = {k: v for k, v in given.items() if k not in particular or k in rivals.OPTIONS[method]}
         plans[label], unused = {**shared, **own}, unused - set(shared)
-        chosen = Settings(**plans[label])
+        chosen = Settings(**{k: v for k, v in plans[label].items() if k in Settings.__dataclass_fields__})
         rivals.check_options(
             method, kernel=chosen.families, gamma=chosen.gamma, order=chosen.order, start=chosen.start
         )
-        if method == "pem" and target is None:
-            raise InputError("Method pem fits one channel. Give a target, or leave pem out.")
+        if target is None and (method == "pem" or chosen.order is not None):
+            raise InputError(
+                "Method pem and the option order are for one channel. Give a target, or drop them."
+            )
     if unused:
         raise InputError(f"None of these methods has {' or '.join(sorted(unused))}. Leave it out.")
     return plans
@@ -138,7 +140,7 @@ def _part(record: Record, start: int, stop: int) -> Record:
 
 
 def _held_out(node: NodeModel, record: Record, cut: int, steps: int) -> float:
-    """COD_k of the rows from ``cut`` on. The rows before serve only as the history that a prediction needs."""
+    """COD_k of the rows from ``cut`` on. Earlier rows serve only as the history of a prediction."""
     if node.transforms[0].set_aside:
         return np.nan
     history = node.lags + steps - 1 + any(transform.differenced for transform in node.transforms)

@@ -32,7 +32,13 @@ class _GroupedRegressor(RegressorMixin, BaseEstimator):
         order, sizes = np.argsort(membership, kind="stable"), np.bincount(membership)
         kernels, tune = _kernels(self.kernel, int(sizes.max()))
         settings = plain.Settings(
-            gamma=self.gamma, noise=self.noise_variance, kernels=kernels, tune=tune, training=0.5, **choices
+            gamma=self.gamma,
+            noise=self.noise_variance,
+            kernels=kernels,
+            tune=tune,
+            centred=self.fit_intercept,
+            training=0.5,
+            **choices,
         )
         centres, centre = (X.mean(axis=0), y.mean()) if self.fit_intercept else (np.zeros(X.shape[1]), 0.0)
         found, back = plain.fit((X - centres)[:, order], y - centre, sizes, settings), np.argsort(order)
@@ -68,7 +74,8 @@ class PARD(_GroupedRegressor):
     gamma : float or "validate", default 0
         0 is ARD. "validate" tries 30 values on the first half of the rows, and scores them on the second.
     noise_variance : float or None, default None
-        s2. None minimises J over it too.
+        s2. None minimises J over it too. With more columns than rows that can drive s2 to 0 and fit the
+        noise; give s2 there.
     kernel : None, str, list of str or Kernel, default None
         None is the identity. A name (diagonal, tc, ss2, dc) is a family, whose rho, shared by all groups,
         minimises J; "lag" gives each coefficient its own scale; a list is a conic combination.

@@ -11,7 +11,7 @@ def convex_program(gram: Gram, gamma: float, noise: float) -> np.ndarray:
         minimise |y - sum X_i w_i|^2 / (2 s2) + sqrt(2 gamma) sum |w_i|,   lambda_i = |w_i| / sqrt(2 gamma).
 
     A conic solver returns small numbers for zeros, so the optimality conditions decide which groups are
-    zero: those whose pull |X_i'r| / s2 is clearly below sqrt(2 gamma).
+    zero: small ones whose pull |X_i'r| / s2 is clearly below sqrt(2 gamma).
     """
     import cvxpy as cp
 
@@ -26,4 +26,4 @@ def convex_program(gram: Gram, gamma: float, noise: float) -> np.ndarray:
 
     pull = (gram.cross - gram.matrix @ w.value * unit) / noise
     slack = 1 - np.array([np.linalg.norm(pull[part]) for part in gram.groups]) / price
-    return np.where(slack > np.maximum(lengths.value, 1e-4), 0.0, lengths.value * unit / price)
+    return np.where(lengths.value < np.minimum(slack, 1e-4), 0.0, lengths.value * unit / price)

@@ -27,6 +27,7 @@ class Settings:
 
     ``tune`` lets J choose each kernel's rho. ``gamma="validate"`` fits on the first ``training`` share of
     the rows and scores on the rest. ``tolerance`` is the fall of the objective at which a descent stops.
+    ``centred`` says that an intercept has used up one row, which matters when J chooses the noise variance.
     """
 
     method: str = "pard"
@@ -34,6 +35,7 @@ class Settings:
     noise: float | None = None
     kernels: tuple[Kernel, ...] = IDENTITY
     tune: bool = False
+    centred: bool = False
     start: str = "greedy"
     solver: str = "sweeps"
     training: float = 2 / 3
@@ -76,6 +78,8 @@ class Fit:
 def fit(design: np.ndarray, y: np.ndarray, sizes: np.ndarray, settings: Settings) -> Fit:
     """Estimate ``y = design @ coef + noise``, whose groups are consecutive columns, ``sizes`` wide."""
     raw = Gram.of(design, y, sizes)
+    if settings.centred and settings.noise is None:
+        raw = replace(raw, rows=max(raw.rows - 1, 1))
     kernels = settings.kernels
     if settings.tune:
         kernels = tune(kernels, lambda k: _common_scale(Basis(sizes, k).apply(raw), settings.noise)[1], 0.2)
@@ -100,11 +104,12 @@ def fit(design: np.ndarray, y: np.ndarray, sizes: np.ndarray, settings: Settings
     values = {name: objective.at(gram, end.ratios) for name, end in ends.items()}
     kept = np.array([end.ratios.reshape(len(sizes), -1).any(axis=1) for end in ends.values()])
     best = ends[min(values, key=values.__getitem__)]
-    if settings.tune and not convex and best.ratios.any():
+    # A validated gamma suits only the shapes that it was validated with.
+    if settings.tune and not convex and settings.gamma != "validate" and best.ratios.any():
         basis, best = _refine(design, y, raw, kernels, objective, best, settings.tolerance)
         gram = basis.apply(raw)
     if not best.converged:
-        message = f"The scales still moved after {MAX_SWEEPS} sweeps. Raise gamma, or use fewer columns."
+        message = f"The scales still moved after {MAX_SWEEPS} sweeps. Fix the noise variance, or raise gamma."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
     posterior = Posterior(gram, best.ratios)

@@ -65,9 +65,8 @@ def armax(
         return pd.DataFrame(np.column_stack([y, u])[_BURN_IN:], columns=names)
 
     filters = pd.DataFrame(responses * shrink, pd.RangeIndex(1, len(responses) + 1, name="lag"), names)
-    return ArmaxCase(
-        record(samples, True), record(test_samples, False), [names[i + 1] for i in active], filters
-    )
+    train, test = record(samples, training=True), record(test_samples, training=False)
+    return ArmaxCase(train, test.set_axis(test.index + samples), [names[i + 1] for i in active], filters)
 
 
 def _dynamics(order: int, rng: np.random.Generator) -> np.ndarray:

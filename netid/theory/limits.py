@@ -66,7 +66,10 @@ def diagonal_wmse(theta: ArrayLike, rho: float, scale: float, s: float, weight: 
 
 
 def wmse_shape(theta: ArrayLike, s: float, weight: float) -> tuple[float, float]:
-    """The (rho, lambda) that minimise `diagonal_wmse`. With the limit of rho as ``weight``, they tend to `shape_limit`."""
+    """The (rho, lambda) that minimise `diagonal_wmse`.
+
+    With the limit of rho as ``weight``, they tend to `shape_limit` as s falls.
+    """
     if not (s > 0 and 0 < weight <= 1 and np.any(theta)):
         raise InputError("s must be positive, weight in (0, 1], and theta not all zero.")
     energy, lag = np.square(theta), np.arange(1, np.size(theta) + 1)

@@ -17,7 +17,7 @@ from netid.errors import InputError
 def orthogonal_lambda(
     energy: ArrayLike, size: int, s: float, gamma: float, method: str = "pard"
 ) -> np.ndarray:
-    """The lambda of ``method`` ("pard" or "mkl") when the least-squares estimate has the squared norm ``energy``."""
+    """The lambda of "pard" or "mkl" when the least-squares estimate has the squared norm ``energy``."""
     _check(s, gamma, method)
     b = np.asarray(energy, float)
     total = (
