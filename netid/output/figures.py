@@ -24,10 +24,10 @@ _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 def network_figure(network: "Network", kind: str, nodes: NodeTable) -> Figure:
     if kind == "matrix":
-        figure = Figure(weights.figure_size(len(network)), layout="constrained")
+        figure = Figure(weights.figure_size(network.channels), layout="constrained")
         weights.matrix(network, figure.add_subplot())
     else:
-        figure = Figure(graph.figure_size(len(network)))
+        figure = Figure(graph.figure_size(network.channels))
         legend = 0.8 / figure.get_figheight()
         graph.network(network, figure.add_axes((0.01, legend, 0.98, 0.99 - legend)), nodes=nodes)
     return figure

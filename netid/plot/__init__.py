@@ -12,6 +12,7 @@ _HOMES = {
     "filters": "node",
     "predictions": "node",
     "residuals": "node",
+    "rolling": "timeline",
 }
 
 __all__ = [*_HOMES]

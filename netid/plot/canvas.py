@@ -42,11 +42,30 @@ def literal(*texts: str) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontfamily": ["sans-serif", *_fonts_for("".join(texts))]}
 
 
+def ems(text: str) -> float:
+    """How wide a text is, in font sizes."""
+    path = _usual_font()
+    return sum(_advance(path, char) for char in text)
+
+
+@cache
+def _advance(path: str, char: str) -> float:
+    if ord(char) not in _characters(path):
+        return 1.0
+    font = font_manager.get_font(path)
+    font.set_size(100, 72)
+    return font.load_char(ord(char)).linearHoriAdvance / 65536 / 100
+
+
+def _usual_font() -> str:
+    return font_manager.findfont(font_manager.FontProperties(family=["sans-serif"]))
+
+
 def _fonts_for(text: str) -> list[str]:
     """Installed fonts for the characters that the usual font lacks."""
     missing = {ord(char) for char in text if not char.isascii()}
     if missing:
-        missing -= _characters(font_manager.findfont(font_manager.FontProperties(family=["sans-serif"])))
+        missing -= _characters(_usual_font())
     families: list[str] = []
     for font in _installed() if missing else ():
         if missing & _characters(font.fname):

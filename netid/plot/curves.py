@@ -20,16 +20,22 @@ def widths(weights: np.ndarray, thickest: float) -> np.ndarray:
 
 
 def place_labels(
-    points: np.ndarray, radii: np.ndarray, extents: np.ndarray, order: np.ndarray, ink: np.ndarray
+    points: np.ndarray,
+    radii: np.ndarray,
+    extents: np.ndarray,
+    order: np.ndarray,
+    ink: np.ndarray,
+    room: np.ndarray,
 ) -> dict[int, np.ndarray]:
     """The offset from each node in ``order`` to the middle of its label.
 
     A label takes the side of its node where it covers least: other labels and nodes above all, then the
-    points of ``ink``. ``extents`` are the labels' widths and heights.
+    points of ``ink``. ``extents`` are the labels' widths and heights, and ``room`` those of the page.
     """
     count = len(points)
     centers = np.concatenate([points, points[order]])
     halves = np.concatenate([np.column_stack([radii, radii]), np.zeros((len(order), 2))])
+    middle = (points.min(0) + points.max(0)) / 2
     reach = _SIDES / np.hypot(*_SIDES.T)[:, None]
     for _ in range(3):
         for slot, node in enumerate(order, count):
@@ -40,6 +46,9 @@ def place_labels(
             )
             near = ink[(np.abs(ink - points[node]) < 2 * half + radii[node] + 2).all(1)]
             crossed = (np.abs(near - options[:, None]) < half).all(2).sum(1)
-            cost = 10 * overlap.clip(0).prod(2).sum(1) + crossed + 0.1 * np.arange(len(options))
+            outside = (np.abs(options - middle) + half - room / 2).clip(0).sum(1)
+            cost = (
+                10 * overlap.clip(0).prod(2).sum(1) + 100 * outside + crossed + 0.1 * np.arange(len(options))
+            )
             centers[slot], halves[slot] = options[cost.argmin()], half
     return {int(node): centers[slot] - points[node] for slot, node in enumerate(order, count)}

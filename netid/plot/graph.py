@@ -1,5 +1,6 @@
 """The network as nodes and arrows."""
 
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from netid.plot import colors, curves
 from netid.plot.attributes import NodeTable
-from netid.plot.canvas import literal, new_axes, room_of, shown
+from netid.plot.canvas import ems, literal, new_axes, room_of, shown
 from netid.plot.scene import Scene, arrange
 
 if TYPE_CHECKING:
@@ -19,9 +20,9 @@ MOST_LABELS = 150
 _LABELS_WHEN_CROWDED = 40
 
 
-def figure_size(channels: int) -> tuple[float, float]:
+def figure_size(channels: Sequence[Hashable]) -> tuple[float, float]:
     """Inches that leave room for every label."""
-    width = float(np.clip(3.2 + 1.5 * np.sqrt(channels), 7, 20))
+    width = float(np.clip(3.2 + np.sqrt(sum(max(2.25, len(shown(name)) / 8) for name in channels)), 7, 20))
     return width, 0.72 * width
 
 
@@ -31,14 +32,15 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
     A node's size is its influence, and its colour its community. ``nodes`` is a table that may say where
     channels stand (see :func:`netid.write`). Past 150 channels, only the 40 strongest drivers are named.
     """
-    ax = new_axes(ax, figure_size(len(network)))
+    ax = new_axes(ax, figure_size(network.channels))
     scene = arrange(network, nodes)
     points = scene.nodes[["x", "y"]].to_numpy()
     labels = [shown(name) for name in scene.nodes["label"]]
     room = room_of(ax)
     spacing = np.sqrt(room.prod() / len(points))
-    font = float(np.clip(spacing / 9, 7, 10.5))
-    extents = np.array([[font * _ems(label), 1.15 * font] for label in labels])
+    widths = np.array([ems(label) + 0.4 for label in labels])
+    font = float(np.clip(spacing / max(9, widths.mean()), 7, 10.5))
+    extents = font * np.column_stack([widths, np.full(len(widths), 1.2)])
     margin = np.minimum(np.array([0.5 * extents[:, 0].max(), 2 * font]) + spacing / 10, room / 4)
     # Points per data unit. Nodes and arrowheads are in data units, so they stay together on resizing.
     scale = float(((room - 2 * margin) / np.maximum(np.ptp(points, axis=0), 300)).min())
@@ -48,7 +50,7 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
     _draw_nodes(ax, scene, radii / scale)
     order = np.argsort(-scene.nodes["strength_out"].to_numpy(), kind="stable")
     order = order if len(order) <= MOST_LABELS else order[:_LABELS_WHEN_CROWDED]
-    offsets = curves.place_labels(points * scale, radii, extents, order, ink * scale)
+    offsets = curves.place_labels(points * scale, radii, extents, order, ink * scale, room - 12)
     backing = {"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
     style: dict[str, Any] = literal(*labels) | {
         "ha": "center",
@@ -70,13 +72,6 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
     ax.set_axis_off()
     _explain(ax, scene, min(font + 1, 9.5), room[0])
     return ax
-
-
-def _ems(label: str) -> float:
-    """About how wide a label is, in font sizes."""
-    wide = sum(char in "mwMW@%" or ord(char) > 0x2E7F for char in label)
-    narrow = sum(char in "fijlrtIJ.,:;()/-' " for char in label)
-    return 0.3 + 0.62 * len(label) + 0.36 * wide - 0.27 * narrow + 0.06 * sum(map(str.isupper, label))
 
 
 def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scale: float) -> np.ndarray:

@@ -9,7 +9,8 @@ _ACROSS = 1.7
 _CURL = 0.8
 """Path lengths are raised to this power, so that a chain bends instead of running off the page."""
 _SPACING = 0.9
-_MARGIN = 1.0
+_ROW = 0.55
+_ASPECT = 1.45
 
 
 def communities(graph: nx.Graph) -> np.ndarray:
@@ -23,8 +24,11 @@ def communities(graph: nx.Graph) -> np.ndarray:
     return labels
 
 
-def positions(graph: nx.Graph, labels: np.ndarray) -> np.ndarray:
-    """Coordinates of shape (n, 2), with neighbours about 1 apart and unconnected parts side by side."""
+def positions(graph: nx.Graph, labels: np.ndarray, name_width: float = 1.0) -> np.ndarray:
+    """Coordinates of shape (n, 2), with neighbours about 1 apart and unconnected parts side by side.
+
+    Nodes without edges are listed underneath, in columns ``name_width`` apart.
+    """
     parts = sorted((sorted(part) for part in nx.connected_components(graph)), key=_largest_first)
     points = np.zeros((len(graph), 2))
     for part in parts:
@@ -34,8 +38,20 @@ def positions(graph: nx.Graph, labels: np.ndarray) -> np.ndarray:
             piece.add_weighted_edges_from(
                 (local[a], local[b], 1 if labels[a] == labels[b] else _ACROSS) for a, b in graph.edges(part)
             )
-            points[part] = _spread(_level(_stress(piece)))
-    return _shelve(points, parts)
+            points[part] = _spread(_level(_stress(piece))) * [max(1, name_width) ** (2 / len(part)), 1]
+    margin = (max(1.0, name_width), 1.0)
+    sizes = np.array(
+        [np.ptp(points[part], axis=0) + margin if part[1:] else (name_width, _ROW) for part in parts]
+    )
+    widths = np.maximum(np.sqrt(_ASPECT * sizes.prod(1).sum()) * np.linspace(0.8, 1.6, 9), sizes[:, 0].max())
+    corners = min((_shelve(sizes, width) for width in widths), key=lambda tried: _page_width(tried, sizes))
+    for part, corner, size in zip(parts, corners, sizes, strict=True):
+        points[part] += corner + size / 2 * [1, -1] - _middle(points[part])
+    return points - _middle(points)
+
+
+def _middle(points: np.ndarray) -> np.ndarray:
+    return (points.min(0) + points.max(0)) / 2
 
 
 def _largest_first(group: list[int]) -> tuple[int, int]:
@@ -125,15 +141,18 @@ def _close_pairs(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return order[a[close]], order[b[close]]
 
 
-def _shelve(points: np.ndarray, parts: list[list[int]]) -> np.ndarray:
-    """Lay the parts in rows, from the top left."""
-    sizes = np.array([np.ptp(points[part], axis=0) + _MARGIN for part in parts])
-    width = max(sizes[:, 0].max(), np.sqrt(1.5 * sizes.prod(1).sum()))
+def _shelve(sizes: np.ndarray, width: float) -> np.ndarray:
+    """The top left corners of boxes laid in rows. Single nodes, which are the lowest boxes, start a row."""
+    corners = []
     left = top = height = 0.0
-    for index, (part, size) in enumerate(zip(parts, sizes, strict=True)):
-        first_alone = len(part) == 1 and index and len(parts[index - 1]) > 1
-        if left + size[0] > width + 1e-9 or first_alone:
+    for across, down in sizes.tolist():
+        if left + across > width + 1e-9 or down == _ROW < height:
             left, top, height = 0.0, top - height, 0.0
-        points[part] += [left - points[part, 0].min(), top - points[part, 1].max()]
-        left, height = left + size[0], max(height, size[1])
-    return points - (points.min(0) + points.max(0)) / 2
+        corners.append((left, top))
+        left, height = left + across, max(height, down)
+    return np.array(corners)
+
+
+def _page_width(corners: np.ndarray, sizes: np.ndarray) -> float:
+    across, down = (np.abs(corners) + sizes).max(0)
+    return max(across, _ASPECT * down)

@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from netid.errors import InputError
 from netid.plot import colors
-from netid.plot.canvas import literal, new_axes, shown, tidy
-from netid.plot.reading import BAND, WHITE, lag_axis, measured, time_axis
+from netid.plot.canvas import ems, literal, new_axes, room_of, shown, tidy
+from netid.plot.reading import BAND, WHITE, lag_axis, lags_to_draw, measured, time_axis
 from netid.records import as_record
 
 if TYPE_CHECKING:
@@ -39,15 +39,17 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
             raise InputError(f"{source!r} does not drive {node.name!r}; choose among {list(node.sources)}.")
     ax = new_axes(ax, (7, 4))
     pace, unit = lag_axis(node.step)
-    delays = pace * np.arange(1, node.lags + 1)
+    rows = [node.sources.index(source) for source in chosen]
+    lags = lags_to_draw(node.coef[rows])
+    delays = pace * np.arange(1, lags + 1)
     ax.axhline(0, color=colors.MUTED, linewidth=0.6)
     lines = []
-    for index, source in enumerate(chosen):
-        row, color = node.sources.index(source), _LINES[index % len(_LINES)]
-        marker = _MARKERS[index % len(_MARKERS)] if node.lags <= 40 else ""
-        lines += ax.plot(delays, node.coef[row], color=color, marker=marker, markersize=3.5)
+    for index, row in enumerate(rows):
+        response, color = node.coef[row, :lags], _LINES[index % len(_LINES)]
+        marker = _MARKERS[index % len(_MARKERS)] if lags <= 40 else ""
+        lines += ax.plot(delays, response, color=color, marker=marker, markersize=3.5)
         if node.std is not None:
-            low, high = node.coef[row] - BAND * node.std[row], node.coef[row] + BAND * node.std[row]
+            low, high = response - BAND * node.std[row, :lags], response + BAND * node.std[row, :lags]
             ax.fill_between(delays, low, high, color=color, alpha=0.2, linewidth=0)
             ax.vlines(delays, low, high, color=color, alpha=0.35, linewidth=1)
     names = ["its own past" if source == node.name else shown(source) for source in chosen]
@@ -64,7 +66,7 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
             ax.legend(lines, ["-"] * len(lines), frameon=False).get_texts(), names, strict=True
         ):
             text.set(text=name, **literal(name))
-    ax.set_title(title, **literal(title))
+    _title(ax, title)
     ax.set(
         xlabel=f"delay ({unit})", ylabel="filter" if node.std is None else "filter, 95 % band", xlim=(0, None)
     )
@@ -125,8 +127,12 @@ def residuals(node: "NodeModel", ax: Axes | None = None) -> Axes:
         ax.legend(frameon=False, loc="upper right")
         chance = f"p = {white:.2g}" if white >= 0.001 else "p < 0.001"
         title = f"Residuals of {shown(node.name)} {'look' if white >= WHITE else 'are not'} white ({chance})"
-    ax.set_title(title, **literal(title))
+    _title(ax, title)
     ax.set(xlabel="lag (samples)", ylabel="autocorrelation")
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     tidy(ax)
     return ax
+
+
+def _title(ax: Axes, title: str) -> None:
+    ax.set_title(title, size=float(np.clip(room_of(ax)[0] / ems(title), 7, 12)), **literal(title))

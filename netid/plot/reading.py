@@ -22,6 +22,12 @@ def lag_axis(step: Any) -> tuple[float, str]:
     return float(number.replace(",", "")), unit
 
 
+def lags_to_draw(filters: np.ndarray) -> int:
+    """How many lags show these filters whole: one past their last that is not zero, and at least 10."""
+    last = int(np.flatnonzero(np.atleast_2d(filters).any(0)).max(initial=0))
+    return min(max(last + 2, 10), filters.shape[-1])
+
+
 def time_axis(record: Record) -> pd.Index:
     """Where to draw each row: at its local time, or at its number if runs overlap in time."""
     index = record.frame.index

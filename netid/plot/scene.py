@@ -36,7 +36,8 @@ def arrange(network: "Network", nodes: NodeTable = None) -> Scene:
     given = places(attributes)
     if given is None:
         rank, graph = _undirected(table["label"], edges)
-        points = layout.positions(graph, table["community"].to_numpy()[np.argsort(rank)])[rank]
+        name_width = float(np.clip(0.3 + 0.065 * table["label"].map(len).quantile(0.9), 0.7, 2.6))
+        points = layout.positions(graph, table["community"].to_numpy()[np.argsort(rank)], name_width)[rank]
     else:
         points = _fit(given)
     table[["x", "y"]] = np.round(points * _UNIT, 3) + 0.0

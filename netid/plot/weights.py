@@ -1,5 +1,6 @@
 """The matrix of weights."""
 
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.colors import FuncNorm, LinearSegmentedColormap, to_rgba
 from matplotlib.patches import Patch, Rectangle
 
 from netid.plot import colors
-from netid.plot.canvas import literal, new_axes, room_of, shown
+from netid.plot.canvas import ems, literal, new_axes, room_of, shown
 from netid.plot.scene import numbered_edges, statistics, unknown_pairs
 
 if TYPE_CHECKING:
@@ -31,9 +32,11 @@ _SIGNED = LinearSegmentedColormap.from_list(
 )
 
 
-def figure_size(channels: int) -> tuple[float, float]:
+def figure_size(channels: Sequence[Hashable]) -> tuple[float, float]:
     """Inches that leave room for every label."""
-    side = float(np.clip(4.5 + 0.1 * channels, 5.5, 19.5)) if channels <= _MOST_LABELS else 12.0
+    side = 12.0
+    if len(channels) <= _MOST_LABELS:
+        side = 4.3 + 0.11 * len(channels) + 0.08 * max(len(shown(name)) for name in channels)
     return side + 1.2, side
 
 
@@ -44,7 +47,7 @@ def matrix(network: "Network", ax: Axes | None = None) -> Axes:
     strongest edge of a block of pairs.
     """
     count = len(network)
-    ax = new_axes(ax, figure_size(count))
+    ax = new_axes(ax, figure_size(network.channels))
     table, edges = statistics(network), numbered_edges(network)
     table = table.assign(
         aside=table["set_aside"] != "", alone=table["community"] == 0, weak=-table["strength_out"]
@@ -93,7 +96,7 @@ def _label(ax: Axes, labels: list[str]) -> None:
     if len(labels) <= _MOST_LABELS:
         height = room_of(ax).min()
         style: dict[str, Any] = literal(*labels) | {
-            "size": float(np.clip(0.85 * height / len(labels), 4, 10))
+            "size": float(np.clip(0.85 * height / (len(labels) + max(map(ems, labels))), 4, 10))
         }
         ax.set_xticks(range(len(labels)), labels, rotation=90, **style)
         ax.set_yticks(range(len(labels)), labels, **style)

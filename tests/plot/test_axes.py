@@ -34,10 +34,11 @@ def ax():
     return Figure().add_subplot()
 
 
-@pytest.mark.parametrize("count", [5, 100])
-def test_labels_are_legible(count):
-    figure = Figure(figure_size(count), layout="constrained")
-    ax = netid.plot.network(fit(chain(count)), figure.add_subplot())
+@pytest.mark.parametrize(("count", "prefix"), [(5, ""), (20, "Second_Floor_West_Wing_"), (100, "")])
+def test_labels_are_legible(count, prefix):
+    network = fit(chain(count).add_prefix(prefix))
+    figure = Figure(figure_size(network.channels), layout="constrained")
+    ax = netid.plot.network(network, figure.add_subplot())
     FigureCanvasAgg(figure).draw()
     boxes = [text.get_window_extent().padded(-1) for text in ax.texts]
     assert len(boxes) == count

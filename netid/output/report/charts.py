@@ -71,6 +71,7 @@ def _panel(height: int, **options: Any) -> Any:
     plot.axis.axis_label_text_font_style = "normal"
     plot.axis.minor_tick_line_color = plot.xgrid.grid_line_color = None
     plot.yaxis.ticker.desired_num_ticks = 4
+    plot.yaxis[0].formatter.update(power_limit_low=-6, power_limit_high=7)
     return plot
 
 
@@ -93,7 +94,7 @@ def _series(dated: bool) -> Any:
     source = _source("series", "x y baseline alone")
     plot.line("x", "y", source=source, color=colors.MUTED)
     plot.scatter("x", "alone", source=source, color=colors.MUTED, size=2)
-    plot.line("x", "baseline", source=source, color=colors.NEGATIVE, alpha=0.7)
+    plot.line("x", "baseline", source=source, color=colors.NEGATIVE, alpha=0.5)
     return plot
 
 

@@ -10,7 +10,7 @@ from netid.network.result import Network
 from netid.nodes.model import NodeModel
 from netid.output.report.series import pack
 from netid.plot import colors, curves
-from netid.plot.reading import BAND, WHITE, lag_axis
+from netid.plot.reading import BAND, WHITE, lag_axis, lags_to_draw
 from netid.plot.scene import Scene, unknown_pairs
 from netid.records import describe_lag
 
@@ -38,8 +38,9 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
     ):
         model = models[row["target"]]
         place = model.sources.index(models[row["source"]].name)
-        band = None if model.std is None else pack(BAND * model.std[place])
-        edges.append(_finite(row) | {"filter": pack(model.coef[place]), "band": band})
+        lags = lags_to_draw(model.coef[place])
+        band = None if model.std is None else pack(BAND * model.std[place, :lags])
+        edges.append(_finite(row) | {"filter": pack(model.coef[place, :lags]), "band": band})
     pace, unit = lag_axis(network.step)
     words = {lag: describe_lag(lag, network.step) for lag in scene.edges["lag"].unique().tolist()}
     return {

@@ -36,8 +36,8 @@ function showEdge(edge, note) {
       ["Evidence", data.pooled ? `${figures(edge.evidence)} (log-odds of a link)` : "this method gives no probabilities"],
       "stability" in edge && ["Stability", `kept in ${percent(edge.stability)} of resamples`],
       ["Gain", `${figures(edge.gain)} (the sum of the filter)`],
-      ["Driver", edge.source.preparation],
-      ["Driven", edge.target.preparation],
+      ["Driver, prepared", edge.source.preparation],
+      ["Driven, prepared", edge.target.preparation],
       reverse && ["Reverse edge", link(`${to} → ${from}`, () => choose({ edge: reverse }))],
     ],
     charts: {
@@ -71,7 +71,7 @@ function nodeCharts(node) {
   }
   if (curves?.prepared) {
     drawSeries("prepared", curves.prepared);
-    charts.prepared = "What is left to predict, with any glitches still in.";
+    charts.prepared = "What is left to predict, with any masked values still in.";
   }
   if (node.residuals) {
     const [y, { limit }] = [unpack(node.residuals.autocorrelation), node.residuals];

@@ -16,7 +16,8 @@ function lookAt(some) {
   const { width, height } = frame();
   const [xs, ys] = [some.map((node) => node.x), some.map((node) => node.y)];
   const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const scale = Math.min((0.85 * width - 40) / (right - left + 1), (height - 70) / (top - bottom + 1), 1.4);
+  const margin = Math.min(30 + Math.max(...some.map(({ label }) => ruler.measureText(shortened(label)).width)), width / 3);
+  const scale = Math.min((width - margin) / (right - left + 1), (height - 70) / (top - bottom + 1), 1.4);
   look((left + right) / 2, (bottom + top) / 2, scale);
 }
 
