@@ -18,7 +18,7 @@ def glance(
     factor for one more atom. The rows of ``factors`` that one group owns must be neighbours.
     """
     model, width = posterior(gram, factors, owners), factors.shape[1]
-    groups, work = len(model.blocks), np.empty(width)
+    groups, work = (len(gram) - 1) // width, np.empty(width)
     earned, promised = np.zeros(groups), np.empty(groups)
     for group in range(groups):
         promised[group] = promise(model.blocks[group], rows, work)

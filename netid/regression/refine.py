@@ -74,7 +74,7 @@ def estimate(
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Under a given prior: the filters, the covariance within each, and the noise variance."""
     model, width = posterior(gram, stacked, owners), stacked.shape[1]
-    groups = len(model.blocks)
+    groups = (len(gram) - 1) // width
     noise = model.blocks[0, width, width] / rows
     covariance = np.zeros((groups, width, width))
     edges = np.searchsorted(owners, np.arange(groups + 1))
