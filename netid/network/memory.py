@@ -9,9 +9,9 @@ from netid.nodes.horizon import starting_lags
 from netid.records import Record
 
 # Bytes beyond the record itself, fitted to the peaks that examples/benchmarks/costs.py measures.
-_PER_CELL = 30  # prepared series, single-precision copies, residuals of two rounds
-_PER_PAIR = 30  # log-odds, rough evidence, the residuals' correlations
-_PER_CHANNEL = 20_000  # the tables of a short list
+_PER_CELL = 24  # prepared series, single-precision copies, residuals of two rounds
+_PER_PAIR = 25  # log-odds, rough evidence, the residuals' correlations
+_PER_CHANNEL = 90_000  # the tables of a short list
 _PER_THREAD_ROW = 100  # preparing one channel
 _PER_DESIGN_CELL = 24  # methods other than the default form the lagged matrix
 _ALWAYS_FITS = 200e6
