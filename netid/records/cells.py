@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 MISSING_WORDS = frozenset(
     [
@@ -66,7 +67,7 @@ MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _DAY = (
     r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?|\d{4}[-/:]\d{1,2}|\d{1,2}[-/]\d{4}|\d{4}年\d{1,2}月(?:\d{1,2}日)?"
-    r"|\d{4}[- :]?[qmw]\d{1,2}|q\d[- /]?\d{4}|\d{8}(?:[t _]\d{4,6})?"
+    r"|\d{4}[- :]?[qmw]\d{1,2}|q\d[- /]?\d{4}|\d{8}(?:[t _:]\d{4,6})?"
     rf"|(?:\d{{1,4}}(?:st|nd|rd|th)?[-/. ]*)?{MONTH}[-/, ]*\d{{1,4}}(?:st|nd|rd|th)?(?:[-/, ]+\d{{2,4}})?"
     rf"|\d{{4}}[- ]{MONTH}"
 )
@@ -75,6 +76,7 @@ _MOMENT = rf"(?:{WEEKDAY})?(?:{_DAY})(?:[t ,_:-]+(?:{_CLOCK}|\d\d))?|(?:{_CLOCK}
 _ZONE = r"(?: ?\(?[a-z]{1,5}\)?)?(?: ?[+-]\d\d(?::?\d\d)?)?"
 STAMP = rf"(?:{_MOMENT}){_ZONE}(?: \d{{4}})?(?: - (?:{_MOMENT}){_ZONE})?"
 
+_ONE_DIGIT = str.maketrans("01456789", "22222222")  # 2 and 3 are also the powers in units
 _IS_NUMBER = re.compile(f"{_NUMBER}|{INFINITY}", re.IGNORECASE).fullmatch
 _IS_STAMP = re.compile(STAMP, re.IGNORECASE).fullmatch
 _TIME_NAME = re.compile(
@@ -100,8 +102,11 @@ def kind_of(cell: str) -> Kind:
     word = cell.strip().lower()
     if word in MISSING_WORDS:
         return Kind.EMPTY
-    if len(word) > 80:
-        return Kind.TEXT
+    return Kind.TEXT if len(word) > 80 else _kind_of_shape(word.translate(_ONE_DIGIT))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_shape(word: str) -> Kind:
     if word in SWITCH_WORDS or _IS_NUMBER(word):
         return Kind.NUMBER
     return Kind.STAMP if _IS_STAMP(word) else Kind.TEXT

@@ -92,7 +92,8 @@ class _ChannelReader:
         moves = np.diff(values)
         by_one = max((moves == 1).mean(), (moves == -1).mean())
         ascends = (by_one > 0.8 or (moves > 0).all() and k == 0 and by_one > 0.3) and bool(_IS_COUNTER(name))
-        if ascends or by_one > 0.99 and len(values) >= 5:
+        labels = k == 0 and self.table.names[0] == "" and any(self.table.names)  # the index of a saved frame
+        if ascends or labels or by_one > 0.99 and len(values) >= 5:
             role, self.counter = "row counters", parsed
         elif _IS_IDENTIFIER(name):
             role = "identifiers"

@@ -79,6 +79,8 @@ def stamps_from_numbers(values: pd.Series, name: str) -> tuple[pd.Series, str] |
     whole = bool((values.dropna() % 1 == 0).all())
     if whole and 1600 <= low <= high <= 2200 and re.search(r"year|date|jahr|period|^yr$|^$", name):
         return _formatted(values, "%Y"), "years"
+    if 1600 <= low <= high <= 2200 and set((values.dropna() * 100 % 100).round(3)) == set(range(1, 13)):
+        return _formatted((values * 100).round(), "%Y%m"), "years and months"
     form = _COMPACT.get(digits := len(f"{high:.0f}"))
     if whole and form and low / 10 ** (digits - 4) >= 1600 and high / 10 ** (digits - 4) <= 2200:
         stamps = _formatted(values, form)
@@ -108,7 +110,7 @@ def _parse_text(text: pd.Series, dayfirst: bool | None, where: str, notes: list[
         return cells.str.replace(pattern, new, regex=True)
 
     text = swap(text, rf"^{WEEKDAY}|(\d:\d\d) - .*", r"\1")  # an interval is known by its start
-    text = swap(text, r"^(\d{8})[t _]?(\d\d)(\d\d)(\d\d)?", r"\1 \2:\3:\4")
+    text = swap(text, r"^(\d{8})[t _:]?(\d\d)(\d\d)(\d\d)?", r"\1 \2:\3:\4")
     text = swap(text, r"(\d):($|[^\d])", r"\1\2")
     text = swap(text, r"^(\d+[-/.]\d+[-/.]\d+)[t _](\d\d?)(?:\.(\d\d))(?:\.(\d\d))?$", r"\1 \2:\3:\4")
     text = swap(text, r"^(\d+[-/.]\d+[-/.]\d+)[t _](\d\d)$", r"\1 \2:00")
@@ -165,23 +167,33 @@ def _parse_days(cells: pd.Series, dayfirst: bool | None, where: str, notes: list
         return readings["day" if dayfirst else "month"]
     if year == "%y":
         readings["year"] = parse("%y %m %d")
+    return _likeliest_order(readings, cells, where, notes)
+
+
+def _likeliest_order(
+    readings: dict[str, pd.Series], cells: pd.Series, where: str, notes: list[str]
+) -> pd.Series:
+    """Choose among the readings of dates with the day, the month or the year first."""
     most = max(days.count() for days in readings.values())
-    readings = {first: days for first, days in readings.items() if days.count() == most}
-    if len(readings) == 1 or not most:
-        return next(iter(readings.values()))
+    fitting = [first for first, days in readings.items() if days.count() == most]
+    if len(fitting) == 1 or not most:
+        return readings[fitting[0]]
+    gaps = {
+        first: readings[first].dropna().drop_duplicates().sort_values().diff().dt.days for first in fitting
+    }
+    if "year" in fitting:  # the rarest order: only if it alone gives consecutive days, or any even spacing
+        alone = gaps["year"].max() <= 5 and all(gaps[o].max() > 5 * gaps[o].min() for o in fitting[:-1])
+        fitting = ["year"] if alone else fitting[:-1]
     # The wrong order scatters consecutive days over months, or bunches months into a few days of each year.
-    spread = {first: _unevenness(days) for first, days in readings.items()}
-    fitting = [first for first in readings if spread[first] <= 3 * min(spread.values())]
-    if "day" in fitting and "month" in fitting and not readings["day"].equals(readings["month"]):
+    spread = {
+        first: gaps[first].mean() / gaps[first].median() if gaps[first].count() else 1 for first in fitting
+    }
+    fitting = [first for first in fitting if spread[first] <= 3 * min(spread.values())]
+    if len(fitting) == 2 and not readings["day"].equals(readings["month"]):
         example = cells[readings["day"].notna() & (readings["day"] != readings["month"])].iloc[0]
         raise InputError(
             f"{where}: dates such as {example!r} can be read with the day or the month first. "
             "Say which with --dayfirst or --no-dayfirst (dayfirst=True or False in read)."
         )
-    notes.append(f"Read dates with the {fitting[0]} first, which spaces them evenly (--dayfirst).")
+    notes.append(f"Read dates with the {fitting[0]} first, which spaces them most evenly (--dayfirst).")
     return readings[fitting[0]]
-
-
-def _unevenness(days: pd.Series) -> float:
-    gaps = days.dropna().drop_duplicates().sort_values().diff().dropna()
-    return float(gaps.mean() / gaps.median()) if len(gaps) else 1.0

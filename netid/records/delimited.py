@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,26 +11,24 @@ from typing import TextIO
 
 import charset_normalizer
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 
 from netid.errors import InputError
 from netid.records.body import collect, take_head
-from netid.records.cells import MISSING_WORDS, STAMP, VALUES, Kind, kind_of
+from netid.records.bulk import read_regular
+from netid.records.cells import VALUES, Kind, kind_of
 from netid.records.layout import Layout, Row, find_layout
-from netid.records.limits import LIMITS, check_limit, check_size
+from netid.records.limits import LIMITS, check_limit
 from netid.records.numbers import decimal_mark
 from netid.records.table import Options, Table
 
 _DELIMITERS = "\t;|, "
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "latin_1"]
-_SAMPLE_BYTES = 2**22
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # in order of preference; any bytes are Latin-1
+_SAMPLE_BYTES = 2**21
 
 
 def read_delimited(path: Path, source: str, options: Options) -> Table:
     """Return the first table of a text file."""
-    encoding = options.encoding or _encoding(path, source)
+    encoding = options.encoding or _encoding(path)
     with path.open(encoding=encoding, errors="replace") as stream:
         lines = _lines(stream, source)
         first = _sample_lines(lines)
@@ -41,12 +38,13 @@ def read_delimited(path: Path, source: str, options: Options) -> Table:
         if all(row.blank for row in head):
             raise InputError(f"{source} is empty: line 1 holds nothing. Export it again.")
         layout = find_layout(head, source, options.header, delimiter == " ")
-        _check_line_count(path, len(layout.names), source)
         decimal, doubtful = decimal_mark(chain.from_iterable(layout.sample), delimiter)
         decimal = options.decimal or decimal
         columns = None
         if following := list(islice(rows, 1)):
-            columns = _read_regular(path, encoding, delimiter, decimal, layout, head[layout.start].line)
+            columns = read_regular(
+                path, source, encoding, delimiter, decimal, layout, head[layout.start].line
+            )
         if columns is None:
             columns, numbers, notes = collect(chain(head[layout.start :], following, rows), layout, source)
         else:
@@ -61,29 +59,24 @@ def read_delimited(path: Path, source: str, options: Options) -> Table:
     return Table(source, list(layout.names), columns, numbers, decimal, notes=layout.notes + notes)
 
 
-def _encoding(path: Path, source: str) -> str:
+def _encoding(path: Path) -> str:
     with path.open("rb") as stream:
         sample = stream.read(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rpartition(b"\n")[0]
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, steps=2).best()
-    if match is None:
-        raise _not_text(source, 1)
-    return match.encoding
-
-
-def _not_text(source: str, line: int) -> InputError:
-    return InputError(
-        f"{source}, line {line}: this is binary data, not text. netid reads delimited text, .xlsx and "
-        "Parquet; save it as one of those, or give --encoding."
-    )
+    fitting = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, steps=1)
+    # The library's own ranking goes by prose, of which a table of numbers has too little.
+    return min((name for match in fitting for name in match.could_be_from_charset), key=_ENCODINGS.index)
 
 
 def _lines(stream: TextIO, source: str) -> Iterator[str]:
     longest = LIMITS["characters in a line"]
     for number, line in enumerate(iter(partial(stream.readline, longest + 1), ""), 1):
         if "\0" in line or number <= 20 and re.search(r"[\x01-\x08]", line):
-            raise _not_text(source, number)
+            raise InputError(
+                f"{source}, line {number}: this is binary data, not text. netid reads delimited text, .xlsx "
+                "and Parquet; save it as one of those, or give --encoding."
+            )
         if len(line) > longest:
             check_limit("characters in a line", len(line), f"{source}, line {number},")
         yield line.removeprefix("\ufeff")
@@ -144,50 +137,6 @@ def _rows(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{source}, line {line}: {error}. Correct the line, or give --delimiter.") from None
-
-
-def _check_line_count(path: Path, width: int, source: str) -> None:
-    if path.stat().st_size > min(LIMITS["rows"], LIMITS["cells"] // width):
-        with path.open("rb") as stream:
-            count = sum(chunk.count(b"\n") for chunk in iter(partial(stream.read, 2**20), b""))
-        check_size(count, width, source)
-
-
-def _read_regular(
-    path: Path, encoding: str, delimiter: str, decimal: str, layout: Layout, first_line: int
-) -> list[pd.Series] | None:
-    """Return the columns by Arrow's parser, or None unless every line to the end is a whole row of data."""
-    if layout.key is None or delimiter == " ":
-        return None
-    is_plain = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|").fullmatch
-    types = {}
-    for k, kind in enumerate(layout.kinds):
-        plain = decimal == "." and all(is_plain(cells[k]) for cells in layout.sample if len(cells) > k)
-        types[str(k)] = pa.float64() if plain and kind is Kind.NUMBER else pa.large_string()
-    with suppress(pa.ArrowInvalid, UnicodeError), path.open("rb") as stream:
-        table = pyarrow.csv.read_csv(
-            stream,
-            pyarrow.csv.ReadOptions(
-                use_threads=False, skip_rows=first_line - 1, column_names=list(types), encoding=encoding
-            ),
-            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=True),
-            pyarrow.csv.ConvertOptions(
-                column_types=types, null_values=[*MISSING_WORDS, *map(str.upper, MISSING_WORDS)]
-            ),
-        )
-        cells, columns = table.columns, []
-        del table
-        while cells:
-            columns.append(cells.pop(0).to_pandas())
-        key = columns[layout.key]
-        pattern = STAMP if layout.kinds[layout.key] is Kind.STAMP else r"[\d.,+e-]+"
-        text = [column for column in columns if column.dtype.kind != "f"]
-        if any(column.str.contains('^#|^ +"|\n').any() for column in text):
-            return None
-        if key.dtype.kind == "f":
-            return columns if key.notna().all() else None
-        return columns if key.str.fullmatch(f"(?i) *(?:{pattern})? *").all() else None
-    return None
 
 
 def _check_last_number(path: Path, encoding: str, delimiter: str, layout: Layout, where: str) -> None:

@@ -35,14 +35,15 @@ def fill(
     offsets = np.cumsum(lengths) - lengths
     matrix = np.full((len(names), total), np.nan)
     channels = iter(matrix)
+    trading = isinstance(grid.step, pd.offsets.BusinessDay)
     moved = pooled = 0
     for one, row, key in zip(series, rows, keys, strict=True):
         run = np.searchsorted(starts, key, "right") - 1
         kept = (run >= 0) & (key <= ends[run])
         places = (offsets[run] + key - starts[run])[kept]
-        moved += np.count_nonzero(grid.time_of(row) != one.ticks)
+        moved += np.count_nonzero(kept & (grid.time_of(row) != one.ticks))
         pooled += np.count_nonzero((np.diff(key) == 0) & (np.diff(one.ticks) != 0))
-        latest = pace.DAY <= one.step < 2 * pace.DAY and pace.open_weekdays(one.ticks) is not None
+        latest = one.step == pace.DAY and (trading or pace.open_weekdays(one.ticks) is not None)
         shared = bool((np.diff(places) == 0).any())
         for column in one.block.values:
             _place(
@@ -55,7 +56,7 @@ def fill(
             f"time on it{pooling} (--step)."
         )
     if absent := total - (np.searchsorted(used, ends, "right") - np.searchsorted(used, starts)).sum():
-        notes.append(f"{counted(absent, 'time')} on the grid had no values and stand as missing (--step).")
+        notes.append(f"Filled {counted(absent, 'absent row')} with missing values (--step).")
     numbers = (np.arange(total) + np.repeat(starts - offsets, lengths)) % stride + low
     frame = pd.DataFrame(matrix.T, columns=pd.Index(names), copy=False)
     return frame, grid.time_of(numbers), tuple(map(slice, offsets.tolist(), (offsets + lengths).tolist()))

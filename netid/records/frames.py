@@ -9,7 +9,7 @@ import pandas as pd
 from netid.errors import InputError
 from netid.records.cells import names_time
 from netid.records.channels import table_blocks
-from netid.records.joining import check_names, join, refuse_infinity
+from netid.records.joining import check_names, even_step, join, refuse_infinity
 from netid.records.limits import check_size
 from netid.records.record import Record
 from netid.records.table import Options, Table, listing
@@ -56,7 +56,8 @@ def frame_table(frame: pd.DataFrame, source: str, literal: bool) -> Table:
 def stack_runs(records: list[Record]) -> Record:
     """Return records of the same channels as independent runs of one."""
     first = records[0]
-    runs, offset = [], 0
+    runs: list[slice] = []
+    offset = 0
     for number, record in enumerate(records, 1):
         if odd := set(record.frame.columns) ^ set(first.frame.columns):
             raise InputError(
@@ -113,15 +114,11 @@ def _clean_record(frame: pd.DataFrame, source: str) -> Record | None:
     for name in frame.columns.tolist():
         if isinstance(name, str) and (names_time(name) or name.lower().startswith(_ROLE_WORDS)):
             return None
-    index, step, notes = frame.index, None, ()
-    if isinstance(index, pd.DatetimeIndex) and len(index) > 1 and not index.hasnans:
-        gaps = np.diff(index.asi8)
-        step = pd.Timedelta(gaps[0], index.unit)
-        if gaps[0] <= 0 or (gaps != gaps[0]).any() or step.days >= 28:
-            return None
-    elif index.dtype.kind not in "iu" or names_time(index.name):
+    index, step = frame.index, even_step(frame.index)
+    notes: tuple[str, ...] = ()
+    if step is None and (index.dtype.kind not in "iu" or names_time(index.name)):
         return None
-    elif not isinstance(index, pd.RangeIndex) and len(np.unique(np.diff(index))) > 1:
+    if step is None and not isinstance(index, pd.RangeIndex) and len(np.unique(np.diff(index))) > 1:
         notes = (
             "The row labels skip or repeat; rows are taken as consecutive (name the index 'time' to use it).",
         )

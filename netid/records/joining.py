@@ -97,7 +97,10 @@ def join(blocks: list[Block], step: Step, timezone: str | None, notes: list[str]
                 f"{blocks[lacking.index(True)].source} has no {kind}, so it cannot be joined on time with the "
                 "other files. See --time and --run, or put the columns in one file."
             )
-    if blocks[0].times is not None:
+    lone = blocks[0] if len(blocks) == 1 and blocks[0].runs is None and step is timezone is None else None
+    if lone is not None and lone.times is not None and (own := even_step(lone.times)):
+        record = replace(_in_given_order(replace(lone, labels=lone.times)), step=own)
+    elif blocks[0].times is not None:
         record = on_grid(blocks, step, timezone, notes)
     elif step is not None and not isinstance(step, float | pd.Timedelta):
         raise InputError(
@@ -119,8 +122,27 @@ def without_empty_rows(blocks: list[Block], notes: list[str]) -> list[Block]:
             dropped += np.count_nonzero(~filled)
         kept.append(block if filled.all() else block.take(filled))
     if dropped:
-        notes.append(f"{counted(dropped, 'row')} with a time but no value count as absent (--missing).")
+        notes.append(f"Left out {counted(dropped, 'row')} with a time but no value (--missing).")
     return kept
+
+
+def even_step(times: pd.Index) -> pd.Timedelta | None:
+    """Return the step of stamps that are on a grid already, with no calendar to consider."""
+    if not isinstance(times, pd.DatetimeIndex) or len(times) < 2 or times.hasnans:
+        return None
+    gaps = np.diff(times.asi8)
+    step = pd.Timedelta(gaps[0], times.unit)
+    return step if gaps[0] > 0 and step.days < 28 and (gaps == gaps[0]).all() else None
+
+
+def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
+    """Return the columns as the rows of a matrix: the very one that they are the rows of, if there is one."""
+    base = columns[0].base
+    if isinstance(base, np.ndarray) and base.shape == (len(columns), len(columns[0])):
+        views = zip(base, columns, strict=True)
+        if all((a.ctypes.data, a.strides, a.dtype) == (b.ctypes.data, b.strides, b.dtype) for a, b in views):
+            return base
+    return np.array(columns)
 
 
 def _in_given_order(block: Block) -> Record:
@@ -129,5 +151,5 @@ def _in_given_order(block: Block) -> Record:
     if block.runs is not None:
         codes = pd.factorize(block.runs)[0]
         block, ends = block.take(np.argsort(codes, kind="stable")), np.cumsum(np.bincount(codes)).tolist()
-    frame = pd.DataFrame(np.array(block.values).T, block.labels, pd.Index(block.names), copy=False)
+    frame = pd.DataFrame(_side_by_side(block.values).T, block.labels, pd.Index(block.names), copy=False)
     return Record(frame, tuple(map(slice, [0, *ends], ends)))

@@ -57,9 +57,11 @@ def find_name_columns(
     if times is None:
         _refuse_long_without_time(table, named, free)
         return []
-    moments = pd.DataFrame({"time": times} if runs is None else {"time": times, "run": runs})[times.notna()]
     ordered = times.is_monotonic_increasing or times.is_monotonic_decreasing
-    repeats = 0.0 if ordered and times.is_unique else moments.duplicated().mean()
+    moments = pd.DataFrame()
+    if not (ordered and times.is_unique):
+        moments = pd.DataFrame({"time": times, "run": 0 if runs is None else runs})[times.notna()]
+    repeats = moments.duplicated().mean() if len(moments) else 0.0
     text = [k for k in free if _is_text(table.columns[k])]
     if repeats < 0.1:
         # Sensors that report at moments of their own repeat no stamp.

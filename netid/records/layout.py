@@ -81,7 +81,7 @@ def find_layout(head: list[Row], source: str, header_line: int | None, spaced: b
     header = [cells + [""] * (width - len(cells)) for cells in header]
     wanted = [k for k in range(width) if kinds[k] is Kind.NUMBER and k != key]
     names, used = choose_names(header, wanted, key) if header else ([""] * width, [])
-    _refuse_time_across(names, source)
+    _refuse_time_across(names if header else head[start].cells, source)
 
     named = {above[k].line for k in used}
     skipped = [row.line for row in head[:start] if not row.blank and row.line not in named]
@@ -110,7 +110,7 @@ def _first_stretch(positions: list[int], head: list[Row]) -> list[int]:
         if values or Kind.TEXT not in kinds and stretches[-1]:
             stretches[-1].append(k)
             tabular[-1] += values > 1 or Kind.STAMP in kinds
-        elif len(stretches[-1]) and not _is_remark(head, k, stretches[-1][-1]):
+        elif len(stretches[-1]) and not _is_remark(head, k, stretches[-1][0], stretches[-1][-1]):
             if tabular[-1] >= 5:
                 break
             stretches.append([])
@@ -120,8 +120,10 @@ def _first_stretch(positions: list[int], head: list[Row]) -> list[int]:
     return max(zip(tabular, stretches, strict=True), key=lambda pair: (pair[0], len(pair[1])))[1]
 
 
-def _is_remark(head: list[Row], k: int, before: int) -> bool:
-    """Tell whether row k is a lone remark between two rows of one table."""
+def _is_remark(head: list[Row], k: int, start: int, before: int) -> bool:
+    """Tell whether row k is a lone remark, or the header again, after the rows from `start` to `before`."""
+    if head[k].cells in [row.cells for row in head[max(0, start - 4) : start]]:
+        return True
     if before != k - 1 or k + 1 == len(head) or sum(map(bool, head[k].cells)) > 1:
         return False
     return head[before].kinds() == head[k + 1].kinds()

@@ -34,7 +34,17 @@ def own_step(gaps: np.ndarray, dated: bool) -> int:
     """Return the step of one series from the positive gaps between its times; 0 if there are none."""
     if not len(gaps):
         return 0
-    gaps = gaps[:: 1 + len(gaps) // 100_000]
+    step = _round_step(gaps[:: 1 + len(gaps) // 100_000], dated)
+    counts = np.round(gaps / step)
+    if dated and step >= DAY or counts.min() < 1:
+        return step
+    # A steady rate that is not a round one, such as 256 Hz written in milliseconds.
+    fitted = gaps.sum() / counts.sum()
+    drifts = abs(gaps.sum() - step * counts.sum()) > 0.4 * step
+    return round(fitted) if drifts and np.ptp(np.cumsum(gaps - fitted * counts)) < 0.35 * step else step
+
+
+def _round_step(gaps: np.ndarray, dated: bool) -> int:
     values, counts = np.unique(gaps, return_counts=True)
     usual = int(values[np.argmax(counts >= 0.5 * counts.max())])
     if counts.max() >= 0.3 * len(gaps) and np.mean(gaps % usual == 0) >= 0.9 and np.mean(gaps < usual) <= 0.1:

@@ -1,0 +1,76 @@
+"""Time and memory of netid.read beside pandas.read_csv, on a clean file.
+
+    python examples/benchmarks/reading.py [--rows 1000000] [--channels 20]
+
+Each reading runs in a fresh process. Memory is the rise of its peak resident size during the reading, as a
+multiple of the table's size in float64. Prints a Markdown table. Needs Linux or macOS.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pyarrow.csv
+
+from netid.records import read
+
+READERS = {
+    "pandas.read_csv": lambda path: pd.read_csv(path, index_col="time", parse_dates=["time"]),
+    "netid.read": lambda path: read(path).frame,
+}
+
+
+def write_file(path: Path, rows: int, channels: int, decimals: int) -> None:
+    random = np.random.default_rng(0)
+    columns = {f"c{k}": random.normal(20, 5, rows).round(decimals) for k in range(channels)}
+    times = pd.date_range("2020-01-01", periods=rows, freq="min", unit="s")
+    pyarrow.csv.write_csv(pa.table({"time": times, **columns}), path)
+
+
+def measure(reader: str, path: Path) -> tuple[float, float, float]:
+    """Return the seconds of wall-clock and of processor time, and the memory in tables."""
+    resident = psutil.Process().memory_info().rss
+    wall, processor = time.perf_counter(), time.process_time()
+    frame = READERS[reader](path)
+    wall, processor = time.perf_counter() - wall, time.process_time() - processor
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return wall, processor, (peak - resident) / (8 * frame.size)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--channels", type=int, default=20)
+    parser.add_argument("--repeats", type=int, default=3)
+    args = parser.parse_args()
+    print(f"{args.rows:,} rows x {args.channels} channels, median of {args.repeats}\n")
+    print("| File | Reader | Seconds | CPU seconds | Time / pandas | Peak memory / table |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
+    with TemporaryDirectory() as folder, fresh:
+        path = Path(folder, "clean.csv")
+        for decimals in (3, 15):
+            fresh.submit(write_file, path, args.rows, args.channels, decimals).result()
+            file = f"{decimals} decimals, {path.stat().st_size / 1e6:.0f} MB"
+            results = {
+                reader: np.median(
+                    [fresh.submit(measure, reader, path).result() for _ in range(args.repeats)], 0
+                )
+                for reader in READERS
+            }
+            for reader, (wall, processor, memory) in results.items():
+                ratio = wall / results["pandas.read_csv"][0]
+                print(f"| {file} | `{reader}` | {wall:.2f} | {processor:.2f} | {ratio:.2f} | {memory:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
