@@ -19,8 +19,11 @@ _HOMES = {
     "infer": "network.api",
     "identify": "network.api",
     "compare": "analysis.compare",
+    "forecast": "analysis.forecast",
     "OnlineNetwork": "analysis.online",
     "placebo": "network.placebo",
+    "rolling": "analysis.rolling",
+    "video": "analysis.video",
     "write": "output",
     "load": "output",
 }

@@ -1,0 +1,249 @@
+"""Forecasts of every channel, with intervals."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.analysis.dynamics import Dynamics
+from netid.analysis.hindsight import MIN_ORIGINS, Hindsight
+from netid.analysis.history import History, recent_history
+from netid.errors import InputError
+from netid.network.knowledge import locate
+from netid.network.result import Network
+from netid.network.settings import whole_number
+from netid.records import Record, as_record, describe_step, future_index
+
+MAX_STEPS = 10_000
+_LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
+_EXACT = 500  # horizons; beyond them the variance grows in a straight line
+_TRUST = 10  # the network's own variance counts as much as this many past errors
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast:
+    """Frames of [time, channel] in the channels' own units, for the rows that follow the data."""
+
+    mean: pd.DataFrame
+    lower: pd.DataFrame
+    upper: pd.DataFrame
+    level: float
+    """The probability that a value lies between ``lower`` and ``upper``."""
+    past: pd.DataFrame
+    """The last rows of the data, up to the origin."""
+    notes: tuple[str, ...] = ()
+
+    def table(self) -> pd.DataFrame:
+        """A row for each time and channel: time, channel, step, mean, lower, upper."""
+        steps, count = self.mean.shape
+        table = {
+            "time": self.mean.index.repeat(count),
+            "channel": self.mean.columns[np.tile(np.arange(count), steps)],
+            "step": np.arange(1, steps + 1).repeat(count),
+        }
+        parts = {name: getattr(self, name).to_numpy().ravel() for name in ("mean", "lower", "upper")}
+        return pd.DataFrame(table | parts)
+
+    def __repr__(self) -> str:
+        return f"<Forecast: {len(self.mean)} steps of {self.mean.shape[1]} channels>"
+
+
+def forecast(network: Network, data: Any = None, steps: int = 12, level: float = 0.9) -> Forecast:
+    """Forecast all channels for the ``steps`` rows after the last row of ``data``.
+
+    Parameters
+    ----------
+    network
+        From :func:`netid.infer` or :func:`netid.load`.
+    data
+        The record up to the origin; by default the one that the network was fitted to. Give all that you
+        have: the last 3,000 rows bring levels and cycles up to date, and calibrate the intervals.
+    steps
+        How many rows to forecast.
+    level
+        The probability that a value lies in its interval.
+
+    Examples
+    --------
+    >>> import netid
+    >>> frame = netid.simulate.building().frame
+    >>> netid.forecast(netid.infer(frame), frame, steps=4).mean.shape
+    (4, 15)
+    """
+    steps = check_options(steps, level)
+    record = _matching_record(network, data)
+    dynamics, notes = Dynamics.of(network), []
+    if (growth := dynamics.growth()) > 1:
+        dynamics = dynamics.damped(1 / growth)
+        if growth > 1.001:
+            notes.append(f"The network's responses grow by {growth - 1:.1%} a step; they were held level.")
+    history = recent_history(network, dynamics, record)
+    future = history.positions[-1] + np.arange(1, steps + 1)
+    middle, reach = _levels(network, dynamics, history, future, level)
+    middle += np.column_stack([transform.baseline(future) for transform in history.transforms])
+    bands = _in_own_units(history, middle, reach, level)
+    _keep_identities(network, history, bands)
+
+    names, index = pd.Index(network.channels, tupleize_cols=False), future_index(record, steps)
+    mean, lower, upper = (pd.DataFrame(band, index, names) for band in bands)
+    past = record.frame.iloc[record.runs[-1]].iloc[-len(history.positions) :].reindex(columns=names)
+    return Forecast(mean, lower, upper, float(level), past, (*notes, *_notes(network.channels, history)))
+
+
+def check_options(steps: Any, level: Any) -> int:
+    """Refuse bad options, and return ``steps`` as an int."""
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
+        raise InputError(f"level must lie between 0 and 1, such as 0.9; got {level!r}.")
+    return whole_number("steps", steps, 1, MAX_STEPS)
+
+
+def _matching_record(network: Network, data: Any) -> Record:
+    if not isinstance(network, Network):
+        raise InputError(f"forecast takes a network first, from netid.infer; got {type(network).__name__}.")
+    if data is None and network.record is None:
+        raise InputError("A network that was loaded from a file has no data. Give the record to go on from.")
+    record = as_record(network.record if data is None else data, all_fields=True)
+    given = {str(name) for name in record.frame.columns}
+    needed = [name for name, transform in network.transforms.items() if not transform.set_aside]
+    if absent := [name for name in needed if str(name) not in given]:
+        raise InputError(
+            f"The data lacks {_listed(absent)}. Give every channel of the network; an empty column will do."
+        )
+    if not len(record.frame):
+        raise InputError("The data has no rows. Give the record up to the forecast's origin.")
+    if None not in (record.step, network.step) and not _same_step(record.step, network.step):
+        raise InputError(
+            f"The data has a step of {describe_step(record.step)}, but the network was fitted at "
+            f"{describe_step(network.step)}. Resample the data, or fit a network to it."
+        )
+    found = [name for name in network if str(name) in given]
+    frame = record.frame.iloc[:, locate(record.frame.columns, found, "The network")]
+    frame = frame.set_axis(pd.Index(found, tupleize_cols=False), axis=1)
+    frame = frame.reindex(columns=pd.Index(network.channels, tupleize_cols=False))
+    return Record(frame, record.runs, record.step if network.step is None or len(frame) < 1 else network.step)
+
+
+def _same_step(first: Any, second: Any) -> bool:
+    if isinstance(first, Real) or isinstance(second, Real):
+        return not (isinstance(first, Real) and isinstance(second, Real)) or bool(
+            np.isclose(float(first), float(second), rtol=0.01, atol=0)
+        )
+    tuesday = pd.Timestamp(
+        "2001-01-02"
+    )  # from which a trading day is a day: a few rows cannot tell them apart
+    return abs((tuesday + first - tuesday) / (tuesday + second - tuesday) - 1) < 0.11
+
+
+def _levels(
+    network: Network, dynamics: Dynamics, history: History, future: np.ndarray, level: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The forecast of each level and half the width of its interval, as (steps, channels)."""
+    steps, (count, rows) = len(future), history.levels.shape
+    middle = np.array(
+        [row[:, 0] for _, row in zip(future, _paths(dynamics, history, rows - 1), strict=False)]
+    )
+    silence = history.silence
+    variances = _variances(dynamics, history, steps + int(silence.max()))
+    reach = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variances)
+    factors = np.ones((steps, count))
+
+    first = min(dynamics.lags, rows // 4)
+    if rows - first >= MIN_ORIGINS:
+        positions = np.append(history.positions[first:], future)
+        baseline = np.array([transform.baseline(positions) for transform in history.transforms])
+        corrections, hindsight = np.zeros((steps, count)), None
+        for index, predicted in zip(range(steps), _paths(dynamics, history, first), strict=False):
+            hindsight = hindsight or Hindsight(history, first, baseline, predicted)
+            if index >= min(max(_LEARNED, hindsight.period), hindsight.count // 3):
+                period = hindsight.period or 1
+                later = index - period + np.arange(steps - index) % period
+                corrections[index:], factors[index:] = corrections[later], factors[later]
+                break
+            lesson = hindsight.learn(predicted, index + 1, level)
+            trust = np.where(reach[index] > 0, lesson.support / (lesson.support + _TRUST), 1)
+            corrections[index] = lesson.correction
+            factors[index] = (lesson.reach / np.where(reach[index] > 0, reach[index], 1)) ** trust
+        middle += corrections
+    return middle, factors * np.take_along_axis(reach, np.arange(steps)[:, None] + silence, axis=0)
+
+
+def _paths(dynamics: Dynamics, history: History, first: int) -> Iterator[np.ndarray]:
+    """The network's forecasts of the levels (channels, origins) from row ``first`` on, for horizons 1, 2, ..."""
+    origins = history.levels.shape[1] - first
+    past = np.array([history.prepared[:, first + 1 + lag :][:, :origins] for lag in range(dynamics.lags)])
+    kept = np.array([[transform.differenced] for transform in history.transforms])
+    centers = np.array([[transform.center] for transform in history.transforms])
+    levels = history.levels[:, first:]
+    for row in dynamics.run(past):
+        levels = kept * levels + row + centers
+        yield levels
+
+
+def _variances(dynamics: Dynamics, history: History, steps: int) -> np.ndarray:
+    """The variances (steps, channels) of the errors of the levels, if the network is right."""
+    kept = np.array([[transform.differenced] for transform in history.transforms])
+    gained = np.zeros((steps, len(kept)))
+    for shocks in dynamics.batches(dynamics.shock_factor()):
+        total = np.zeros_like(shocks)
+        for index, response in enumerate(dynamics.respond(shocks, min(steps, _EXACT))):
+            total = kept * total + response
+            gained[index] += np.einsum("ij,ij->i", total, total)
+    gained[_EXACT:] = gained[min(steps, _EXACT) - 1]
+    for channel, transform in enumerate(history.transforms):
+        changes = np.diff(history.measured[channel]) - transform.center
+        if transform.set_aside and np.isfinite(changes).any():
+            gained[:, channel] = np.nanmean(changes**2)
+    return gained.cumsum(axis=0)
+
+
+def _in_own_units(history: History, middle: np.ndarray, reach: np.ndarray, level: float) -> np.ndarray:
+    """The mean, lower and upper bounds, as (3, steps, channels)."""
+    bands = np.array([middle, middle - reach, middle + reach])
+    logs = np.array([transform.log for transform in history.transforms])
+    skew = 0.5 * (reach / NormalDist().inv_cdf((1 + level) / 2)) ** 2  # the mean of exp(x) exceeds exp(mean)
+    bands[0] += logs * np.minimum(skew, np.minimum(0.5, reach))
+    bands[:, :, logs] = np.exp(bands[:, :, logs].clip(max=700))
+    zeros = np.count_nonzero(history.values == 0, axis=1)
+    resting = (zeros >= max(10, 0.05 * len(history.positions))) & ~(history.values < 0).any(axis=1)
+    bands[:, :, resting] = bands[:, :, resting].clip(0)  # as rain, sunlight and counts do
+    unanchored = np.isnan(history.measured).all(axis=1) & [t.differenced for t in history.transforms]
+    bands[:, :, unanchored] = np.nan
+    return bands
+
+
+def _keep_identities(network: Network, history: History, bands: np.ndarray) -> None:
+    """Move the forecast of a copy, or of a total, onto that of the channels that it is made from."""
+    reasons = [transform.set_aside or "" for transform in network.transforms.values()]
+    made = np.flatnonzero([reason.startswith(("a copy", "an exact")) for reason in reasons])
+    parts = np.flatnonzero([not reason for reason in reasons] & np.isfinite(bands[0, 0]))
+    for channel in made:
+        known = np.isfinite(history.measured[np.append(parts, channel)]).all(axis=0)
+        if known.sum() < 2 * len(parts) + 2:
+            continue
+        given, series = history.values[parts][:, known].T, history.values[channel, known]
+        centre, size = given.mean(axis=0), given.std(axis=0) + 1e-300
+        coef = np.linalg.lstsq((given - centre) / size, series - series.mean())[0] / size
+        if np.var(series - given @ coef) < 1e-3 * np.var(np.diff(series)):
+            bands[:, :, channel] += (
+                series.mean() + (bands[0][:, parts] - centre) @ coef - bands[0, :, channel]
+            )
+
+
+def _notes(names: Sequence[Hashable], history: History) -> Iterator[str]:
+    silence, rows = history.silence, len(history.positions)
+    if history.doubted:
+        yield f"Taken for a glitch in the last rows, and ignored: {_listed(history.doubted)}."
+    if late := [name for name, gap in zip(names, silence, strict=True) if 0 < gap < rows]:
+        yield f"Without a value in the last row, so forecast from an earlier one: {_listed(late)}."
+    if empty := [name for name, gap in zip(names, silence, strict=True) if gap == rows]:
+        yield f"Without any recent value, so forecast from the others or left empty: {_listed(empty)}."
+    if rows < 100:
+        yield f"Only {rows} rows of data: levels and cycles may be out of date, and intervals too narrow."
+
+
+def _listed(names: Sequence[Hashable]) -> str:
+    return ", ".join(map(repr, names[:6])) + (f" and {len(names) - 6} more" if len(names) > 6 else "")

@@ -1,0 +1,137 @@
+"""The rows before a forecast's origin, prepared as the network expects, without gaps or glitches."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from netid.analysis.dynamics import Dynamics
+from netid.network.result import Network
+from netid.preparation.persistence import typical_step
+from netid.preparation.spikes import find_spikes, glitches
+from netid.preparation.transform import Baseline, Cycle, Transform
+from netid.records import Record
+
+_ROWS = (600, 3000)  # the window: as long as _CELLS allows, within these bounds
+_CELLS = 300_000
+_UNSETTLED = 2  # in the last two rows, a glitch looks like the start of a real change
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """The last rows of a record. Arrays are (channels, rows); levels are ``log(x) - baseline``."""
+
+    transforms: Sequence[Transform]
+    positions: np.ndarray
+    values: np.ndarray
+    """As given."""
+    measured: np.ndarray
+    """Levels; NaN at gaps and glitches."""
+    levels: np.ndarray
+    """Levels, with the network's predictions in the gaps."""
+    prepared: np.ndarray
+    """The prepared series, filled alike, after ``lags`` more rows of zeros."""
+    doubted: list[Hashable]
+    """The channels with a value in the last rows that was taken for a glitch."""
+
+    @property
+    def silence(self) -> np.ndarray:
+        """For each channel, the rows since its last measurement."""
+        known = np.isfinite(self.measured)
+        return np.where(known.any(axis=1), known[:, ::-1].argmax(axis=1), known.shape[1])
+
+
+def recent_history(network: Network, dynamics: Dynamics, record: Record) -> History:
+    """Prepare the end of a record that holds all of the network's channels."""
+    rows = int(np.clip(_CELLS // len(network), *_ROWS)) + dynamics.lags
+    values, positions = _window(network, record, rows)
+    transforms = [
+        _from_scratch(series) if transform.set_aside else _carried_forward(transform, network.rows)
+        for transform, series in zip(network.transforms.values(), values, strict=True)
+    ]
+    measured = np.array([t.level(series, positions) for t, series in zip(transforms, values, strict=True)])
+    doubted = [] if network.settings.raw else _mask_glitches(measured)
+    differenced = np.array([transform.differenced for transform in transforms])
+    centers = np.array([transform.center for transform in transforms])
+    prepared = np.where(differenced[:, None], np.diff(measured, prepend=np.nan), measured) - centers[:, None]
+    for channel in () if network.settings.raw else np.flatnonzero(differenced):
+        prepared[channel, find_spikes(prepared[channel])] = np.nan  # a split or a reset drives nothing
+
+    levels, lags = measured.copy(), dynamics.lags
+    first = np.nan_to_num(measured[np.arange(len(measured)), np.isfinite(measured).argmax(axis=1)])
+    filled = np.vstack([np.zeros((lags, len(measured))), prepared.T])
+    for row in np.flatnonzero(np.isnan(prepared).any(axis=0)):
+        now, predicted = filled[row + lags], dynamics.matrix @ filled[row : row + lags].ravel()
+        np.copyto(now, predicted + dynamics.intercept, where=np.isnan(now))
+        reached = now + centers + differenced * (levels[:, row - 1] if row else first)
+        np.copyto(levels[:, row], reached, where=np.isnan(measured[:, row]))
+    names = network.channels
+    return History(transforms, positions, values, measured, levels, filled.T, [names[i] for i in doubted])
+
+
+def _window(network: Network, record: Record, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The last run, with the runs before it that only an outage parts from it."""
+    positions, start = network.clock.positions(record), record.runs[-1].start
+    for run in record.runs[-2::-1]:
+        if positions[start] - positions[run.stop - 1] <= 1:
+            break
+        start = run.start
+    start += int(np.searchsorted(positions[start:], positions[-1] - rows, side="right"))
+    grid = np.arange(positions[start], positions[-1] + 1)
+    values = np.full((len(network), len(grid)), np.nan)
+    columns = record.frame.columns.get_indexer(network.channels)
+    values[:, positions[start:] - grid[0]] = record.frame.iloc[start:, columns].to_numpy().T
+    return values, grid
+
+
+def _carried_forward(transform: Transform, rows: int) -> Transform:
+    """The transform with its baseline's last state, held for all time.
+
+    A fitted baseline has seen both sides of every row. This one has not, so errors on the past are like
+    those to come. Cycles that only describe the fitted record are left out: one that was seen fewer than
+    four times, and side bands, which stand for the drift of another cycle.
+    """
+    if not transform.baselines:
+        return transform
+    last, cycles = transform.baselines[-1], list[Cycle]()
+    for cycle in last.cycles:
+        ratios = np.array([kept.period / cycle.period for kept in cycles])
+        side_band = (np.abs(ratios - ratios.round()) < 0.02 * ratios.round()).any()
+        if cycle.name or not (side_band or 4 * cycle.period > rows):
+            cycles.append(replace(cycle, knots=cycle.knots[-1:], profiles=cycle.profiles[-1:]))
+    at_start = last.levels[-1:] - last.slope * last.knots[-1]
+    return replace(transform, baselines=(Baseline(0, np.zeros(1), at_start, last.slope, tuple(cycles)),))
+
+
+def _from_scratch(series: np.ndarray) -> Transform:
+    """A channel that the network set aside goes on from its last value, by its usual step."""
+    steps = np.diff(series)
+    steps = steps[np.isfinite(steps)]
+    usual = float(np.median(steps)) if len(steps) else 0.0
+    steady = len(steps) and np.isclose(steps, usual, rtol=1e-4, atol=0).mean() > 0.9
+    return Transform(differenced=True, center=usual if steady else 0.0, set_aside="no model")
+
+
+def _mask_glitches(levels: np.ndarray) -> list[int]:
+    """Set glitches to NaN, in place. Return the channels that had one in their last rows.
+
+    There a spike counts as real if the channel has made lasting jumps of that order before.
+    """
+    spikes = {channel: rows for channel, series in enumerate(levels) if len(rows := find_spikes(series))}
+    doubted = []
+    for channel, rows in glitches(levels, spikes).items():
+        series = levels[channel]
+        late = rows[rows >= np.flatnonzero(np.isfinite(series))[-_UNSETTLED]]
+        latest = series[late]
+        series[rows] = np.nan
+        if len(late):
+            calm = series[np.isfinite(series)]
+            steps = np.abs(np.diff(calm))
+            order = max(np.abs(latest - calm[-1]).max() / 3, 4 * typical_step(steps))
+            if np.isnan(series[late[-1] + 1 :]).all() and np.count_nonzero(steps > order) >= max(
+                len(rows) - len(late), 2
+            ):
+                series[late] = latest
+            else:
+                doubted.append(channel)
+    return doubted
