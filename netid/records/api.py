@@ -14,7 +14,7 @@ from netid.errors import InputError
 from netid.records.channels import table_blocks
 from netid.records.files import read_table
 from netid.records.frames import frame_record, stack_runs
-from netid.records.joining import chosen, join, named_apart, without_empty_rows
+from netid.records.joining import chosen, join, named_apart, slower_channels, without_empty_rows
 from netid.records.prices import closing_prices
 from netid.records.record import Record
 from netid.records.steps import parse_step
@@ -95,7 +95,12 @@ def read(
         notes += [f"{path.name}: {note}" if len(sources) > 1 else note for note in table.notes]
     blocks = without_empty_rows(chosen(named_apart(files), options.columns, _words(exclude)), notes)
     record = join(blocks, grid_step, timezone, notes)
-    return replace(record, sources=sources, columns_chosen=bool(options.columns))
+    return replace(
+        record,
+        notes=record.notes + slower_channels(record),
+        sources=sources,
+        columns_chosen=bool(options.columns),
+    )
 
 
 def as_record(data: Any, *, all_fields: bool = False) -> Record:

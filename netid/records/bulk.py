@@ -86,7 +86,7 @@ def _pieces(path: Path, first_line: int, width: int, source: str) -> list[_Piece
             if not stream.peek(1):
                 content, end = (content + end).rstrip(b"\r\n"), b""
                 size = len(content)
-            count = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")) + 1
+            count = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))) + 1
             check_size(rows + count, width, source)
             if size:
                 pieces.append(_Piece(offset, size, slice(rows, rows + count)))

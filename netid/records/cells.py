@@ -73,7 +73,7 @@ _DAY = (
 )
 _CLOCK = r"\d{1,2}(?:[:.]\d\d){1,2}(?:[.,:]\d+)?(?: ?[ap]\.?m\.?)?|\d{1,2} ?[ap]m"
 _MOMENT = rf"(?:{WEEKDAY})?(?:{_DAY})(?:[t ,_:-]+(?:{_CLOCK}|\d\d))?|(?:{_CLOCK})(?: (?:{_DAY}))?"
-_ZONE = r"(?: ?\(?[a-z]{1,5}\)?)?(?: ?[+-]\d\d(?::?\d\d)?)?"
+_ZONE = r"(?: ?\(?[a-z]{1,5}\)?)?(?: ?[+-]\d\d(?::?\d\d)?)?(?: \([a-z ]+\))?"
 STAMP = rf"(?:{_MOMENT}){_ZONE}(?: \d{{4}})?(?: - (?:{_MOMENT}){_ZONE})?"
 
 _ONE_DIGIT = str.maketrans("01456789", "22222222")  # 2 and 3 are also the powers in units

@@ -1,32 +1,37 @@
 """Give each column of a table its role, and return the channels in blocks."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.cells import plain_name
 from netid.records.codes import mask_codes
+from netid.records.columns import ChannelReader
 from netid.records.keys import find_name_columns, find_run_column, labels_of
 from netid.records.limits import check_limit, check_size
 from netid.records.numbers import parse_numbers
 from netid.records.steps import counted
 from netid.records.table import Block, Options, Table, is_off, listing
-from netid.records.timecolumn import find_times
-
-_IS_IDENTIFIER = re.compile(r"(.* )?(id|uuid|permno)|(site|station|serial)( (no|nr|number|code))?").fullmatch
-_IS_FLAG = re.compile(
-    r"(.* )?(flags?|qc|qf|qn|qa|qualifier)( .*)?|.* (cd|quality code)|quality( code)?"
-).fullmatch
-_IS_COUNTER = re.compile(r"|unnamed 0|index|idx|row|record|rec|no|nr|n|sample|seq|obs|entry id").fullmatch
+from netid.records.timecolumn import find_times, own_time_columns
 
 
 def table_blocks(table: Table, options: Options) -> list[Block]:
     """Return a table's channels: one block if it is wide, one for each name if it is long."""
+    starts = [] if options.time else own_time_columns(table)
+    if starts:
+        table.notes.append(f"Read {len(starts)} tables side by side, each with its own dates (--time).")
+    blocks = []
+    for start, end in pairwise([*(starts or [0]), len(table.names)]):
+        part = replace(table, names=table.names[start:end], columns=table.columns[start:end])
+        blocks += _blocks_on_one_time(part, options)
+    return blocks if table.literal else _numbered_repeats(blocks, table.notes)
+
+
+def _blocks_on_one_time(table: Table, options: Options) -> list[Block]:
     free = list(range(len(table.names)))
     given = [table.position(options.run, "--run")] if options.run and not is_off((options.run,)) else []
     found = find_times(table, options, [k for k in free if k not in given])
@@ -36,8 +41,8 @@ def table_blocks(table: Table, options: Options) -> list[Block]:
     runs = None if run is None else labels_of(table.columns[run])
     free = [k for k in free if k != run]
     keys = find_name_columns(table, options, free, times, runs)
-    reader = _ChannelReader(table, options)
-    free = [k for k in free if k not in keys and not reader.is_bookkeeping(k)]
+    reader = ChannelReader(table, options)
+    free = [k for k in free if k not in keys and not reader.is_bookkeeping(k, times)]
 
     placed = np.ones(len(table.columns[0]), bool) if times is None else np.asarray(times.notna())
     for labels in [runs, *(labels_of(table.columns[k]) for k in keys)]:
@@ -45,6 +50,10 @@ def table_blocks(table: Table, options: Options) -> list[Block]:
             placed = placed & (labels != "")
     if times is None and reader.counter is not None:
         placed = placed & ~np.isnan(reader.counter)
+        restarts = reader.counter[1:] < reader.counter[:-1]
+        if runs is None and options.run is None and 0 < restarts.mean() < 0.1:
+            runs = np.append(0, np.cumsum(restarts))
+            table.notes.append("Started a new run wherever the row counter starts again (--run).")
     _report_unplaced(table, free, placed)
 
     if keys:
@@ -63,91 +72,7 @@ def table_blocks(table: Table, options: Options) -> list[Block]:
             f"{table.source} has no numeric column to use as a channel; its columns are "
             f"{listing(map(table.label, range(len(table.names))))}. See --delimiter, --decimal and --header."
         )
-    return blocks if table.literal else _numbered_repeats(blocks, table.notes)
-
-
-class _ChannelReader:
-    """Turns columns into channels, and keeps account of what it leaves out."""
-
-    def __init__(self, table: Table, options: Options) -> None:
-        self.table, self.options = table, options
-        self.left_out: dict[str, list[Hashable]] = defaultdict(list)
-        self.switches: list[Hashable] = []
-        self.strays: list[tuple[Hashable, int, int, int]] = []
-        self.counter: np.ndarray | None = None
-
-    def is_bookkeeping(self, k: int) -> bool:
-        """Tell whether column k is a row counter, an identifier or a quality flag."""
-        column, name = self.table.columns[k], plain_name(self.table.names[k])
-        if self.table.literal or self.table.label(k) in self.options.columns or column.dtype.kind in "mM":
-            return False
-        start = pd.to_numeric(column.iloc[:50], errors="coerce").dropna().to_numpy(float)
-        counts = len(start) > 2 and np.isfinite(start).all() and np.median(np.abs(np.diff(start))) == 1
-        if not len(start) or not (counts or _IS_COUNTER(name) or _IS_IDENTIFIER(name) or _IS_FLAG(name)):
-            return False
-        parsed = parse_numbers(column, ".", False).values
-        values = parsed[np.isfinite(parsed)]
-        if len(values) < 2 or (values % 1).any():
-            return False
-        moves = np.diff(values)
-        by_one = max((moves == 1).mean(), (moves == -1).mean())
-        ascends = (by_one > 0.8 or (moves > 0).all() and k == 0 and by_one > 0.3) and bool(_IS_COUNTER(name))
-        labels = k == 0 and self.table.names[0] == "" and any(self.table.names)  # the index of a saved frame
-        if ascends or labels or by_one > 0.99 and len(values) >= 5:
-            role, self.counter = "row counters", parsed
-        elif _IS_IDENTIFIER(name):
-            role = "identifiers"
-        elif _IS_FLAG(name) and len(np.unique(values)) <= 12:
-            role = "flags"
-        else:
-            return False
-        self.left_out[f"{role} (--columns takes them by name)"].append(self.table.label(k))
-        return True
-
-    def channel(self, k: int, name: Hashable, rows: np.ndarray | None) -> np.ndarray | None:
-        """Return these rows of column k as numbers, or None if they are not a channel."""
-        column = self.table.columns[k] if rows is None else self.table.columns[k].iloc[rows]
-        if column.dtype.kind == "c":
-            raise InputError(
-                f"{self.table.source}: column {name!r} is complex. Pass its real part or its size."
-            )
-        forced = self.options.decimal is not None
-        parsed = parse_numbers(
-            column, self.options.decimal or self.table.decimal, forced, self.options.missing
-        )
-        if len(words := parsed.words):
-            count = np.count_nonzero(~np.isnan(parsed.values))
-            if count <= len(words) and (count < 10 or column.iloc[words].nunique() > 3):
-                self.left_out["text"].append(name)
-                return None
-            self.strays.append((name, len(words), k, words[0] if rows is None else rows[words[0]]))
-        if parsed.switch:
-            self.switches.append(name)
-        return parsed.values
-
-    def without_empty(self, block: Block) -> Block:
-        """Return the block without its channels that never hold a number."""
-        empty = [bool(np.isnan(column).all()) for column in block.values]
-        self.left_out["empty"] += [name for name, gone in zip(block.names, empty, strict=True) if gone]
-        return block.keep([not gone for gone in empty])
-
-    def notes(self) -> list[str]:
-        """Return the account in words."""
-        notes = [
-            f"Left out as {role}: {listing(names, 12)}." for role, names in self.left_out.items() if names
-        ]
-        if self.switches:
-            notes.append(
-                f"Read on/off, true/false and the like as 1/0 in {listing(self.switches)} (--exclude)."
-            )
-        if self.strays:
-            _, _, k, row = self.strays[0]
-            notes.append(
-                f"Took {counted(sum(stray[1] for stray in self.strays), 'cell')} of text for missing values in "
-                f"{listing(stray[0] for stray in self.strays)}, such as {listing([self.table.columns[k][row]])} "
-                f"at {self.table.place(row).rpartition(', ')[2]} (--missing, --decimal)."
-            )
-        return notes
+    return blocks
 
 
 def _block(
@@ -166,7 +91,7 @@ def _block(
 
 
 def _long_blocks(
-    reader: _ChannelReader,
+    reader: ChannelReader,
     keys: list[int],
     free: list[int],
     rows: np.ndarray,

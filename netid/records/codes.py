@@ -82,7 +82,10 @@ def _stands_apart(column: np.ndarray, value: float) -> bool:
         return False
     if customary:
         return only_negative or gap > extent and gap > 0.5 * abs(value)
-    return gap > 3 * extent and gap > 0.5 * abs(value) or only_negative and value <= -9 and gap > high - low
+    if value in (-100, -200) and only_negative and gap > high - low:
+        return True
+    is_round = value % 100 == 0 or value in (-1, -127, -128) or len(digits) > 2 and len(set(digits)) == 1
+    return gap > (3 if is_round else 10) * extent and gap > 0.5 * abs(value)
 
 
 def _is_alone(column: np.ndarray, code: float) -> bool:
@@ -91,4 +94,4 @@ def _is_alone(column: np.ndarray, code: float) -> bool:
     near = np.count_nonzero(np.abs(column - code) <= 0.2 * abs(code)) - count
     if code > 0 and code < np.fmax.reduce(column):
         return False
-    return abs(code) >= 9 and near <= count / 10
+    return abs(code) >= 9 and bool(near <= count / 10)

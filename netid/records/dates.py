@@ -21,7 +21,7 @@ ZONES = {
 
 _YEAR_FIRST = ["%Y %m %d", "%Y%m%d", "%Y %m", "%m %Y", "%G w%V %u"]
 _NAMED_MONTH = ["%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b %Y", "%Y %b", "%b %y"]
-_CLOCK = r"(\d{1,2})(?:[:.](\d\d))?(?:[:.](\d\d)(?:[.,:](\d+))?)? ?(?:([ap])\.?m\.?)?"
+_CLOCK = r"(\d{1,2})(?:[:.](\d\d)(?:[:.](\d\d)(?:[.,:](\d+))?)?)? ?(?:([ap])\.?m\.?)?"
 _TIME_OF_DAY = r"\d{1,2}:\d\d(?::\d\d(?:[.,:]\d+)?)?(?: ?[ap]\.?m\.?)?|\d{1,2} ?[ap]m"
 _COMPACT = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
@@ -109,7 +109,9 @@ def _parse_text(text: pd.Series, dayfirst: bool | None, where: str, notes: list[
     def swap(cells: pd.Series, pattern: str, new: str) -> pd.Series:
         return cells.str.replace(pattern, new, regex=True)
 
-    text = swap(text, rf"^{WEEKDAY}|(\d:\d\d) - .*", r"\1")  # an interval is known by its start
+    text = swap(
+        text, rf"^{WEEKDAY}| \([a-z]+ [a-z ]+\)$|(\d:\d\d) - .*", r"\1"
+    )  # an interval is known by its start
     text = swap(text, r"^(\d{8})[t _:]?(\d\d)(\d\d)(\d\d)?", r"\1 \2:\3:\4")
     text = swap(text, r"(\d):($|[^\d])", r"\1\2")
     text = swap(text, r"^(\d+[-/.]\d+[-/.]\d+)[t _](\d\d?)(?:\.(\d\d))(?:\.(\d\d))?$", r"\1 \2:\3:\4")

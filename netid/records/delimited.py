@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import charset_normalizer
 import numpy as np
@@ -37,7 +37,7 @@ def read_delimited(path: Path, source: str, options: Options) -> Table:
         head = take_head(rows)
         if all(row.blank for row in head):
             raise InputError(f"{source} is empty: line 1 holds nothing. Export it again.")
-        layout = find_layout(head, source, options.header, delimiter == " ")
+        layout = find_layout(head, source, options.header, first if delimiter == " " else ())
         decimal, doubtful = decimal_mark(chain.from_iterable(layout.sample), delimiter)
         decimal = options.decimal or decimal
         columns = None
@@ -94,7 +94,7 @@ def _sample_lines(lines: Iterator[str]) -> list[str]:
     return sample
 
 
-def _split(lines: Iterable[str], delimiter: str) -> "csv.Reader":
+def _split(lines: Iterable[str], delimiter: str) -> Any:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -120,7 +120,7 @@ def _delimiter(lines: list[str]) -> str:
     merits = {delimiter: merit(delimiter) for delimiter in _DELIMITERS}
     best = max(_DELIMITERS[:-1], key=merits.__getitem__)
     # Spaces also occur inside the fields of other layouts, so they must do clearly better.
-    if merits[" "][0] > merits[best][0] + (0.25 if merits[best][1] >= merits[" "][1] else -0.01):
+    if merits[" "][0] > merits[best][0] + (0.25 if merits[best][1] >= 0.9 * merits[" "][1] else 0.05):
         return " "
     return best if merits[best][0] else ","
 

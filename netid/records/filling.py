@@ -41,8 +41,8 @@ def fill(
         run = np.searchsorted(starts, key, "right") - 1
         kept = (run >= 0) & (key <= ends[run])
         places = (offsets[run] + key - starts[run])[kept]
-        moved += np.count_nonzero(kept & (grid.time_of(row) != one.ticks))
-        pooled += np.count_nonzero((np.diff(key) == 0) & (np.diff(one.ticks) != 0))
+        moved += int(np.sum(kept & (grid.time_of(row) != one.ticks)))
+        pooled += int(np.sum((np.diff(key) == 0) & (np.diff(one.ticks) != 0)))
         latest = one.step == pace.DAY and (trading or pace.open_weekdays(one.ticks) is not None)
         shared = bool((np.diff(places) == 0).any())
         for column in one.block.values:

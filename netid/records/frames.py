@@ -10,11 +10,11 @@ from netid.errors import InputError
 from netid.records.cells import names_time
 from netid.records.channels import table_blocks
 from netid.records.joining import check_names, even_step, join, refuse_infinity
+from netid.records.keys import names_runs
 from netid.records.limits import check_size
 from netid.records.record import Record
 from netid.records.table import Options, Table, listing
-
-_ROLE_WORDS = ("run", "trial", "exp", "rep", "episode", "batch", "session", "millis", "yyyy")
+from netid.records.timecolumn import may_be_time
 
 
 def frame_record(data: Any, source: str = "The data") -> Record:
@@ -22,7 +22,7 @@ def frame_record(data: Any, source: str = "The data") -> Record:
     frame = _as_frame(data, source)
     if not frame.size:
         raise InputError(f"{source} is empty: it has {len(frame)} rows and {frame.shape[1]} columns.")
-    check_size(*frame.shape, source)
+    check_size(len(frame), frame.shape[1], source)
     check_names(frame.columns.tolist(), source)
     if (record := _clean_record(frame, source)) is not None:
         return record
@@ -112,7 +112,7 @@ def _clean_record(frame: pd.DataFrame, source: str) -> Record | None:
     if any(dtype.kind not in "fiub" for dtype in set(frame.dtypes.tolist())):
         return None
     for name in frame.columns.tolist():
-        if isinstance(name, str) and (names_time(name) or name.lower().startswith(_ROLE_WORDS)):
+        if isinstance(name, str) and (may_be_time(name) or names_runs(name)):
             return None
     index, step = frame.index, even_step(frame.index)
     notes: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from itertools import accumulate, combinations
 from netid.records.cells import CURRENCY, UNIT, VALUES, kind_of, names_time
 
 _IS_UNIT = re.compile(
-    rf"{UNIT}|{CURRENCY}|[cfk-]|[(\[].*[)\]]|\d+[sdn]|units?:?|avg|smp|tot|ts|rn|float\d*|double|int\d*|string"
+    rf"{UNIT}|{CURRENCY}|[cfk-]|[(\[].*[)\]]|\d+[sdn]|units?:?|yr|mo|dy|hr|mn|degt|avg|smp|tot|ts|rn|float\d*|double|int\d*|string"
     r"|[ymdhs]{2,4}[-/.:][ymdhs:/. -]+",
     re.IGNORECASE,
 ).fullmatch
@@ -29,7 +29,8 @@ def choose_names(rows: list[list[str]], wanted: list[int], key: int | None) -> t
 
     def rank(k: int) -> tuple[int, ...]:
         timed = names_time(rows[k][key or 0])
-        return units[k] - timed, units[k], -sum(map(bool, rows[k])), k if timed else -k
+        unit_cells = sum(bool(_IS_UNIT(cell)) for cell in rows[k])
+        return units[k] - timed, units[k], unit_cells - sum(map(bool, rows[k])), k if timed else -k
 
     ranked = sorted(range(len(rows)), key=rank)
     choices: list[tuple[int, ...]] = [(k,) for k in ranked if k == ranked[0] or not units[k]]
@@ -50,5 +51,7 @@ def choose_names(rows: list[list[str]], wanted: list[int], key: int | None) -> t
 
 def _joined(levels: list[list[str]]) -> list[str]:
     """Join the levels of a header. An upper name reaches over the empty cells to its right."""
-    spread = [list(accumulate(level, lambda left, cell: cell or left)) for level in levels[:-1]]
+    spread: list[list[str]] = [
+        list(accumulate(level, lambda left, cell: cell or left)) for level in levels[:-1]
+    ]
     return [" ".join(" ".join(parts).split()) for parts in zip(*spread, levels[-1], strict=True)]

@@ -119,7 +119,7 @@ def without_empty_rows(blocks: list[Block], notes: list[str]) -> list[Block]:
         if block.times is None:
             filled = np.maximum.accumulate(filled) & np.maximum.accumulate(filled[::-1])[::-1]
         else:
-            dropped += np.count_nonzero(~filled)
+            dropped += int(np.sum(~filled))
         kept.append(block if filled.all() else block.take(filled))
     if dropped:
         notes.append(f"Left out {counted(dropped, 'row')} with a time but no value (--missing).")
@@ -143,6 +143,17 @@ def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
         if all((a.ctypes.data, a.strides, a.dtype) == (b.ctypes.data, b.strides, b.dtype) for a, b in views):
             return base
     return np.array(columns)
+
+
+def slower_channels(record: Record) -> tuple[str, ...]:
+    """Return a note on the channels that have a value only every so many rows, if there are any."""
+    slow = []
+    for name, present in zip(record.frame, record.frame.iloc[:5000].notna().to_numpy().T, strict=True):
+        gaps = np.diff(np.flatnonzero(present))
+        if len(gaps) >= 5 and np.mean(gaps > 1) > 0.9:
+            slow.append(name)
+    note = f"Sampled more slowly than the step, and so mostly missing: {listing(slow)} (--step, --exclude)."
+    return (note,) if slow else ()
 
 
 def _in_given_order(block: Block) -> Record:

@@ -16,6 +16,12 @@ _IS_NAME = re.compile(
     r"(.* )?(ticker|symbol|entity|sensor|tag|tagname|variable|metric|channel|parameter|series|device|topic|name"
     r"|instrument|station|site|field|measurement|permno|unique)( (id|name|no|code))?|id|code|key|item"
 ).fullmatch
+_IS_SENSOR_NUMBER = re.compile(r"(sensor|device|node|mote|station|site|tag|meter) ?(id|no|number)").fullmatch
+
+
+def names_runs(name: object) -> bool:
+    """Tell whether a column's name is one that labels runs."""
+    return bool(_IS_RUN(plain_name(name)) or _IS_TRIAL(plain_name(name)))
 
 
 def labels_of(column: pd.Series) -> np.ndarray:
@@ -31,7 +37,7 @@ def find_run_column(table: Table, options: Options, free: list[int], times: pd.I
         return None if is_off((options.run,)) else table.position(options.run, "--run")
     for k in free:
         name = plain_name(table.names[k])
-        if not (_IS_RUN(name) or _IS_TRIAL(name) and times is not None):
+        if not names_runs(name):
             continue
         codes, distinct = pd.factorize(table.columns[k].replace("", None).dropna())
         together = np.count_nonzero(np.diff(codes)) < len(distinct) <= len(codes) / 2
@@ -52,7 +58,7 @@ def find_name_columns(
     if options.names:
         if times is None:
             raise InputError(f"--names: {table.source} has no time to line up its series by. Give --time.")
-        return [table.position(name, "--names") for name in options.names]
+        return table.positions(options.names, "--names")
     named = [k for k in free if _IS_NAME(plain_name(table.names[k]))]
     if times is None:
         _refuse_long_without_time(table, named, free)
@@ -65,10 +71,12 @@ def find_name_columns(
     text = [k for k in free if _is_text(table.columns[k])]
     if repeats < 0.1:
         # Sensors that report at moments of their own repeat no stamp.
-        lone_value = len(free) - len(text) == 1 and (
-            not ordered or pd.Series(times).diff().nunique() > len(times) / 4
-        )
-        keys = [k for k in text if (k in named or lone_value) and _can_name(table.columns[k])]
+        keys = [k for k in free if k in text or _IS_SENSOR_NUMBER(plain_name(table.names[k]))]
+        if not (keys := [k for k in keys if _can_name(table.columns[k])]):
+            return []
+        gaps = pd.Series(times).diff().value_counts(normalize=True)
+        signs = [len(free) - len({*text, *keys}) == 1, not ordered or gaps.max() < 0.8]
+        keys = [k for k in keys if sum(signs) + (k in named or k not in text) >= 2]
         return sorted(keys, key=lambda k: k not in named)[:1]
     whole = [k for k in free if k not in text and (k in named or len(free) <= 8 and not table.literal)]
     keys = [k for k in [*text, *whole] if _can_name(table.columns[k], k not in text and k not in named)]
@@ -82,7 +90,7 @@ def find_name_columns(
                 return sorted(chosen)
         if left and min(left.values()) < 0.05 * repeats:
             return sorted(min(left, key=left.__getitem__))
-    return [k for k in keys if k in named][:1]
+    return [k for k in keys if k in named and k in text][:1]
 
 
 def _is_text(column: pd.Series) -> bool:
@@ -102,8 +110,12 @@ def _can_name(column: pd.Series, in_equal_shares: bool = False) -> bool:
 
 def _refuse_long_without_time(table: Table, named: list[int], free: list[int]) -> None:
     for k in named:
-        if len(free) == 2 and _is_text(table.columns[k]) and _can_name(table.columns[k]):
+        if (
+            (len(free) == 2 or not table.literal)
+            and _is_text(table.columns[k])
+            and _can_name(table.columns[k])
+        ):
             raise InputError(
                 f"{table.source} lists several series in {listing([table.label(k)])} but has no time to line "
-                "them up by. Add a time column, or give --names none."
+                "them up by. Add a time column, name it as --run, or give --names none."
             )

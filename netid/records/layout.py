@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from typing import NamedTuple
@@ -35,7 +36,11 @@ class Row(NamedTuple):
         if len(cells) > 2 * _JUDGED_CELLS:
             cells = [cell for cell in cells if cell]
             cells = cells[:_JUDGED_CELLS] + cells[_JUDGED_CELLS:][-_JUDGED_CELLS:]
-        return [kind_of(cell) for cell in cells]
+        kinds = [kind_of(cell) for cell in cells]
+        values = [cell for cell, kind in zip(cells, kinds, strict=True) if kind in VALUES]
+        if Kind.TEXT in kinds and "".join(values).replace(" ", "").isalpha():  # "Open" and "No" are names too
+            return [kind if kind is Kind.EMPTY else Kind.TEXT for kind in kinds]
+        return kinds
 
 
 @dataclass(frozen=True)
@@ -55,8 +60,11 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(head: list[Row], source: str, header_line: int | None, spaced: bool = False) -> Layout:
-    """Return the layout of the first table in `head`, the first rows of a file split at spaces or not."""
+def find_layout(head: list[Row], source: str, header_line: int | None, spaced: Sequence[str] = ()) -> Layout:
+    """Return the layout of the first table in `head`, the first rows of a file.
+
+    If they were split at spaces, `spaced` holds the lines as written.
+    """
     stretch = _first_stretch([k for k, row in enumerate(head) if row.line > (header_line or 0)], head)
     if not stretch:
         raise InputError(
@@ -101,7 +109,7 @@ def line_list(lines: list[int]) -> str:
 def _first_stretch(positions: list[int], head: list[Row]) -> list[int]:
     """Return the first unbroken rows of values that are a table, and not details such as "Latitude,52.1"."""
     stretches: list[list[int]] = [[]]
-    tabular = [0]
+    tabular = [0.0]
     for k in positions:
         if head[k].blank or head[k].comment:
             continue
@@ -109,7 +117,8 @@ def _first_stretch(positions: list[int], head: list[Row]) -> list[int]:
         values = sum(kind in VALUES for kind in kinds)
         if values or Kind.TEXT not in kinds and stretches[-1]:
             stretches[-1].append(k)
-            tabular[-1] += values > 1 or Kind.STAMP in kinds
+            # A few rows that start with a label are more often details than data.
+            tabular[-1] += (values > 1 or Kind.STAMP in kinds) * (0.25 if kinds[0] is Kind.TEXT else 1)
         elif len(stretches[-1]) and not _is_remark(head, k, stretches[-1][0], stretches[-1][-1]):
             if tabular[-1] >= 5:
                 break
@@ -176,15 +185,17 @@ def _header_rows(above: list[Row], kinds: list[Kind]) -> list[Row]:
     return rows[::-1]
 
 
-def _aligned(row: Row, kinds: list[Kind], spaced: bool, source: str) -> list[str]:
+def _aligned(row: Row, kinds: list[Kind], spaced: Sequence[str], source: str) -> list[str]:
     """Return a header row with each name above its column."""
     cells = [" ".join(cell.split()) for cell in row.cells]
     if spaced and len(cells) > len(kinds):
-        cells = re.split(r" (?![(\[])", " ".join(cells).lstrip("# "))
+        wide = re.split(r"\s\s+|\t", "".join(spaced[row.line - 1 : row.line]).strip("#\n "))
+        narrow = re.split(r" (?![(\[])", " ".join(cells).lstrip("# "))
+        cells = wide if len(narrow) > len(kinds) >= len(wide) > 1 else narrow
     if len(cells) == len(kinds) - 1 and kinds[-1] is not Kind.EMPTY:
         if kinds[:2] == [Kind.STAMP] * 2 and spaced:
             cells.insert(1, "")  # the space inside a stamp split it
-        elif not names_time(cells[0]):
+        elif not names_time(cells[0]) or kinds[0] is not Kind.STAMP and kinds[1] is Kind.STAMP:
             cells.insert(0, "")  # R writes no name above its row labels
     if any(kind is not Kind.EMPTY for kind in kinds[len(cells) :]) or spaced and len(cells) > len(kinds):
         raise InputError(

@@ -41,14 +41,23 @@ def own_step(gaps: np.ndarray, dated: bool) -> int:
     # A steady rate that is not a round one, such as 256 Hz written in milliseconds.
     fitted = gaps.sum() / counts.sum()
     drifts = abs(gaps.sum() - step * counts.sum()) > 0.4 * step
-    return round(fitted) if drifts and np.ptp(np.cumsum(gaps - fitted * counts)) < 0.35 * step else step
+    if not drifts or np.ptp(np.cumsum(gaps - fitted * counts)) > 0.35 * step:
+        return step
+    rounded = (round(float(f"{fitted:.{digits}g}")) for digits in range(2, 17))
+    return next((r for r in rounded if abs(r - fitted) * counts.sum() < 0.2 * step), round(fitted))
 
 
 def _round_step(gaps: np.ndarray, dated: bool) -> int:
     values, counts = np.unique(gaps, return_counts=True)
     usual = int(values[np.argmax(counts >= 0.5 * counts.max())])
     if counts.max() >= 0.3 * len(gaps) and np.mean(gaps % usual == 0) >= 0.9 and np.mean(gaps < usual) <= 0.1:
-        return usual
+        # A logger that was switched to a slower rate for a good part of the record.
+        slower = [
+            int(value)
+            for value in values[(counts >= 0.2 * len(gaps)) & (values > usual)]
+            if np.mean(gaps[1:][gaps[:-1] == value] == value) >= 0.9
+        ]
+        return max(slower, default=usual)
     low, middle, high = np.quantile(gaps, [0.25, 0.5, 0.75], method="lower")
     steady = high - low <= 0.5 * middle
     target = float(gaps[np.abs(gaps - middle) <= 0.5 * middle].mean() if steady else high)
@@ -82,13 +91,13 @@ def even_grid(step: int, paced: list[np.ndarray], shown: Step) -> Grid:
     origin = 3 * DAY if step % (7 * DAY) == 0 else 0  # weeks end on Sunday
     if paced:
         phases, counts = np.unique(np.concatenate(paced) % step, return_counts=True)
-        if counts.max() >= 0.5 * counts.sum():
+        if usual := counts.max() >= 0.5 * counts.sum():
             origin = int(phases[counts.argmax()])
         if len(phases) > 1:
             # Stamps that jitter around a row's time would fall two in one row and none in the next.
             latest = int(phases[np.diff(phases, append=phases[0] + step).argmax()])
             filled = [sum(len(np.unique((start - t) // step)) for t in paced) for start in (origin, latest)]
-            if filled[1] > 1.01 * filled[0]:
+            if filled[1] > filled[0] * (1.01 if usual else 1):
                 origin = latest
     return Grid(shown, step, lambda t: -((origin - t) // step), lambda rows: origin + rows * step)
 

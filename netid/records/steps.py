@@ -56,7 +56,9 @@ def describe_step(step: Step) -> str:
         return "1 sample"
     if isinstance(step, pd.Timedelta):
         # The largest unit that needs no more than quarters: 36 h is 1.5 days, but 100 min stays as it is.
-        size, name = next(u for u in _UNITS if step >= u[0] and step.value * 4 % u[0].value == 0)
+        size, name = next(
+            u for u in _UNITS if step >= u[0] and (u[1].endswith("s") or step.value * 4 % u[0].value == 0)
+        )
         return counted(step / size, name) if name == "day" else f"{step / size:.10g} {name}"
     if isinstance(step, pd.offsets.BusinessDay):
         return counted(step.n, "trading day")

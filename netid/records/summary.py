@@ -44,6 +44,7 @@ def future_index(record: Record, steps: int) -> pd.Index:
             step = int(step)
     elif isinstance(step, pd.Timedelta) and step.days and step == pd.Timedelta(days=step.days):
         step = pd.DateOffset(days=step.days)  # the same time of day, also after the clocks change
+    assert step is not None
     return pd.Index([index[-1] + step * k for k in range(1, steps + 1)], name=index.name)
 
 

@@ -55,6 +55,11 @@ class Table:
         """Return a column's name, or one made from its position."""
         return f"column {position + 1}" if self.names[position] == "" else self.names[position]
 
+    def positions(self, names: tuple[str, ...], option: str) -> list[int]:
+        """Return the positions of the columns that an option names, one by one or with commas between."""
+        parts = [part for name in names for part in ([name] if name in self.names else name.split(","))]
+        return [self.position(part.strip(), option) for part in parts]
+
     def position(self, name: str, option: str) -> int:
         """Return the position of the column that an option names, in any letter case."""
         labels = [str(self.label(k)) for k in range(len(self.names))]

@@ -193,3 +193,17 @@ def test_long_form_where_each_sensor_keeps_its_own_moments(read, series):
 def test_a_status_column_does_not_make_a_table_long(read, same, frame):
     status = np.where(frame["flow"] > 20, "high", "low")
     same(read(frame.assign(status=status).to_csv()), frame)
+
+
+def test_numbered_sensors_that_report_in_turn(read, series):
+    frame = series(90, ["temp", "rh"]).assign(sensor_id=[1, 2, 3] * 30)
+    frame.index += pd.to_timedelta(frame["sensor_id"].to_numpy() * -59 + 59, unit="min")
+    record = read(frame.to_csv())
+    np.testing.assert_array_equal(record.frame["rh 2"], frame["rh"][1::3])
+    assert record.frame.shape == (30, 6)
+
+
+def test_aligned_names_with_spaces_in_them(read, series, same):
+    frame = series(names=["Temp (C)", "Wind speed", "RH"])
+    rows = body(frame, " ").replace('"', "")
+    same(read("Date   Time   Temp (C)   Wind speed   RH\n" + rows), frame)

@@ -249,3 +249,42 @@ def test_zoneless_file_beside_one_with_a_zone_needs_the_zone(write, series):
 def test_steps_in_words_and_in_storage(step, words):
     assert describe_lag(3, step) == words
     assert step_from_text(step_to_text(step)) == step
+
+
+def test_month_names_and_numbered_periods_complete_a_date(read, series, same):
+    frame = series(MONTHS)
+    same(read(frame.assign(Year=MONTHS.year, Month=MONTHS.strftime("%b")).to_csv(index=False)), frame)
+    frame = series(halves := pd.date_range("2024-01-10", periods=144, freq="30min"))
+    same(read(frame.assign(date=halves.date, period=np.arange(144) % 48 + 1).to_csv(index=False)), frame)
+
+
+def test_other_forms_of_the_time_are_not_channels(read, series, same):
+    frame = series(HOURS)
+    record = read(frame.assign(unix=HOURS.as_unit("s").asi8, hour=HOURS.hour).to_csv())
+    same(record, frame)
+    assert "'unix', 'hour'" in record.notes[0]
+
+
+def test_time_option_picks_among_columns(read, series, same):
+    frame = series(HOURS)
+    text = frame.assign(d=HOURS.date, c=HOURS.time).shift(freq="5min").to_csv()
+    same(read(text, time="d,c"), frame)
+    same(read(text, time="none"), frame.reset_index(drop=True))
+
+
+def test_each_value_column_with_dates_of_its_own(read, series, same):
+    frame = series(DAYS, ["a", "b"])
+    frame.iloc[[3, 4], 0] = frame.iloc[9, 1] = np.nan
+    pairs = pd.concat([frame[name].dropna().reset_index() for name in frame], axis=1)
+    same(read(pairs.to_csv(index=False)), frame)
+
+
+def test_a_change_of_rate_takes_the_slower_one(read, series):
+    record = read(series(HOURS.append(pd.date_range("2024-01-15", periods=200, freq="15min"))).to_csv())
+    assert record.step == pd.Timedelta("1h")
+    assert record.frame.notna().all(axis=None)
+
+
+def test_a_counter_that_starts_again_starts_a_run(read, series):
+    frame = series(60).set_axis([*range(25), *range(35)])
+    assert read(frame.to_csv()).runs == (slice(0, 25), slice(25, 60))

@@ -77,6 +77,8 @@ REAL = {
     "heater": np.where(RANDOM.random(500) < 0.3, 2000, RANDOM.random(500)),
     "dimmer": np.where(RANDOM.random(500) < 0.3, 99, 0),
     "wide swings": np.append(RANDOM.normal(0, 3000, 499), -999),
+    "a battery at its limit": np.where(RANDOM.random(500) < 0.3, -3000, RANDOM.uniform(0, 3000, 500)),
+    "a freezer and its defrosting": np.where(RANDOM.random(500) < 0.7, -18, RANDOM.uniform(0, 6, 500)),
     "a price floor": np.append(RANDOM.normal(40, 40, 497), [-150] * 3),
 }
 

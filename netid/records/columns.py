@@ -1,0 +1,110 @@
+"""Which columns are channels, and an account of those that are not."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.records.cells import plain_name
+from netid.records.numbers import parse_numbers
+from netid.records.steps import counted
+from netid.records.table import Block, Options, Table, listing
+from netid.records.timeparts import restates_time
+
+_IS_IDENTIFIER = re.compile(r"(.* )?(id|uuid|permno)|(site|station|serial)( (no|nr|number|code))?").fullmatch
+_IS_FLAG = re.compile(
+    r"(.* )?(flags?|qc|qf|qn|qa|qualifier)( .*)?|.* (cd|quality code)|quality( code)?"
+).fullmatch
+_IS_COUNTER = re.compile(r"|unnamed 0|index|idx|row|record|rec|no|nr|n|sample|seq|obs|entry id").fullmatch
+
+
+class ChannelReader:
+    """Turns columns into channels, and keeps account of what it leaves out."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table, self.options = table, options
+        self.left_out: dict[str, list[Hashable]] = defaultdict(list)
+        self.switches: list[Hashable] = []
+        self.strays: list[tuple[Hashable, int, int, int]] = []
+        self.counter: np.ndarray | None = None
+
+    def is_bookkeeping(self, k: int, times: pd.Index | None) -> bool:
+        """Tell whether column k is a row counter, an identifier, a quality flag or the time over again."""
+        column, name = self.table.columns[k], plain_name(self.table.names[k])
+        if self.table.literal or self.table.label(k) in self.options.columns or column.dtype.kind in "mM":
+            return False
+        if restates_time(self.table, k, times):
+            self.left_out["other forms of the time (--columns takes them by name)"].append(
+                self.table.label(k)
+            )
+            return True
+        start = pd.to_numeric(column.iloc[:50], errors="coerce").dropna().to_numpy(float)
+        counts = len(start) > 2 and np.isfinite(start).all() and np.median(np.abs(np.diff(start))) == 1
+        if not len(start) or not (counts or _IS_COUNTER(name) or _IS_IDENTIFIER(name) or _IS_FLAG(name)):
+            return False
+        parsed = parse_numbers(column, ".", False).values
+        values = parsed[np.isfinite(parsed)]
+        if len(values) < 2 or (values % 1).any():
+            return False
+        moves = np.diff(values)
+        by_one = max((moves == 1).mean(), (moves == -1).mean())
+        ascends = (by_one > 0.8 or (moves > 0).all() and k == 0 and by_one > 0.3) and bool(_IS_COUNTER(name))
+        labels = k == 0 and self.table.names[0] == "" and any(self.table.names)  # the index of a saved frame
+        if ascends or labels or by_one > 0.99 and len(values) >= 5:
+            role, self.counter = "row counters", parsed
+        elif _IS_IDENTIFIER(name):
+            role = "identifiers"
+        elif _IS_FLAG(name) and len(np.unique(values)) <= 12:
+            role = "flags"
+        else:
+            return False
+        self.left_out[f"{role} (--columns takes them by name)"].append(self.table.label(k))
+        return True
+
+    def channel(self, k: int, name: Hashable, rows: np.ndarray | None) -> np.ndarray | None:
+        """Return these rows of column k as numbers, or None if they are not a channel."""
+        column = self.table.columns[k] if rows is None else self.table.columns[k].iloc[rows]
+        if column.dtype.kind == "c":
+            raise InputError(
+                f"{self.table.source}: column {name!r} is complex. Pass its real part or its size."
+            )
+        forced = self.options.decimal is not None
+        parsed = parse_numbers(
+            column, self.options.decimal or self.table.decimal, forced, self.options.missing
+        )
+        if len(words := parsed.words):
+            count = np.count_nonzero(~np.isnan(parsed.values))
+            if count <= len(words) and (count < 10 or column.iloc[words].nunique() > 3):
+                self.left_out["text"].append(name)
+                return None
+            self.strays.append((name, len(words), k, words[0] if rows is None else rows[words[0]]))
+        if parsed.switch:
+            self.switches.append(name)
+        return parsed.values
+
+    def without_empty(self, block: Block) -> Block:
+        """Return the block without its channels that never hold a number."""
+        empty = [bool(np.isnan(column).all()) for column in block.values]
+        self.left_out["empty"] += [name for name, gone in zip(block.names, empty, strict=True) if gone]
+        return block.keep([not gone for gone in empty])
+
+    def notes(self) -> list[str]:
+        """Return the account in words."""
+        notes = [
+            f"Left out as {role}: {listing(names, 12)}." for role, names in self.left_out.items() if names
+        ]
+        if self.switches:
+            notes.append(
+                f"Read on/off, true/false and the like as 1/0 in {listing(self.switches)} (--exclude)."
+            )
+        if self.strays:
+            _, _, k, row = self.strays[0]
+            notes.append(
+                f"Took {counted(sum(stray[1] for stray in self.strays), 'cell')} of text for missing values in "
+                f"{listing(stray[0] for stray in self.strays)}, such as {listing([self.table.columns[k][row]])} "
+                f"at {self.table.place(row).rpartition(', ')[2]} (--missing, --decimal)."
+            )
+        return notes

@@ -1,0 +1,150 @@
+"""Time that is spread over several columns: year, month and day, or a date and a time of day."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from netid.errors import InputError
+from netid.records.cells import names_time, plain_name
+from netid.records.dates import parse_clocks, tidy
+from netid.records.numbers import parse_numbers
+from netid.records.table import Table
+
+_DATE_PARTS = {
+    "year": "year|yr|yy|yyyy|jahr",
+    "month": "month|mo|mon|mm|monat",
+    "quarter": "quarter|qtr",
+    "day": "day|dy|dd|tag",
+    "day_of_year": "doy|day of year",
+}
+_CLOCK_PARTS = {
+    "hour": "hour( of day| ending)?|hr|hh|stunde|he",
+    "minute": "minute|min|mn|mm",
+    "second": "second|sec|ss",
+}
+_MONTHS = {
+    name: k
+    for k, name in enumerate(
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"], 1
+    )
+}
+_PERIODS_IN_A_DAY = (24, 48, 96, 144, 288)
+
+
+def numbers_in(table: Table, position: int) -> pd.Series:
+    """Return a column as finite numbers or NaN."""
+    parsed = parse_numbers(table.columns[position], table.decimal, False).values
+    return pd.Series(np.where(np.isinf(parsed), np.nan, parsed))
+
+
+def checked(table: Table, position: int, parsed: pd.Series) -> pd.Series:
+    """Return `parsed`, unless a cell of the column that holds something did not give a time."""
+    unread = tidy(table.columns[position][parsed.isna()]) if parsed.hasnans else pd.Series([], dtype="str")
+    if len(unread := unread[unread != ""]):
+        row = unread.index[0]
+        raise InputError(
+            f"{table.place(row)}: {str(table.columns[position][row])[:60]!r} in column "
+            f"{table.label(position)!r} is not a time like the others. Correct it, or see --time and --dayfirst."
+        )
+    return parsed
+
+
+def _parts(table: Table, free: list[int], known: dict[str, str]) -> dict[str, tuple[int, pd.Series]]:
+    """Return the position and the whole numbers of each column that is named as one of the `known` parts."""
+    parts: dict[str, tuple[int, pd.Series]] = {}
+    for k in free:
+        name = plain_name(table.names[k])
+        if part := next(
+            (p for p, words in known.items() if p not in parts and re.fullmatch(words, name)), None
+        ):
+            values = numbers_in(table, k)
+            if values.isna().all():  # Jan, M01, Q1
+                text = tidy(table.columns[k])
+                numbered = pd.to_numeric(text.str.lstrip("mq"), errors="coerce")
+                values = text.str[:3].map(_MONTHS).astype(float).fillna(numbered)
+            if values.notna().any() and (values.dropna() % 1 == 0).all():
+                parts[part] = k, values
+    return parts
+
+
+def from_parts(table: Table, free: list[int]) -> tuple[pd.Series, list[int]] | None:
+    """Return dates from columns such as year, month and day, and the positions of those."""
+    parts = _parts(table, free, _DATE_PARTS)
+    if "year" not in parts or len(parts) == 1 or table.literal:
+        return None
+    value = {part: values for part, (_, values) in parts.items()}
+    month = value.get("month", 3 * value["quarter"] - 2 if "quarter" in value else 1)
+    fields = pd.DataFrame({"year": value["year"], "month": month, "day": value.get("day", 1)})
+    days = pd.to_datetime(fields.clip(0, 9999), errors="coerce")
+    if "day_of_year" in value and "month" not in value:
+        days += pd.to_timedelta(value["day_of_year"].clip(1, 366) - 1, unit="D")
+    if 2 * days.count() < value["year"].count():
+        return None
+    return checked(table, parts["year"][0], days), [k for k, _ in parts.values()]
+
+
+def with_time_of_day(
+    table: Table, days: pd.Series, used: list[int], clocks: list[int], numeric: list[int]
+) -> pd.Series:
+    """Add the time of day from other columns to bare dates that repeat, and extend `used` by them."""
+    sample = days.iloc[:1000].dropna()
+    if (sample != sample.dt.normalize()).any() or not days.dropna().duplicated().any():
+        return days
+    for k in clocks:
+        if (column := table.columns[k]).nunique() > 1:
+            used.append(k)
+            return days + (
+                column if column.dtype.kind == "m" else checked(table, k, parse_clocks(tidy(column)))
+            )
+    numeric = [k for k in numeric if k not in used]
+    for k in numeric:
+        if (clock := _numbered_clock(table, k)) is not None:
+            used.append(k)
+            return days + checked(table, k, clock)
+    parts = _parts(table, numeric, _CLOCK_PARTS)
+    for part, most in (("hour", 24), ("minute", 59), ("second", 60)):
+        if part not in parts:
+            break
+        k, values = parts[part]
+        used.append(k)
+        days = days + pd.to_timedelta(checked(table, k, values.where(values.between(0, most))), unit=part)
+    return days
+
+
+def _numbered_clock(table: Table, position: int) -> pd.Series | None:
+    """Return times of day written as 1830, 183000 or 18.30, or as the number of a period of the day."""
+    name = plain_name(table.names[position])
+    if re.search(r"\b(period|interval|slot)\b", name):
+        values = numbers_in(table, position)
+        count = next((n for n in _PERIODS_IN_A_DAY if 0 <= values.nunique() - n <= n / 24), None)
+        return (
+            pd.to_timedelta((values - values.min()).clip(0, 999) * 86400 / count, unit="s") if count else None
+        )
+    if name not in ("time", "hhmm", "hhmmss", "zeit", "uhrzeit"):
+        return None
+    values = numbers_in(table, position)
+    if (values.dropna() % 1).any():
+        values = (values * 100).round()
+    values *= 10_000 if values.max() <= 24 else 100 if values.max() <= 2400 else 1
+    return parse_clocks(values.map(lambda v: f"{v // 10_000:.0f}:{v // 100 % 100:02.0f}:{v % 100:02.0f}"))
+
+
+def restates_time(table: Table, position: int, times: pd.Index | None) -> bool:
+    """Tell whether a column only says the time again: its year or hour, or the same moments as numbers."""
+    name = table.names[position]
+    if (
+        not isinstance(times, pd.DatetimeIndex)
+        or not names_time(name)
+        or table.columns[position].dtype.kind == "M"
+    ):
+        return False
+    known = (values := numbers_in(table, position)).notna().to_numpy() & times.notna()
+    values, times = values[known], times[known]
+    if len(values) < 5:
+        return False
+    for part, words in (_DATE_PARTS | _CLOCK_PARTS).items():
+        if re.fullmatch(words, plain_name(name)) and (values == getattr(times, part)).all():
+            return True
+    in_step = values.rank().to_numpy() == pd.Series(times).rank().to_numpy()
+    return bool(in_step.all() and re.search("date|stamp|unix|epoch|(^|[ _])time", str(name).lower()))
