@@ -3,14 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from netid.errors import InputError
 from netid.network.result import Network
+from netid.nodes.design import Design
+from netid.preparation.redundancy import unusable
+from netid.records import Record
+from netid.regression.gram import check_columns
 
+MAX_STEPS = 10_000
 _PROBE_STEPS = 400
 _BATCH_CELLS = 1 << 21
+
+
+def require_network(network: Any) -> Network:
+    if not isinstance(network, Network):
+        raise InputError(
+            f"Give a network first, from netid.infer or netid.load; got {type(network).__name__}."
+        )
+    return network
 
 
 @dataclass(frozen=True)
@@ -27,7 +42,7 @@ class Dynamics:
 
     @classmethod
     def of(cls, network: Network) -> "Dynamics":
-        nodes, count = list(network.nodes.values()), len(network)
+        nodes, count = list(require_network(network).nodes.values()), len(network)
         places, lags = {name: place for place, name in enumerate(network)}, max(node.lags for node in nodes)
         columns = [
             np.add.outer([places[name] for name in node.sources], count * (lags - 1 - np.arange(node.lags)))
@@ -45,6 +60,39 @@ class Dynamics:
         deviations = np.sqrt([node.noise_variance for node in nodes])
         correlation = np.asarray(network.shock_correlation, float)
         return cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation)
+
+    @classmethod
+    def least_squares(cls, record: Record, lags: int) -> "Dynamics":
+        """The dense VAR of a record's centred channels, fitted to the rows that have no gap in their history."""
+        values, count = record.frame.to_numpy().T, record.frame.shape[1]
+        used = np.flatnonzero([not unusable(series, raw=True) for series in values])
+        check_columns(len(used) * lags)
+        gaps = np.convolve(np.isnan(values[used]).any(axis=0), np.ones(lags + 1))[: values.shape[1]]
+        for run in record.runs:
+            gaps[run][:lags] = 1
+        if not len(used) or (rows := np.count_nonzero(gaps == 0)) < len(used) * (lags + 1) + 2:
+            raise InputError(
+                f"Too few complete rows for a VAR of {len(used)} channels and {lags} lags. Use fewer of either, "
+                "or leave var out."
+            )
+        scales = np.nanstd(values[used], axis=1, keepdims=True)
+        series = np.nan_to_num(values[used] - np.nanmean(values[used], axis=1, keepdims=True)) / scales
+        gram = np.zeros((len(used) * (lags + 1) + 1,) * 2)
+        for part, block in Design(list(series), lags).stretches(spare=len(used) + 1):
+            block[-len(used) - 1], block[-len(used) :] = 1, series[:, part]
+            block *= gaps[part] == 0
+            gram += block @ block.T
+        past, now = slice(-len(used)), slice(-len(used), None)
+        coef = np.linalg.lstsq(gram[past, past], gram[past, now])[0]
+        covariance = (gram[now, now] - gram[now, past] @ coef) / (rows - len(coef))
+        sizes = np.sqrt(np.maximum(covariance.diagonal(), 1e-12))
+        matrix, (intercept, deviations) = np.zeros((count, lags, count)), np.zeros((2, count))
+        filters = coef[:-1].reshape(len(used), lags, -1)[:, ::-1].T * scales[:, :, None] / scales[:, 0]
+        matrix[np.ix_(used, range(lags), used)], correlation = filters, np.eye(count)
+        intercept[used], deviations[used] = coef[-1] * scales[:, 0], sizes * scales[:, 0]
+        correlation[np.ix_(used, used)] = (covariance / np.outer(sizes, sizes)).clip(-1, 1)
+        np.fill_diagonal(correlation, 1)
+        return cls(sparse.csr_array(matrix.reshape(count, -1)), intercept, deviations, correlation)
 
     @property
     def lags(self) -> int:
@@ -104,7 +152,7 @@ class Dynamics:
     def shock_factor(self) -> np.ndarray:
         """F, where F F' is the covariance of the shocks."""
         try:
-            factor = np.linalg.cholesky(self.correlation + 1e-5 * np.eye(len(self.correlation)))
+            factor = np.linalg.cholesky(self.correlation + 1e-9 * np.eye(len(self.correlation)))
         except np.linalg.LinAlgError:
             values, vectors = np.linalg.eigh(self.correlation)
             factor = vectors * np.sqrt(np.maximum(values, 0))

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.dynamics import Dynamics
+from netid.analysis.dynamics import MAX_STEPS, Dynamics
 from netid.analysis.hindsight import MIN_ORIGINS, Hindsight
 from netid.analysis.history import History, recent_history
+from netid.analysis.names import listed, require_step, with_channels
 from netid.errors import InputError
-from netid.network.knowledge import locate
 from netid.network.result import Network
 from netid.network.settings import whole_number
-from netid.records import Record, as_record, describe_step, future_index
+from netid.records import Record, as_record, future_index
 
-MAX_STEPS = 10_000
 _LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
 _EXACT = 500  # horizons; beyond them the variance grows in a straight line
 _TRUST = 10  # the network's own variance counts as much as this many past errors
@@ -75,22 +74,21 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     (4, 15)
     """
     steps = check_options(steps, level)
-    record = _matching_record(network, data)
-    dynamics, notes = Dynamics.of(network), []
+    dynamics, record, notes = Dynamics.of(network), _matching_record(network, data), []
     if (growth := dynamics.growth()) > 1:
         dynamics = dynamics.damped(1 / growth)
         if growth > 1.001:
             notes.append(f"The network's responses grow by {growth - 1:.1%} a step; they were held level.")
     history = recent_history(network, dynamics, record)
     future = history.positions[-1] + np.arange(1, steps + 1)
-    middle, reach = _levels(network, dynamics, history, future, level)
+    middle, reach = _levels(dynamics, history, future, level)
     middle += np.column_stack([transform.baseline(future) for transform in history.transforms])
     bands = _in_own_units(history, middle, reach, level)
     _keep_identities(network, history, bands)
 
-    names, index = pd.Index(network.channels, tupleize_cols=False), future_index(record, steps)
+    names, index = record.frame.columns, future_index(record, steps)
     mean, lower, upper = (pd.DataFrame(band, index, names) for band in bands)
-    past = record.frame.iloc[record.runs[-1]].iloc[-len(history.positions) :].reindex(columns=names)
+    past = record.frame.iloc[record.runs[-1]].iloc[-len(history.positions) :]
     return Forecast(mean, lower, upper, float(level), past, (*notes, *_notes(network.channels, history)))
 
 
@@ -102,44 +100,18 @@ def check_options(steps: Any, level: Any) -> int:
 
 
 def _matching_record(network: Network, data: Any) -> Record:
-    if not isinstance(network, Network):
-        raise InputError(f"forecast takes a network first, from netid.infer; got {type(network).__name__}.")
     if data is None and network.record is None:
         raise InputError("A network that was loaded from a file has no data. Give the record to go on from.")
     record = as_record(network.record if data is None else data, all_fields=True)
-    given = {str(name) for name in record.frame.columns}
-    needed = [name for name, transform in network.transforms.items() if not transform.set_aside]
-    if absent := [name for name in needed if str(name) not in given]:
-        raise InputError(
-            f"The data lacks {_listed(absent)}. Give every channel of the network; an empty column will do."
-        )
-    if not len(record.frame):
-        raise InputError("The data has no rows. Give the record up to the forecast's origin.")
-    if None not in (record.step, network.step) and not _same_step(record.step, network.step):
-        raise InputError(
-            f"The data has a step of {describe_step(record.step)}, but the network was fitted at "
-            f"{describe_step(network.step)}. Resample the data, or fit a network to it."
-        )
-    found = [name for name in network if str(name) in given]
-    frame = record.frame.iloc[:, locate(record.frame.columns, found, "The network")]
-    frame = frame.set_axis(pd.Index(found, tupleize_cols=False), axis=1)
-    frame = frame.reindex(columns=pd.Index(network.channels, tupleize_cols=False))
-    return Record(frame, record.runs, record.step if network.step is None or len(frame) < 1 else network.step)
-
-
-def _same_step(first: Any, second: Any) -> bool:
-    if isinstance(first, Real) or isinstance(second, Real):
-        return not (isinstance(first, Real) and isinstance(second, Real)) or bool(
-            np.isclose(float(first), float(second), rtol=0.01, atol=0)
-        )
-    tuesday = pd.Timestamp(
-        "2001-01-02"
-    )  # from which a trading day is a day: a few rows cannot tell them apart
-    return abs((tuesday + first - tuesday) / (tuesday + second - tuesday) - 1) < 0.11
+    require_step(record, network.step)
+    aside = [name for name, transform in network.transforms.items() if transform.set_aside]
+    frame = with_channels(record, network.channels, aside)
+    dated = isinstance(frame.index, pd.DatetimeIndex)
+    return Record(frame, record.runs, network.step if dated and network.clock.dated else record.step)
 
 
 def _levels(
-    network: Network, dynamics: Dynamics, history: History, future: np.ndarray, level: float
+    dynamics: Dynamics, history: History, future: np.ndarray, level: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The forecast of each level and half the width of its interval, as (steps, channels)."""
     steps, (count, rows) = len(future), history.levels.shape
@@ -236,14 +208,10 @@ def _keep_identities(network: Network, history: History, bands: np.ndarray) -> N
 def _notes(names: Sequence[Hashable], history: History) -> Iterator[str]:
     silence, rows = history.silence, len(history.positions)
     if history.doubted:
-        yield f"Taken for a glitch in the last rows, and ignored: {_listed(history.doubted)}."
+        yield f"Taken for a glitch in the last rows, and ignored: {listed(history.doubted)}."
     if late := [name for name, gap in zip(names, silence, strict=True) if 0 < gap < rows]:
-        yield f"Without a value in the last row, so forecast from an earlier one: {_listed(late)}."
+        yield f"Without a value in the last row, so forecast from an earlier one: {listed(late)}."
     if empty := [name for name, gap in zip(names, silence, strict=True) if gap == rows]:
-        yield f"Without any recent value, so forecast from the others or left empty: {_listed(empty)}."
+        yield f"Without any recent value, so forecast from the others or left empty: {listed(empty)}."
     if rows < 100:
         yield f"Only {rows} rows of data: levels and cycles may be out of date, and intervals too narrow."
-
-
-def _listed(names: Sequence[Hashable]) -> str:
-    return ", ".join(map(repr, names[:6])) + (f" and {len(names) - 6} more" if len(names) > 6 else "")

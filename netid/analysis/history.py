@@ -42,7 +42,7 @@ class History:
 
 
 def recent_history(network: Network, dynamics: Dynamics, record: Record) -> History:
-    """Prepare the end of a record that holds all of the network's channels."""
+    """Prepare the end of a record that has the network's channels, in its order."""
     rows = int(np.clip(_CELLS // len(network), *_ROWS)) + dynamics.lags
     values, positions = _window(network, record, rows)
     transforms = [
@@ -79,8 +79,7 @@ def _window(network: Network, record: Record, rows: int) -> tuple[np.ndarray, np
     start += int(np.searchsorted(positions[start:], positions[-1] - rows, side="right"))
     grid = np.arange(positions[start], positions[-1] + 1)
     values = np.full((len(network), len(grid)), np.nan)
-    columns = record.frame.columns.get_indexer(network.channels)
-    values[:, positions[start:] - grid[0]] = record.frame.iloc[start:, columns].to_numpy().T
+    values[:, positions[start:] - grid[0]] = record.frame.iloc[start:].to_numpy().T
     return values, grid
 
 

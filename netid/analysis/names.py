@@ -1,0 +1,55 @@
+"""Channel names in options, tables and messages, and the check that new data suits a model."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from math import isclose
+from typing import Any
+
+import pandas as pd
+
+from netid.errors import InputError
+from netid.network.knowledge import locate
+from netid.records import Record, describe_step
+
+
+def labels(names: Sequence[Hashable], title: str | None = None) -> pd.Index:
+    """Names as an index of one level, also if they are tuples."""
+    return pd.Index(list(names), name=title, tupleize_cols=False)
+
+
+def places(names: Sequence[Hashable], given: Any, option: str) -> list[int]:
+    """The places of the one or several channels that an option names, each once."""
+    single = (
+        isinstance(given, str) or not isinstance(given, Iterable) or (type(given) is tuple and given in names)
+    )
+    found = list(dict.fromkeys(locate(names, [given] if single else given, option)))
+    if not found:
+        raise InputError(f"{option} names no channel. Name at least one, or leave it out.")
+    return found
+
+
+def listed(names: Sequence[Hashable]) -> str:
+    return ", ".join(map(repr, names[:6])) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+
+
+def with_channels(
+    record: Record, names: Sequence[Hashable], optional: Sequence[Hashable] = ()
+) -> pd.DataFrame:
+    """A record's columns in this order, matched by the text of their names. Absent optional ones are empty."""
+    frame = record.frame.set_axis([str(name) for name in record.frame.columns], axis=1)
+    if absent := [name for name in names if str(name) not in frame.columns and name not in optional]:
+        raise InputError(f"The data lacks {listed(absent)}. Add what is missing; an empty column will do.")
+    return frame.reindex(columns=[str(name) for name in names]).set_axis(labels(names), axis=1)
+
+
+def require_step(record: Record, step: Any) -> None:
+    """Refuse data whose rows are further apart, or closer, than those that a model was fitted to."""
+    steps = (record.step, step)
+    if None in steps or isinstance(record.step, float) != isinstance(step, float) or len(record.frame) < 3:
+        return
+    tuesday = pd.Timestamp("2001-01-02")  # from which a trading day is a day: few rows cannot tell them apart
+    first, second = (s if isinstance(s, float) else (tuesday + s - tuesday).total_seconds() for s in steps)
+    if not isclose(first, second, rel_tol=0.1):
+        raise InputError(
+            f"The data has a step of {describe_step(record.step)}, but the model was fitted at "
+            f"{describe_step(step)}. Resample the data (step=, --step), or fit a model to it."
+        )

@@ -1,0 +1,138 @@
+"""Impulse responses: what a shock to one channel does to all of them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.analysis.dynamics import MAX_STEPS, Dynamics
+from netid.analysis.names import labels, places
+from netid.errors import InputError
+from netid.network.knowledge import locate
+from netid.network.result import Network
+from netid.network.settings import whole_number
+
+SHOCKS = ("own", "unit", "generalized", "orthogonal")
+MAX_VALUES = 30_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Responses:
+    """``responses[source]`` is a frame of [step, target], in the units of the prepared series."""
+
+    values: np.ndarray
+    """Of shape (steps + 1, sources, targets); step 0 is the row of the shock."""
+    sources: tuple[Hashable, ...]
+    targets: tuple[Hashable, ...]
+    deviations: np.ndarray
+    """Of each target's shocks, by which responses in unlike units can be compared."""
+    shock: str
+    cumulative: bool
+    step: Any
+    notes: tuple[str, ...] = ()
+
+    def __getitem__(self, source: Hashable) -> pd.DataFrame:
+        (place,) = locate(self.sources, [source], "source")
+        steps = pd.RangeIndex(len(self.values), name="step")
+        return pd.DataFrame(self.values[:, place], steps, labels(self.targets, "target"))
+
+    def table(self) -> pd.DataFrame:
+        """Source, target, step and response, for the pairs that respond at all."""
+        source, target = np.nonzero(self.values.any(axis=0))
+        steps = len(self.values)
+        return pd.DataFrame(
+            {
+                "source": labels(self.sources)[source.repeat(steps)],
+                "target": labels(self.targets)[target.repeat(steps)],
+                "step": np.tile(np.arange(steps), len(source)),
+                "response": self.values[:, source, target].T.ravel(),
+            }
+        )
+
+    def peaks(self) -> pd.DataFrame:
+        """Source, target, step, response and size where each response of another channel peaks, largest first.
+
+        ``size`` is the response in deviations of the target's own shocks.
+        """
+        step = np.abs(self.values).argmax(axis=0)
+        peak = np.take_along_axis(self.values, step[None], axis=0)[0]
+        peak[np.arange(len(peak)), labels(self.targets).get_indexer(labels(self.sources))] = 0
+        source, target = np.nonzero(peak)
+        table = {
+            "source": labels(self.sources)[source],
+            "target": labels(self.targets)[target],
+            "step": step[source, target],
+            "response": peak[source, target],
+            "size": np.abs(peak[source, target]) / self.deviations[target],
+        }
+        return pd.DataFrame(table).sort_values("size", ascending=False, kind="stable", ignore_index=True)
+
+    def __repr__(self) -> str:
+        return f"<Responses: {len(self.values) - 1} steps after {self.shock} shocks to {len(self.sources)} channels>"
+
+
+def responses(
+    network: Network, steps: int = 20, sources: Any = None, shock: str = "own", cumulative: bool = False
+) -> Responses:
+    """Follow a shock to each channel through the network, along direct and indirect paths.
+
+    Parameters
+    ----------
+    steps
+        How many rows to follow it for.
+    sources
+        The channels to shock; by default all.
+    shock
+        "own": one deviation of the source's shocks, in the source alone. "unit": 1, in the source alone.
+        "generalized": one deviation, with what the other shocks are then expected to be (Pesaran and Shin).
+        "orthogonal": by the Cholesky factor of the shocks' covariance, which depends on the channels' order.
+    cumulative
+        Sum over the steps, which gives the response of a differenced channel's level.
+
+    Examples
+    --------
+    >>> import netid
+    >>> network = netid.infer(netid.simulate.building().frame)
+    >>> netid.responses(network, steps=8)["outdoor"].shape
+    (9, 15)
+    """
+    steps = whole_number("steps", steps, 1, MAX_STEPS)
+    if shock not in SHOCKS:
+        raise InputError(f"shock must be one of {', '.join(SHOCKS)}; got {shock!r}.")
+    dynamics, names = Dynamics.of(network), network.channels
+    chosen = list(range(len(names))) if sources is None else places(names, sources, "sources")
+    if (steps + 1) * len(chosen) * len(names) > MAX_VALUES:
+        raise InputError(
+            f"{steps:,} steps from {len(chosen):,} sources to {len(names):,} channels are over {MAX_VALUES:,} "
+            "values. Name a few sources, or take fewer steps."
+        )
+    with np.errstate(over="ignore", invalid="ignore"):
+        batches = dynamics.batches(impacts(dynamics, shock)[:, chosen])
+        values = np.concatenate([list(dynamics.respond(part, steps + 1)) for part in batches], axis=2)
+        values = (values.cumsum(axis=0) if cumulative else values).transpose(0, 2, 1)
+    notes = growth_notes(dynamics, values)
+    shocked = tuple(names[place] for place in chosen)
+    return Responses(
+        values, shocked, tuple(names), dynamics.deviations, shock, cumulative, network.step, notes
+    )
+
+
+def impacts(dynamics: Dynamics, shock: str) -> np.ndarray:
+    """What each kind of shock is in its own row, as [target, source]."""
+    active = dynamics.deviations > 0
+    if shock == "orthogonal":
+        return dynamics.shock_factor()
+    if shock == "generalized":
+        return dynamics.deviations[:, None] * dynamics.correlation * active
+    return np.diag(dynamics.deviations if shock == "own" else 1.0 * active)
+
+
+def growth_notes(dynamics: Dynamics, values: np.ndarray) -> tuple[str, ...]:
+    """Warn of an unstable system, and refuse ``values`` that have overflowed."""
+    growth = dynamics.growth()
+    text = f"The system is unstable: its responses grow by {growth - 1:.1%} a step."
+    if not np.isfinite(values).all():
+        raise InputError(f"{text} Look fewer steps ahead, or fit it without raw.")
+    return (text,) if growth > 1.001 else ()

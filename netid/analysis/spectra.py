@@ -1,0 +1,85 @@
+"""The strength of each edge by frequency."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.analysis.dynamics import require_network
+from netid.analysis.names import labels
+from netid.network.result import Network
+from netid.network.settings import whole_number
+
+MAX_POINTS = 4096
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Spectra:
+    """Frames of [frequency, (source, target)], the strongest edge first. Frequency is in cycles a sample."""
+
+    strength: pd.DataFrame
+    """Free of units. Its mean over the frequencies is near the edge's weight."""
+    gain: pd.DataFrame
+    """The amplitude of the target for a wave of amplitude 1 in the source, with all other channels held."""
+    phase: pd.DataFrame
+    """The angle by which that wave is shifted, in radians; negative for a delay."""
+    step: Any
+
+    def table(self) -> pd.DataFrame:
+        """A row for each edge and frequency: source, target, frequency, period, strength, gain, phase."""
+        points, edges = self.strength.shape
+        frequency = np.tile(self.strength.index, edges)
+        table = {
+            end: self.strength.columns.get_level_values(end).repeat(points) for end in ("source", "target")
+        }
+        parts = {name: getattr(self, name).to_numpy().T.ravel() for name in ("strength", "gain", "phase")}
+        return pd.DataFrame(table | {"frequency": frequency, "period": 1 / frequency} | parts)
+
+    def bands(self) -> pd.DataFrame:
+        """Each edge's mean strength over slow (periods above 16 samples), middle and fast (below 4) waves."""
+        frequency = self.strength.index
+        edges = {"slow": (0, 1 / 16), "middle": (1 / 16, 1 / 4), "fast": (1 / 4, 1)}
+        means = {
+            name: self.strength[(frequency > a) & (frequency <= b)].mean() for name, (a, b) in edges.items()
+        }
+        return pd.DataFrame(means).reset_index()
+
+    def __repr__(self) -> str:
+        return f"<Spectra: {self.strength.shape[1]} edges at {len(self.strength)} frequencies>"
+
+
+def spectra(network: Network, points: int = 128) -> Spectra:
+    """How strongly each edge acts at each of ``points`` frequencies between 0 and half a cycle a sample.
+
+    With H the transfer functions of the filters and s the deviations of the shocks, an edge j -> i has
+
+        strength = ln(1 + |H_ij|**2 s_j**2 / (|1 - H_jj|**2 s_i**2))
+
+    This is Geweke's spectral measure for the pair, with all other channels held and their two shocks taken
+    as uncorrelated.
+
+    Examples
+    --------
+    >>> import netid
+    >>> network = netid.infer(netid.simulate.building().frame)
+    >>> netid.spectra(network).strength["outdoor", "lobby"].shape
+    (128,)
+    """
+    points, edges = whole_number("points", points, 8, MAX_POINTS), require_network(network).edges
+    frequency = (np.arange(points) + 0.5) / (2 * points)  # never 0, where a unit root has no finite power
+    waves = np.exp(
+        -2j * np.pi * np.outer(np.arange(1, max(n.lags for n in network.nodes.values()) + 1), frequency)
+    )
+    transfer = {name: node.coef @ waves[: node.lags] for name, node in network.nodes.items()}
+    strength, response = np.zeros((len(edges), points)), np.zeros((len(edges), points), complex)
+    for row, (source, target) in enumerate(zip(edges["source"], edges["target"], strict=True)):
+        link = transfer[target][network[target].sources.index(source)]
+        ratio = network[source].noise_variance / network[target].noise_variance
+        strength[row] = np.log1p(ratio * np.abs(link / (1 - transfer[source][0])) ** 2)
+        response[row] = link / (1 - transfer[target][0])
+    index = pd.Index(frequency, name="frequency")
+    columns = pd.MultiIndex.from_arrays([labels(list(edges[end]), end) for end in ("source", "target")])
+    parts = (strength, np.abs(response), np.unwrap(np.angle(response)))
+    strengths, gain, phase = (pd.DataFrame(part.T, index, columns) for part in parts)
+    return Spectra(strengths, gain, phase, network.step)

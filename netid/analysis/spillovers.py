@@ -1,0 +1,122 @@
+"""The generalised variance decomposition, and the spillover table of Diebold and Yilmaz (2012)."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.analysis.dynamics import MAX_STEPS, Dynamics
+from netid.analysis.names import labels
+from netid.analysis.responses import growth_notes, impacts
+from netid.errors import InputError
+from netid.network.api import infer
+from netid.network.result import Network
+from netid.network.settings import MAX_LAGS, whole_number
+from netid.records import as_record
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Spillovers:
+    """Whose shocks make up the error of each channel's forecast. Shares are in per cent."""
+
+    decomposition: pd.DataFrame
+    """[source, target], as fractions. Shocks are correlated, so a target's column need not sum to 1."""
+    horizon: int
+    contemporaneous: float
+    """:attr:`total` at horizon 1: what correlated shocks give without any edge."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def shares(self) -> pd.DataFrame:
+        """[source, target], with each target's column scaled to 100."""
+        return 100 * self.decomposition / self.decomposition.sum()
+
+    @property
+    def total(self) -> float:
+        """The spillover index: the mean share that a channel owes to the others."""
+        return _total(self.decomposition.to_numpy())
+
+    @property
+    def directional(self) -> pd.DataFrame:
+        """For each channel: own, to_others, from_others, and net, which is to less from."""
+        shares = self.shares.to_numpy()
+        own, given = shares.diagonal(), shares.sum(axis=1) - shares.diagonal()
+        table = {"own": own, "to_others": given, "from_others": 100 - own, "net": given - (100 - own)}
+        return pd.DataFrame(table, self.decomposition.index.rename("channel"))
+
+    def table(self) -> pd.DataFrame:
+        """:attr:`shares`, with the sums to and from others as margins, and :attr:`total` in their corner."""
+        sums, names = self.directional, list(self.decomposition.index)
+        values = np.vstack(
+            [np.column_stack([self.shares, sums["to_others"]]), np.append(sums["from_others"], self.total)]
+        )
+        rows, columns = labels([*names, "from others"], "source"), labels([*names, "to others"], "target")
+        return pd.DataFrame(values, rows, columns)
+
+    def __repr__(self) -> str:
+        return f"<Spillovers: {self.total:.1f} % among {len(self.decomposition)} channels at horizon {self.horizon}>"
+
+
+def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spillovers:
+    """Split the variance of each channel's forecast error among the channels whose shocks cause it.
+
+    With moving-average matrices A_h and shock covariance S, the part of target i that source j explains is
+    ``sum_h (A_h S)[i, j]**2 / S[j, j] / sum_h (A_h S A_h')[i, i]``, for h below ``horizon``. It does not
+    depend on the order of the channels, nor on their units.
+
+    Parameters
+    ----------
+    network
+        A network, whose prepared series are meant; or data, for ``infer`` with its defaults.
+    horizon
+        How many rows ahead the forecast is.
+    var
+        Use no network, but a least-squares VAR with this many lags and a constant, on the data as given.
+
+    Examples
+    --------
+    >>> import netid
+    >>> netid.spillovers(netid.infer(netid.simulate.market().frame)).shares.shape
+    (12, 12)
+    """
+    horizon = whole_number("horizon", horizon, 1, MAX_STEPS)
+    if var is None:
+        network = network if isinstance(network, Network) else infer(network)
+        return decompose(Dynamics.of(network), network.channels, horizon)
+    lags, data = (
+        whole_number("var", var, 1, MAX_LAGS),
+        network.record if isinstance(network, Network) else network,
+    )
+    if data is None:
+        raise InputError(
+            "var needs data, and a network that was loaded from a file has none. Give the record."
+        )
+    record = as_record(data)
+    return decompose(Dynamics.least_squares(record, lags), list(record.frame.columns), horizon)
+
+
+def decompose(dynamics: Dynamics, names: Sequence[Hashable], horizon: int) -> Spillovers:
+    """The spillovers among the channels that have shocks."""
+    active = np.flatnonzero(dynamics.deviations > 0)
+    if len(active) < 2:
+        raise InputError("Spillovers need at least two channels that vary. Add columns or files.")
+    generalized = impacts(dynamics, "generalized")[:, active]
+    explained, variance = [], np.zeros(len(names))
+    with np.errstate(over="ignore", invalid="ignore"):
+        # (A S A')[i, i] is the sum over j of generalized[i, j] * own[i, j], so no factor of S is needed.
+        pairs = zip(*map(dynamics.batches, (generalized, impacts(dynamics, "own")[:, active])), strict=True)
+        for together, alone in pairs:
+            explained.append(np.zeros_like(together))
+            for first, second in zip(*(dynamics.respond(s, horizon) for s in (together, alone)), strict=True):
+                explained[-1] += first**2
+                variance += np.einsum("ij,ij->i", first, second)
+        parts = np.hstack(explained)[active].T / variance[active]
+    notes, kept = growth_notes(dynamics, parts), [names[place] for place in active]
+    frame = pd.DataFrame(parts, labels(kept, "source"), labels(kept, "target"))
+    return Spillovers(frame, horizon, _total(dynamics.correlation[np.ix_(active, active)] ** 2), notes)
+
+
+def _total(parts: np.ndarray) -> float:
+    return float(100 * (1 - np.mean(parts.diagonal() / parts.sum(axis=0))))
