@@ -56,7 +56,10 @@ def compare(
     outputs: Sequence[Path],
     fitting: Fitting,
 ) -> None:
-    """Fit several methods on the first part of a record, and score them on the rest."""
+    """Compare methods on held-out data.
+
+    Each is fitted on the first part of the record, and scored on the rest.
+    """
     from netid.analysis.compare import compare
     from netid.output import write_table
 

@@ -68,7 +68,7 @@ def inspect(source: Source) -> None:
 @_nodes
 @_figure
 def export(model: Path, outputs: Sequence[Path], nodes: Path | None, figure: str) -> None:
-    """Write a saved model (.npz) in other formats, without fitting again."""
+    """Write a saved model (.npz) in other formats."""
     from netid.output import load
 
     outputs = outputs or [Path(f"{model.stem}.graphml")]

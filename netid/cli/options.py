@@ -141,8 +141,8 @@ def _group(name: str, build: Callable[[dict[str, Any]], Any], parameters: Sequen
 _MANY: dict[str, Any] = {"multiple": True, "callback": listed}
 _READING = [
     click.Argument(["files"], nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path)),
-    _option("--columns", "NAMES", "Take only these channels: names or patterns such as 'temp*'.", **_MANY),
-    _option("--exclude", "NAMES", "Leave these channels out.", **_MANY),
+    _option("--columns", "NAMES", "Only these channels: names, or patterns such as 'temp*'.", multiple=True),
+    _option("--exclude", "NAMES", "Leave these channels out.", multiple=True),
     _option("--time", "NAMES", "The time column, or those of date and time, or 'none'.", **_MANY),
     _option("--run", "NAME", "The column that labels independent runs, or 'none'."),
     _option("--names", "NAMES", "The columns that name the series of a long table, or 'none'.", **_MANY),

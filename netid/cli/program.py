@@ -27,10 +27,17 @@ class _Program(click.Group):
             note(f"Error: {error}")
         except MemoryError:
             note("Error: Out of memory. Use fewer channels (--columns), or fewer rows (a longer --step).")
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemError) as error:
+            if not _interrupted(error):
+                raise
             note("Interrupted.")
             ctx.exit(130)
         ctx.exit(2)
+
+
+def _interrupted(error: BaseException | None) -> bool:
+    """Ctrl-C in a compiled loop arrives as the cause of a SystemError."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _interrupted(error.__cause__))
 
 
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

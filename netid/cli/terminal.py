@@ -2,9 +2,9 @@
 
 import re
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -43,12 +43,12 @@ class _Meter:
     """Silent for quick work; then a bar on a terminal, and elsewhere a line now and then."""
 
     def __init__(self) -> None:
-        self.start = self.shown = self.stage_start = time.monotonic()
+        self.start = self.shown = self.stage_start = monotonic()
         self.stage, self.done = "", 0
         self.bar: Progress | None = None
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        now = time.monotonic()
+        now = monotonic()
         fresh = stage != self.stage or done < self.done
         self.stage, self.done, self.stage_start = stage, done, now if fresh else self.stage_start
         if now - self.start < _QUIET_SECONDS:

@@ -34,13 +34,13 @@ def describe_job(
     times = np.asarray(frame.index.values)
     data.update(repr(times.tolist()).encode() if times.dtype == object else times.tobytes())
     for column in frame.to_numpy().T:
-        data.update(np.where(np.isnan(column), np.nan, column))
+        data.update(np.where(np.isnan(column), np.nan, column).data)
     options = {**asdict(settings), "stability": stability}
     return {
         "another version of netid": __version__,
         "other data": data.hexdigest(),
         **{f"another {name} option": str(value) for name, value in options.items()},
-        "other inputs, forbid, require or allow options": hashlib.sha256(np.packbits(known)).hexdigest(),
+        "other inputs, forbid, require or allow options": hashlib.sha256(np.packbits(known).data).hexdigest(),
     }
 
 

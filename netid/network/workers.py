@@ -1,8 +1,9 @@
 """Where batches of nodes run: on this machine's threads or on a cluster, unless a checkpoint has them."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +61,9 @@ class Workers:
 
     def local(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         """``map`` in this process, for work that shares memory."""
-        return self._pool.map(function, items) if self.jobs > 1 else map(function, items)
+        if self.jobs == 1:
+            return map(function, items)
+        return _in_order(deque(self._pool.submit(function, item) for item in items))
 
     def local_stage(self, stage: str) -> Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]:
         """:meth:`local`, reporting its progress under this name."""
@@ -107,6 +110,13 @@ class Workers:
         if len(batches) == 1:
             return ((place, function(shared, *batch)) for place, batch in batches.items())
         return self.local(lambda place: (place, function(shared, *batches[place])), batches)
+
+
+def _in_order(futures: deque[Future]) -> Iterator[Any]:
+    while futures:
+        # An endless wait would miss a Ctrl-C that the system hands to another thread.
+        if futures[0].done() or wait([futures[0]], timeout=0.2).done:
+            yield futures.popleft().result()
 
 
 def _cluster(client: Any) -> Any:

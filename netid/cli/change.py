@@ -1,0 +1,58 @@
+"""``netid rolling``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from netid.cli.options import Fitting, Source, check_outputs, fits, reads, writes
+from netid.cli.terminal import note, say
+
+
+def _span(context: click.Context, option: click.Parameter, text: str | None) -> int | str | None:
+    return int(text) if text and text.isdecimal() else text
+
+
+@click.command()
+@reads
+@click.option(
+    "--window",
+    metavar="SPAN",
+    callback=_span,
+    help="Rows, or a duration such as 30D.  [default: a fifth of the record]",
+)
+@click.option(
+    "--stride",
+    metavar="SPAN",
+    callback=_span,
+    help="From one window to the next.  [default: a quarter of one]",
+)
+@click.option(
+    "--forgetting",
+    type=float,
+    metavar="F",
+    help="In place of --window: follow the rows as a stream. 0.999 remembers about 1,000.",
+)
+@writes("A .csv of edges, a dynamic .gexf, or a .png, .svg or .pdf.  [default: FILE's stem + -rolling.gexf]")
+@fits
+def rolling(
+    source: Source,
+    window: int | str | None,
+    stride: int | str | None,
+    forgetting: float | None,
+    outputs: Sequence[Path],
+    fitting: Fitting,
+) -> None:
+    """Find a graph for each window of time, to see edges come and go."""
+    from netid.analysis.rolling import rolling
+    from netid.output.timeline import ROLLING_FORMATS, write_rolling
+
+    outputs = outputs or [Path(f"{source.paths[0].stem}-rolling.gexf")]
+    check_outputs(outputs, [*source.paths, *fitting.tables], ROLLING_FORMATS)
+    record = source.read()
+    with fitting.keywords(record) as keywords:
+        result = rolling(record, window, stride, forgetting=forgetting, **keywords)
+    for path in outputs:
+        write_rolling(result, path)
+        note(f"Wrote {path}")
+    say(result.summary())

@@ -1,0 +1,56 @@
+"""``netid joint``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from netid.cli.options import Fitting, Source, check_outputs, fit_options, reads, writes
+from netid.cli.terminal import note, say
+
+_OF_GRAPHS = ("fdr", "method", "kernel", "gamma", "start", "raw", "jobs", "forbid", "require", "allow")
+
+
+@click.command()
+@reads
+@click.option(
+    "--method",
+    type=click.Choice(["hankel", "kernel"]),
+    default="hankel",
+    show_default=True,
+    help="The nuclear norm of the Hankel matrix, or vector kernels.",
+)
+@click.option("--penalty", type=float, help="The weight of the nuclear norm.  [default: by cross-validation]")
+@click.option(
+    "--solver", type=click.Choice(["admm", "cvxpy"]), default="admm", help="Of the final Hankel fit."
+)
+@click.option("--raw/--no-raw", default=True, help="Only centre and scale (the default), or prepare in full.")
+@writes("The filters as .csv, or the Hankel singular values as .png, .svg or .pdf.")
+@fit_options(without=_OF_GRAPHS)
+def joint(source: Source, outputs: Sequence[Path], fitting: Fitting, **options: Any) -> None:
+    """Fit channels that share their dynamics together, for short records.
+
+    Every channel that --inputs does not name is an output. The result is a predictor, not a graph.
+    """
+    from netid.analysis.joint import joint
+    from netid.output import FIGURE_FORMATS, write_figure, write_table
+
+    check_outputs(outputs, source.paths, (".csv", *FIGURE_FORMATS))
+    record = source.read()
+    with fitting.keywords(record) as keywords:
+        del keywords["progress"]
+        result = joint(record, **keywords, **options)
+    for path in outputs:
+        if path.suffix.lower() == ".csv":
+            write_table(result.filters, path)
+        else:
+            from matplotlib.figure import Figure
+
+            from netid.plot import orders
+
+            figure = Figure(orders.FIGURE_SIZE, layout="constrained")
+            orders.hankel(result, figure.add_subplot())
+            write_figure(figure, path)
+        note(f"Wrote {path}")
+    say(result.summary())
