@@ -15,10 +15,10 @@ from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 
+import pandas as pd
 import tables
 
 import netid
-from netid import simulate
 
 SAMPLES = 1000
 OUTPUTS = {
@@ -34,11 +34,10 @@ OUTPUTS = {
 }
 
 
-def _measure(channels: int, cpu: bool, step: str) -> tuple[float, float, int]:
+def _measure(frame: pd.DataFrame, cpu: bool, step: str) -> tuple[float, float, int]:
     """Seconds of the fit, then seconds and bytes of writing an output or importing a library."""
     clock = time.process_time if cpu else time.perf_counter
-    netid.infer(simulate.one_lag(channels=4).frame, jobs=1)
-    frame = simulate.one_lag(channels=channels, samples=SAMPLES).frame
+    netid.infer(frame.iloc[:, :4], jobs=1)
     with tempfile.TemporaryDirectory() as folder:
         path, start = Path(folder, step), clock()
         network = netid.infer(frame, jobs=1)
@@ -50,9 +49,9 @@ def _measure(channels: int, cpu: bool, step: str) -> tuple[float, float, int]:
         return fitted - start, clock() - fitted, path.stat().st_size if path.exists() else 0
 
 
-def measure(channels: int, cpu: bool, step: str) -> tuple[float, ...]:
+def measure(frame: pd.DataFrame, cpu: bool, step: str) -> tuple[float, ...]:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        runs = [pool.submit(_measure, channels, cpu, step).result() for _ in range(3)]
+        runs = [pool.submit(_measure, frame, cpu, step).result() for _ in range(3)]
     return tuple(map(min, zip(*runs, strict=True)))
 
 
@@ -63,13 +62,13 @@ def main() -> None:
     parser.add_argument("--channels", type=int, default=100)
     parser.add_argument("--cpu", action="store_true", help="measure CPU time, for a busy machine")
     options = parser.parse_args()
-    imports = {
-        name: measure(options.channels, options.cpu, name)[1] for name in set(OUTPUTS.values()) if name
-    }
+    # Simulated here, since the simulator would load networkx in the processes that are timed.
+    frame = netid.simulate.one_lag(channels=options.channels, samples=SAMPLES).frame
+    imports = {name: measure(frame, options.cpu, name)[1] for name in set(OUTPUTS.values()) if name}
     title = f"Outputs of {options.channels:,} channels x {SAMPLES:,} samples, one core"
     tables.header(title, "Output", "Size", "Write", "Fit", "Library's import", "Ratio", "Under 3")
     for output, library in OUTPUTS.items():
-        fit, write, size = measure(options.channels, options.cpu, output)
+        fit, write, size = measure(frame, options.cpu, output)
         ratio = write / max(fit, imports.get(library, 0))
         imported = f"{library} {imports[library]:.2f} s" if library else "-"
         cells = f"{size / 1e3:,.0f} kB", f"{write:.2f} s", f"{fit:.2f} s", imported, f"{ratio:.2f}"

@@ -19,13 +19,22 @@ if TYPE_CHECKING:
 _MOST_FILTERS = 9
 _TEXT_AS_TEXT: Any = {"svg.fonttype": "none", "svg.hashsalt": "netid", "pdf.fonttype": 42}
 _NO_GLYPH = re.compile(r"Glyph (\d+) ")
-_UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+_OPTIONS: dict[str, Any] = {
+    ".png": {"pil_kwargs": {"compress_level": 3}},
+    ".svg": {"metadata": {"Date": None}},
+    ".pdf": {"metadata": {"CreationDate": None}},
+}
 
 
 def network_figure(network: "Network", kind: str, nodes: NodeTable) -> Figure:
     if kind == "matrix":
-        figure = Figure(weights.figure_size(network.channels), layout="constrained")
-        weights.matrix(network, figure.add_subplot())
+        # Fixed margins: automatic layout would measure hundreds of labels several times over.
+        side, margin = weights.page(network.channels)
+        width, height = margin + 1.07 * side + 1.1, margin + side + 0.45
+        figure = Figure((width, height))
+        weights.matrix(
+            network, figure.add_axes((margin / width, margin / height, side / width, side / height))
+        )
     else:
         figure = Figure(graph.figure_size(network.channels))
         legend = 0.8 / figure.get_figheight()
@@ -48,10 +57,10 @@ def node_figure(node: "NodeModel", record: "Record", steps: int) -> Figure:
 
 def save(figure: Figure, file: BinaryIO, suffix: str) -> None:
     """Save so that text stays text in SVG and PDF, and the same figure gives the same bytes."""
-    dpi = min(150.0, 2400 / figure.get_figwidth())
+    dpi = min(150.0, 2200 / figure.get_figwidth())
     with warnings.catch_warnings(record=True) as caught, matplotlib.rc_context(_TEXT_AS_TEXT):
         warnings.filterwarnings("always", _NO_GLYPH.pattern)
-        figure.savefig(file, format=suffix[1:], dpi=dpi, metadata=_UNDATED.get(suffix), facecolor="white")
+        figure.savefig(file, format=suffix[1:], dpi=dpi, facecolor="white", **_OPTIONS[suffix])
     missing = set()
     for warning in caught:
         if found := _NO_GLYPH.match(str(warning.message)):

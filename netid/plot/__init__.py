@@ -13,6 +13,8 @@ _HOMES = {
     "predictions": "node",
     "residuals": "node",
     "rolling": "timeline",
+    "flow": "motion",
+    "hankel": "orders",
 }
 
 __all__ = [*_HOMES]

@@ -34,7 +34,9 @@ def read_attributes(nodes: NodeTable, channels: Sequence[Hashable]) -> pd.DataFr
     table = table.set_axis([text if text in names else text.strip() for text in map(str, table.index)])
     table = table[table.index.isin(names)]
     if not len(table):
-        raise InputError(f"{what} names no channel; its first column must hold names such as {names[0]!r}.")
+        raise InputError(
+            f"{what} names no channel; its first comma-separated column must hold names such as {names[0]!r}."
+        )
     if table.index.has_duplicates:
         raise InputError(
             f"{what} has several rows for {table.index[table.index.duplicated()][0]!r}; keep one."

@@ -75,7 +75,7 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
 
 
 def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scale: float) -> np.ndarray:
-    """Draw arrows from rim to rim, the strongest on top, and return points along them."""
+    """Draw arrows from rim to rim, the strongest on top, and return points along them, most on the heads."""
     edges = scene.edges[::-1]
     places = (scene.nodes["x"] + 1j * scene.nodes["y"]).to_numpy()
     source, target = edges["source"].to_numpy(), edges["target"].to_numpy()
@@ -95,7 +95,7 @@ def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scal
     )
     heads = _xy(np.column_stack([point, base + wing, base - wing]))
     ax.add_collection(PolyCollection(list(heads), facecolors=shades, linewidths=0, zorder=2))
-    return _xy(np.column_stack([lines, point, point, point])[-2000:]).reshape(-1, 2)
+    return _xy(np.column_stack([lines, *[point, base, (point + base) / 2] * 3])[-2000:]).reshape(-1, 2)
 
 
 def _draw_nodes(ax: Axes, scene: Scene, radii: np.ndarray) -> None:

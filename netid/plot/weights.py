@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _UNKNOWN, _ASIDE = "#9a9a9a", "#e4e4e4"
 _MOST_LABELS = 150
 _MOST_CELLS = 500
+_FONT = 10
 _SIGNED = LinearSegmentedColormap.from_list(
     "signed",
     [
@@ -32,12 +33,11 @@ _SIGNED = LinearSegmentedColormap.from_list(
 )
 
 
-def figure_size(channels: Sequence[Hashable]) -> tuple[float, float]:
-    """Inches that leave room for every label."""
-    side = 12.0
-    if len(channels) <= _MOST_LABELS:
-        side = 4.3 + 0.11 * len(channels) + 0.08 * max(len(shown(name)) for name in channels)
-    return side + 1.2, side
+def page(channels: Sequence[Hashable]) -> tuple[float, float]:
+    """The side of the matrix, and the margin that its labels need, in inches."""
+    if len(channels) > _MOST_LABELS:
+        return 11.0, 0.5
+    return max(4.0, 2 + 0.115 * len(channels)), 0.6 + _FONT / 72 * max(ems(shown(name)) for name in channels)
 
 
 def matrix(network: "Network", ax: Axes | None = None) -> Axes:
@@ -47,7 +47,8 @@ def matrix(network: "Network", ax: Axes | None = None) -> Axes:
     strongest edge of a block of pairs.
     """
     count = len(network)
-    ax = new_axes(ax, figure_size(network.channels))
+    inches = sum(page(network.channels))
+    ax = new_axes(ax, (inches + 1.3, inches + 0.4))
     table, edges = statistics(network), numbered_edges(network)
     table = table.assign(
         aside=table["set_aside"] != "", alone=table["community"] == 0, weak=-table["strength_out"]
@@ -70,11 +71,15 @@ def matrix(network: "Network", ax: Axes | None = None) -> Axes:
         shades = scale.to_rgba(np.maximum(weights, 1e-4 * top) * edges["sign"].to_numpy())
         image[cell[edges["source"]][::-1], cell[edges["target"]][::-1]] = shades[::-1]
         bar = ax.figure.colorbar(
-            scale, ax=ax, shrink=0.6, format="%.2g", ticks=top * np.array([-1, -0.25, 0, 0.25, 1])
+            scale,
+            cax=ax.inset_axes((1.04, 0.2, 0.03, 0.6)),
+            format="%.2g",
+            ticks=top * np.array([-1, -0.25, 0, 0.25, 1]),
         )
         bar.set_label("weight, with the sign of the response")
-    reach = side * block - 0.5
-    ax.imshow(image, interpolation="none", extent=(-0.5, reach, reach, -0.5))
+    borders = np.arange(side + 1) * block - 0.5
+    ax.pcolormesh(borders, borders, image, rasterized=True, zorder=0)
+    ax.set(xlim=borders[[0, -1]], ylim=borders[[-1, 0]], aspect="equal")
     ax.axline((0, 0), slope=1, color=colors.NEUTRAL, linewidth=0.6)
 
     start = -0.5
@@ -96,7 +101,7 @@ def _label(ax: Axes, labels: list[str]) -> None:
     if len(labels) <= _MOST_LABELS:
         height = room_of(ax).min()
         style: dict[str, Any] = literal(*labels) | {
-            "size": float(np.clip(0.85 * height / (len(labels) + max(map(ems, labels))), 4, 10))
+            "size": float(np.clip(0.85 * height / (len(labels) + max(map(ems, labels))), 4, _FONT))
         }
         ax.set_xticks(range(len(labels)), labels, rotation=90, **style)
         ax.set_yticks(range(len(labels)), labels, **style)

@@ -63,7 +63,7 @@ def test_the_layout_ignores_column_order(network):
 
 def test_matrix_rows_are_drivers_and_hue_is_sign(network, ax):
     assert netid.plot.matrix(network, ax) is ax
-    names, image = [label.get_text() for label in ax.get_yticklabels()], ax.images[0].get_array()
+    names, image = [label.get_text() for label in ax.get_yticklabels()], ax.collections[0].get_array()
     drawn = {
         (names[row], names[column], np.sign(image[row, column, 2] - image[row, column, 0]))
         for row, column in np.argwhere((image < 1).any(2))
