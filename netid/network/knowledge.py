@@ -29,13 +29,21 @@ def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> lis
     return found
 
 
+def driven_channels(names: Sequence[Hashable], inputs: Any) -> np.ndarray:
+    """False for the channels that ``inputs`` names: one, or several."""
+    driven = np.ones(len(names), bool)
+    if inputs is not None:
+        several = isinstance(inputs, Iterable) and not isinstance(inputs, str)
+        driven[locate(names, inputs if several else [inputs], "inputs")] = False
+    return driven
+
+
 def candidates(
     names: Sequence[Hashable], inputs: Any = None, forbid: Any = None, require: Any = None, allow: Any = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs that may be edges and those that must be, as [source, target]."""
-    required, driven = _pairs(names, require, "require"), np.ones((len(names), len(names)), bool)
-    if inputs is not None:
-        driven[:, locate(names, [inputs] if isinstance(inputs, str | int) else inputs, "inputs")] = False
+    required = _pairs(names, require, "require")
+    driven = np.broadcast_to(driven_channels(names, inputs), required.shape)
     rules = {
         "inputs says that nothing drives its target": driven,
         "forbid rules it out": ~_pairs(names, forbid, "forbid"),
@@ -61,19 +69,27 @@ def _pairs(names: Sequence[Hashable], given: Any, option: str) -> np.ndarray:
     if given is None:
         return matrix
     if isinstance(given, pd.DataFrame):
-        table = given.rename(columns=lambda column: str(column).strip().lower())
-        given = (table[["source", "target"]] if {"source", "target"} <= set(table) else table).itertuples(
-            index=False
-        )
+        given = _table_pairs(given)
     elif hasattr(given, "is_directed"):
         given = given.to_directed(as_view=True).edges()
-    pairs = list(given) if isinstance(given, Iterable) else [given]
-    if any(isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
+    pairs = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if isinstance(given, tuple) and len(given) == 2 and all(map(np.isscalar, given)):
+        pairs = [given]
+    if not all(isinstance(pair, tuple | list | np.ndarray) and len(pair) == 2 for pair in pairs):
         raise InputError(
             f"{option} takes a list of (source, target) pairs, a table with those columns, or a DiGraph."
         )
     matrix[locate(names, (p[0] for p in pairs), option), locate(names, (p[1] for p in pairs), option)] = True
     return matrix
+
+
+def _table_pairs(table: pd.DataFrame) -> Iterable[tuple]:
+    """The true cells of a boolean [source, target] matrix; otherwise those two columns, or all of them."""
+    if table.size and all(dtype.kind == "b" for dtype in table.dtypes):
+        sources, targets = np.nonzero(table.to_numpy(bool))
+        return zip(table.index[sources], table.columns[targets], strict=True)
+    table = table.rename(columns=lambda column: str(column).strip().lower())
+    return (table[["source", "target"]] if {"source", "target"} <= set(table) else table).itertuples(False)
 
 
 def _some(names: Sequence[str]) -> str:

@@ -7,7 +7,9 @@ from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
 from netid.simulate.samples import building, market
 from netid.simulate.scoring import Score, auroc, score
+from netid.simulate.shared import shared_dynamics
 from netid.simulate.simulation import Simulation
+from netid.simulate.texture import drifting_texture
 
 __all__ = [
     "NUISANCES",
@@ -20,6 +22,7 @@ __all__ = [
     "auroc",
     "building",
     "delayed",
+    "drifting_texture",
     "hidden_drivers",
     "hub",
     "lorenz96",
@@ -28,6 +31,7 @@ __all__ = [
     "one_lag",
     "pitfall",
     "score",
+    "shared_dynamics",
     "smooth",
     "switching",
 ]

@@ -19,7 +19,7 @@ class Intake:
         self._lags = lags
 
     def runs(self, data: Any, last: np.datetime64 | None) -> tuple[list[np.ndarray], np.datetime64 | None]:
-        """Each run of new rows as (channels, rows), and what ``last``, the time of the latest row, becomes."""
+        """Each run of new rows as (channels, rows), and the new value of ``last``, the latest time."""
         if isinstance(data, np.ndarray):
             return [self._checked(data)], last
         frame = data if isinstance(data, pd.DataFrame) else data.frame

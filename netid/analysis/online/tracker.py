@@ -11,8 +11,8 @@ import numpy as np
 from netid.analysis.online.moments import Moments
 from netid.network.pooling import choose_edges, log_odds, pool, starting_share
 from netid.nodes.examine import pose, short_list
-from netid.nodes.task import Finding
 from netid.nodes.screen import rough_evidence
+from netid.nodes.task import Finding
 from netid.regression.dictionary import Dictionary
 from netid.regression.evidence import weigh
 from netid.regression.glance import glance

@@ -1,0 +1,80 @@
+"""The result of ``joint``."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netid.nodes.model import NodeModel
+from netid.records import as_record
+from netid.records.steps import counted
+from netid.regression.kernels import Kernel
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Joint:
+    """A predictor for each output. Its filters are dense: they are for prediction, and are no graph."""
+
+    nodes: Mapping[Hashable, NodeModel]
+    method: str
+    kernel: Kernel
+    lambdas: pd.Series
+    """By source: the share of the prior variance that its filters have. At 0, no output uses it."""
+    singular_values: np.ndarray
+    """Of the block Hankel matrix of the filters, for outputs of white noise. A low order leaves few large."""
+    penalty: float | None
+    """The weight mu of the nuclear norm."""
+    validation: pd.Series | None
+    """By penalty tried: the held-out mean square error, in noise variances."""
+    notes: tuple[str, ...]
+
+    def __getitem__(self, name: Hashable) -> NodeModel:
+        return self.nodes[name]
+
+    @property
+    def order(self) -> int:
+        """How many singular values hold 99 % of their sum of squares: the states that the predictor needs."""
+        energy = np.cumsum(self.singular_values**2)
+        return int(np.searchsorted(energy, 0.99 * energy[-1]) + 1) if energy[-1] > 1e-12 else 0
+
+    @property
+    def filters(self) -> pd.DataFrame:
+        """As [(target, lag), source], in the units of the prepared series."""
+        tables = [node.filters for node in self.nodes.values()]
+        return pd.concat(
+            tables, keys=pd.Index(list(self.nodes), tupleize_cols=False), names=["target", "lag"]
+        )
+
+    def predict(self, data: Any) -> pd.DataFrame:
+        """Predict each row of the outputs from the rows before it; NaN where those are too few."""
+        record = as_record(data, all_fields=True)
+        return pd.concat([node.predict(record) for node in self.nodes.values()], axis=1)
+
+    def cod(self, data: Any) -> pd.Series:
+        """For each output, the coefficient of determination of :meth:`predict`."""
+        record = as_record(data, all_fields=True)
+        return pd.Series({name: node.cod(record) for name, node in self.nodes.items()}, name="cod")
+
+    def summary(self) -> str:
+        """What was chosen, and how much of each output is predicted."""
+        first = next(iter(self.nodes.values()))
+        how = (
+            "vector kernels"
+            if self.penalty is None
+            else f"the Hankel nuclear norm (penalty {self.penalty:.3g})"
+        )
+        lines = [
+            f"{counted(len(self.nodes), 'output')} fitted together by {how}, on "
+            f"{counted(first.diagnostics.rows, 'row')} with {counted(first.lags, 'lag')}.",
+            f"The predictor needs about {counted(self.order, 'state')}.",
+            *self.notes,
+            "Share of the variance predicted, on the rows that were fitted:",
+        ]
+        return "\n".join(
+            lines + [f"  {name}: {n.diagnostics.explained:.1%}" for name, n in self.nodes.items()]
+        )
+
+    def __repr__(self) -> str:
+        return f"<Joint: {len(self.nodes)} outputs, method {self.method!r}, order {self.order}>"

@@ -1,0 +1,125 @@
+"""Vector kernels: one regression for several outputs, which share each group's lambda.
+
+The filters from group i to all outputs have covariance ``lambda_i kron(W, K)``, and a row of the noise has
+covariance ``Sigma``. In the basis of the outputs where Sigma = I and W is diagonal, the regression falls
+apart into one for each output, and those share one eigendecomposition. The marginal likelihood is raised by
+MacKay's fixed-point steps. A W of low rank says that the outputs move in few directions.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from netid.regression.kernels import Kernel
+
+KERNELS = (
+    *(Kernel("diagonal", rho) for rho in (0.1, 0.3, 0.5, 0.7, 0.85)),
+    *(Kernel("dc", rho) for rho in (0.4, 0.6, 0.8)),
+    *(Kernel("tc", rho) for rho in (0.7, 0.9)),
+)
+_TRIAL_STEPS, _STEPS = 10, 200
+_TOLERANCE = 0.01  # nats in two steps
+_IDLE = 1e-3  # the degrees of freedom below which a shrinking group is set to 0
+_PSEUDO_ROWS = 2.0  # of uncorrelated noise, which keep Sigma invertible
+_PSEUDO_FILTERS = 0.5  # coefficients of average size, without which W loses directions that the outputs need
+
+
+class JointGram(NamedTuple):
+    """X'X, X'Y and Y'Y. The columns of X are groups of equal width."""
+
+    xx: np.ndarray
+    xy: np.ndarray
+    yy: np.ndarray
+    rows: float
+
+    def mixed(self, matrix: np.ndarray) -> "JointGram":
+        """The statistics of the outputs ``Y @ matrix``."""
+        return JointGram(self.xx, self.xy @ matrix, matrix.T @ self.yy @ matrix, self.rows)
+
+    def misfit(self, coef: np.ndarray) -> float:
+        """``|Y - X coef|^2``."""
+        return float(np.trace(self.yy) + np.sum(coef * (self.xx @ coef - 2 * self.xy)))
+
+
+@dataclass(frozen=True, eq=False)
+class VectorFit:
+    kernel: Kernel
+    lambdas: np.ndarray
+    coupling: np.ndarray
+    """W."""
+    noise: np.ndarray
+    """Sigma."""
+    coef: np.ndarray
+    """Posterior means, as (columns, outputs)."""
+    objective: float = np.inf
+    """J: minus the log marginal likelihood, less a constant."""
+
+    def factor(self, width: int) -> np.ndarray:
+        """F, such that F F' is the prior covariance of all groups at W = 1."""
+        return np.kron(np.diag(np.sqrt(self.lambdas))[:, self.lambdas > 0], unit_factor(self.kernel, width))
+
+
+def unit_factor(kernel: Kernel, width: int) -> np.ndarray:
+    """A factor of the kernel at trace 1, without its negligible columns."""
+    factor = kernel.factor(width)
+    power = (factor**2).sum(axis=0)
+    return factor[:, power > 1e-6 * power.sum()] / np.sqrt(power.sum())
+
+
+def vector_kernels(
+    gram: JointGram, width: int, coupled: bool = True, kernels: Sequence[Kernel] = KERNELS
+) -> VectorFit:
+    """Choose the kernel, the lambdas, Sigma and, if ``coupled``, W. Otherwise W is Sigma."""
+    groups, noise = len(gram.xx) // width, np.diag(gram.yy.diagonal()) / (2 * gram.rows)
+    starts = [VectorFit(kernel, np.full(groups, 1 / groups), noise, noise, gram.xy) for kernel in kernels]
+    trials = [_improve(gram, width, start, coupled, _TRIAL_STEPS) for start in starts]
+    return _improve(gram, width, min(trials, key=lambda fit: fit.objective), coupled, _STEPS)
+
+
+def _improve(gram: JointGram, width: int, start: VectorFit, coupled: bool, steps: int) -> VectorFit:
+    proposal, objectives = start, [np.inf] * 3
+    for _ in range(steps):
+        fit, proposal = step(gram, width, proposal, coupled)
+        objectives.append(fit.objective)
+        if max(objectives[-3:]) - min(objectives[-3:]) < _TOLERANCE:
+            break
+    return fit
+
+
+def step(gram: JointGram, width: int, given: VectorFit, coupled: bool) -> tuple[VectorFit, VectorFit]:
+    """The coefficients and J at the given hyperparameters, and the next hyperparameters."""
+    root = np.linalg.cholesky(given.noise)
+    whiten = np.linalg.inv(root)
+    ratios, rotation = np.linalg.eigh(whiten @ given.coupling @ whiten.T)
+    ratios, into, back = ratios.clip(0), whiten.T @ rotation, root @ rotation
+    factor = given.factor(width)
+    powers, basis = np.linalg.eigh(factor.T @ gram.xx @ factor)
+    powers, cross = powers.clip(0)[:, None], basis.T @ (factor.T @ gram.xy @ into)
+    shrink = 1 / (1 + powers * ratios)
+    mean, freedom, energy = cross * shrink * ratios, 1 - shrink, into.T @ gram.yy @ into
+    misfit = np.trace(energy) - np.sum(cross * mean) - np.log(shrink).sum()
+    objective = gram.rows * np.log(root.diagonal()).sum() + misfit / 2
+    fit = replace(given, coef=factor @ (basis @ mean) @ back.T, objective=float(objective))
+
+    def spread(products: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        scaled = back / np.sqrt(np.maximum(counts, 1e-12))
+        return scaled @ products @ scaled.T
+
+    errors = energy - cross.T @ mean - mean.T @ cross + mean.T @ (powers * mean)
+    noise = spread(errors, np.maximum(gram.rows - freedom.sum(axis=0), 1))
+    floor = noise.diagonal().clip(0) * _PSEUDO_ROWS / gram.rows + 1e-9 * gram.yy.diagonal() / gram.rows
+    noise = noise * (1 - _PSEUDO_ROWS / gram.rows) + np.diag(floor)
+    lambdas, active = given.lambdas.copy(), np.flatnonzero(given.lambdas)
+    if len(active):
+        used = (basis**2 @ freedom.sum(axis=1)).reshape(len(active), -1).sum(axis=1)
+        earned = ((basis @ (cross * shrink)) ** 2 @ ratios).reshape(len(active), -1).sum(axis=1)
+        growth = np.where((used < _IDLE) & (earned <= used), 0, earned / np.maximum(used, 1e-300))
+        # W takes up the common part of the growth.
+        lambdas[active] *= growth * (used.sum() / max(earned.sum(), 1e-300) if coupled else 1)
+    products = mean.T @ mean + _PSEUDO_FILTERS * np.eye(len(ratios)) * np.sum(mean**2) / max(
+        freedom.sum(), 1e-12
+    )
+    coupling = spread(products, freedom.sum(axis=0) + _PSEUDO_FILTERS) if coupled else noise
+    return fit, replace(fit, lambdas=lambdas, coupling=coupling, noise=noise)
