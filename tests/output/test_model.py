@@ -127,3 +127,15 @@ def test_damaged_bytes_are_refused_or_harmless(path, awkward):
 def test_an_absent_file_is_named(tmp_path):
     with pytest.raises(netid.InputError, match="Cannot read .*absent.npz"):
         netid.load(tmp_path / "absent.npz")
+
+
+def test_a_kept_file_of_version_1_still_loads(make):
+    """version1.npz was written from this network, and is never written again."""
+    original = make(["a", "温度", 3, "flat"], aside=[3], unknown=[(0, 2)])
+    kept = netid.load(Path(__file__).with_name("version1.npz"))
+    pd.testing.assert_frame_equal(kept.edges, original.edges)
+    assert (kept.unknown, kept.transforms["flat"].set_aside) == ([("a", 3)], "constant")
+    for name in ("a", "温度", 3):
+        pd.testing.assert_series_equal(
+            kept[name].predict(original.record), original[name].predict(original.record)
+        )
