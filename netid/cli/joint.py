@@ -34,7 +34,7 @@ def joint(source: Source, outputs: Sequence[Path], fitting: Fitting, **options: 
     Every channel that --inputs does not name is an output. The result is a predictor, not a graph.
     """
     from netid.analysis.joint import joint
-    from netid.output import FIGURE_FORMATS, write_figure, write_table
+    from netid.output import FIGURE_FORMATS, write_table
 
     check_outputs(outputs, source.paths, (".csv", *FIGURE_FORMATS))
     record = source.read()
@@ -45,12 +45,9 @@ def joint(source: Source, outputs: Sequence[Path], fitting: Fitting, **options: 
         if path.suffix.lower() == ".csv":
             write_table(result.filters, path)
         else:
-            from matplotlib.figure import Figure
-
+            from netid.output.sheet import write_plot
             from netid.plot import orders
 
-            figure = Figure(orders.FIGURE_SIZE, layout="constrained")
-            orders.hankel(result, figure.add_subplot())
-            write_figure(figure, path)
+            write_plot(orders.hankel, result, orders.FIGURE_SIZE, path)
         note(f"Wrote {path}")
     say(result.summary())

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netid.output.api import write, write_figure
+from netid.output.api import write
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import write_table
 
@@ -24,13 +24,10 @@ def write_video(result: "Video", path: PathLike) -> None:
         with atomic_write(path) as file:
             np.save(file, result.next_frame())
     elif suffix in FIGURE_FORMATS:
-        from matplotlib.figure import Figure
-
+        from netid.output.sheet import write_plot
         from netid.plot import motion
 
-        figure = Figure(motion.FIGURE_SIZE, layout="constrained")
-        motion.flow(result, figure.add_subplot())
-        write_figure(figure, path)
+        write_plot(motion.flow, result, motion.FIGURE_SIZE, path)
     else:
         table = result.pixels
         places = table[["down", "right"]].assign(x=table["column"], y=-table["row"])

@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
-from netid.output.api import write_figure
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import write_table
 
@@ -28,13 +27,10 @@ def write_rolling(result: "Rolling", path: PathLike) -> None:
         with atomic_write(path) as file:
             _write_gexf(result, file)
     else:
-        from matplotlib.figure import Figure
-
+        from netid.output.sheet import write_plot
         from netid.plot import timeline
 
-        figure = Figure(timeline.figure_size(result), layout="constrained")
-        timeline.rolling(result, figure.add_subplot())
-        write_figure(figure, path)
+        write_plot(timeline.rolling, result, timeline.figure_size(result), path)
 
 
 def _write_gexf(result: "Rolling", file: BinaryIO) -> None:
@@ -84,6 +80,8 @@ def _slots(result: "Rolling") -> tuple[list[str], str]:
     """
     times = result.record.frame.index[result.slots]
     if isinstance(times, pd.DatetimeIndex) and (np.diff(times.values) >= np.timedelta64(1, "ms")).all():
+        if times.is_normalized:
+            return times.strftime("%Y-%m-%d").tolist(), "date"
         return [time.isoformat(timespec="milliseconds") for time in times], "dateTime"
     ordered = times.dtype.kind in "iuf" and times.is_monotonic_increasing and times.is_unique
     return [repr(float(time)) for time in (times if ordered else result.slots)], "double"

@@ -21,7 +21,7 @@ KERNELS = (
 )
 _TRIAL_STEPS, _STEPS = 10, 200
 _TOLERANCE = 0.01  # nats in two steps
-_IDLE = 1e-3  # the degrees of freedom below which a shrinking group is set to 0
+_IDLE = 0.05  # the degrees of freedom below which a shrinking group is set to 0
 _PSEUDO_ROWS = 2.0  # of uncorrelated noise, which keep Sigma invertible
 _PSEUDO_FILTERS = 0.5  # coefficients of average size, without which W loses directions that the outputs need
 

@@ -1,6 +1,7 @@
 """The rows of a stream as they arrive: a frame, an array, or one row at a time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from netid.errors import InputError
 from netid.preparation.clock import start_clock
 from netid.records import Record, as_record
+from netid.records.cells import names_time
 
 
 class Intake:
@@ -70,6 +72,16 @@ class Intake:
         spaced = np.full((len(values), places[-1] + 1), np.nan)
         spaced[:, places] = values
         return spaced
+
+
+def first_record(data: np.ndarray | pd.DataFrame | Record) -> Record:
+    """The first rows, read as any data is. A lone row shows no step, so it gives only its channels."""
+    if not isinstance(data, pd.DataFrame) or len(data) > 1:
+        return as_record(data, all_fields=True)
+    numbers = data.fillna(np.nan).infer_objects().select_dtypes(["number", "bool"])
+    channels = numbers.loc[:, [not names_time(name) for name in numbers.columns]]
+    record = as_record(channels.reset_index(drop=True), all_fields=True)
+    return replace(record, frame=record.frame.set_axis(data.index))
 
 
 def as_rows(data: Any) -> np.ndarray | pd.DataFrame | Record:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from netid.analysis.online.nodes import Nodes, set_aside, shock_correlation
-from netid.analysis.online.rows import Intake, as_rows
+from netid.analysis.online.rows import Intake, as_rows, first_record
 from netid.analysis.online.sums import Sums
 from netid.analysis.online.tracker import Tracker
 from netid.errors import InputError
@@ -15,7 +15,7 @@ from netid.network.knowledge import candidates
 from netid.network.result import Network
 from netid.network.settings import Settings
 from netid.nodes.horizon import starting_lags
-from netid.records import Record, as_record
+from netid.records import Record
 from netid.regression.dictionary import dictionary
 
 _BATCH = 256  # rows that wait to be summed together
@@ -93,7 +93,7 @@ class OnlineNetwork:
         if not isinstance(data, Record) and not len(data):
             return self
         if intake is None:
-            data = as_record(data, all_fields=True)
+            data = first_record(data)
             intake = self._start(data)
         runs, last = intake.runs(data, None if new_run else self._last)
         for values in runs:
