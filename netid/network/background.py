@@ -5,15 +5,27 @@ network leaves none, since its links explain what it shares.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from netid.nodes.examine import Finding
+from netid.nodes.design import Design
+from netid.nodes.task import Background, Finding
 from netid.nodes.weights import innovations
 from netid.preparation.prepare import Prepared
 
+NEWS_LAGS = 3
 _MAX_FACTORS = 8
-_LEAK = 0.35  # the share of a missed link's z-score that may pass to another channel with its shocks
+_CEILING = 2.0  # on a diffuse lambda, in medians over the network
+_TIE_CLASSES = (0.5, 0.75, 0.88, 0.94)  # quantiles
+_DIFFUSE_LAGS, _DIFFUSE_DECAY, _DIFFUSE_RANK = 4, 0.6, 128
+_CROWD, _CROWDING = 3, 0.3  # the background is diffuse if channels have this many parents beyond so many
+import os
+
+_TOLL = float(os.environ.get("TOLL", 3))
+_LEAK = float(
+    os.environ.get("LEAK", 0.35)
+)  # the share of a missed link's z-score that may pass to another channel with its shocks
 
 
 def unit_rows(series: Sequence[np.ndarray]) -> np.ndarray:
@@ -26,18 +38,23 @@ def unit_rows(series: Sequence[np.ndarray]) -> np.ndarray:
     return rows
 
 
+def _leading(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """At least ``count`` of the largest eigenvalues of ``rows @ rows.T``, rising, and their vectors."""
+    if len(rows) <= max(200, 4 * count):
+        return np.linalg.eigh((rows @ rows.T).astype(float))
+    # Subspace iteration, from a start that does not depend on the order of the channels.
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], count + 16), np.float32)
+    for _ in range(4):
+        vectors = np.linalg.qr(rows @ basis)[0]
+        basis = rows.T @ vectors
+    values, rotation = np.linalg.eigh((basis.T @ basis).astype(float))
+    return values, vectors @ rotation
+
+
 def shared_directions(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The eigenvalues of ``rows @ rows.T`` beyond what chance gives, and their vectors as columns."""
-    channels, length = rows.shape
-    if channels <= 200:
-        values, vectors = np.linalg.eigh((rows @ rows.T).astype(float))
-    else:  # subspace iteration, from a start that does not depend on the order of the channels
-        basis = np.random.default_rng(0).standard_normal((length, 3 * _MAX_FACTORS), np.float32)
-        for _ in range(4):
-            vectors = np.linalg.qr(rows @ basis)[0]
-            basis = rows.T @ vectors
-        values, rotation = np.linalg.eigh((basis.T @ basis).astype(float))
-        vectors = vectors @ rotation
+    channels = len(rows)
+    values, vectors = _leading(rows, _MAX_FACTORS)
     used = max(np.count_nonzero(rows) / channels, 1)
     kept = np.flatnonzero(values > 1.1 * (1 + np.sqrt(channels / used)) ** 2)[::-1][:_MAX_FACTORS]
     return values[kept], vectors[:, kept]
@@ -48,7 +65,8 @@ def common_shocks(findings: Sequence[Finding]) -> list[np.ndarray | None]:
 
     It is noise to every link, so taking it out of the target finds weaker ones.
     """
-    rows = unit_rows([finding.residuals for finding in findings])
+    series = [finding.residuals if finding.news is None else finding.news for finding in findings]
+    rows = unit_rows(series)
     values, vectors = shared_directions(rows)
     if not len(values) or len(rows) < 4:
         return [None] * len(findings)
@@ -66,15 +84,73 @@ def common_shocks(findings: Sequence[Finding]) -> list[np.ndarray | None]:
         slope = max(shock @ rows[place], 0) / (shock @ shock + 1e-30)
         left = np.sqrt(max(1 - slope * (shock @ rows[place]), 1e-6))
         slope *= min(1, _LEAK * left / (slope * np.abs(np.delete(pull, place)).max() + 1e-30))
-        shocks.append((shock * (slope * (finding.residuals @ rows[place]))).astype(np.float32))
+        shocks.append((shock * (slope * (series[place] @ rows[place]))).astype(np.float32))
     return list(shocks)
 
 
-def driver_factors(prepared: Prepared, findings: Sequence[Finding]) -> np.ndarray:
-    """Stand-ins for unmeasured drivers: the principal components of the channels' innovations.
+def find_background(prepared: Prepared, findings: Sequence[Finding]) -> Background:
+    """Stand-ins for unmeasured drivers, once the residuals of a plain search have shown shared shocks.
 
-    They compete with the channels in each regression, so an edge must explain what they cannot.
+    The principal components of the channels' innovations compete with the channels in each regression.
+    Where the plain graph is crowded too, an edge must also stand out from a little of every channel's past.
     """
-    rows = unit_rows([innovations(prepared.values[f.target]) * prepared.measured(f.target) for f in findings])
+    own = np.zeros(prepared.values.shape, np.float32)
+    for finding in findings:
+        own[finding.target] = innovations(prepared.values[finding.target]) * prepared.measured(finding.target)
+    rows = unit_rows([own[finding.target] for finding in findings])
     values, vectors = shared_directions(rows)
-    return ((vectors * np.sqrt(rows.shape[1] / values)).T.astype(np.float32) @ rows).astype(float)
+    factors = (vectors * np.sqrt(rows.shape[1] / values)).T.astype(np.float32) @ rows
+    if np.mean([max(len(finding.parents) - _CROWD, 0) for finding in findings]) < _CROWDING:
+        return Background(factors)
+    return Background(factors, _diffuse(prepared, [finding.target for finding in findings]), own)
+
+
+def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
+    """The leading components of all channels' recent past. One lambda on them is one lambda on every source."""
+    lags, rows = (
+        min(_DIFFUSE_LAGS, min(run.stop - run.start for run in prepared.runs) // 10 + 1),
+        prepared.values.shape[1],
+    )
+    design = Design([prepared.values[channel] for channel in channels], lags)
+    sizes = np.tile(_DIFFUSE_DECAY ** (np.arange(lags, dtype=np.float32) / 2), len(channels))[:, None]
+    past = np.empty((len(sizes), rows), np.float32)
+    for part, block in design.stretches(dtype=np.float32):
+        past[:, part] = block * sizes
+    return _leading(past, _DIFFUSE_RANK)[1][:, -_DIFFUSE_RANK:].T.astype(np.float32) @ past
+
+
+def with_news(background: Background, findings: Sequence[Finding]) -> Background:
+    """The background, with each channel's news taken from its latest model."""
+    if background.news is None:
+        return background
+    news = background.news.copy()
+    for finding in findings:
+        if finding.news is not None:
+            news[finding.target] = finding.news
+    sizes = [finding.diffuse_lambda for finding in findings if finding.diffuse_lambda]
+    return replace(background, news=news, ceiling=_CEILING * float(np.median(sizes)) if sizes else np.inf)
+
+
+def reweigh(odds: np.ndarray, findings: Sequence[Finding]) -> np.ndarray:
+    """The log-odds [source, target] among these targets, under a diffuse background.
+
+    The more is unmeasured, the more a link must show. And an effect that is partly faster than a sample
+    also ties the shocks of its two ends, so EM learns a prior for each class of partial correlation.
+    """
+    odds = odds - _TOLL * np.log1p([finding.diffuse_drop for finding in findings]).mean()
+    rows, judged = unit_rows([finding.residuals for finding in findings]), ~np.isnan(odds)
+    precision = np.linalg.inv((rows @ rows.T).astype(float) + 0.05 * np.eye(len(rows)))
+    ties = (
+        np.abs(precision + precision.T)[judged]
+        / np.sqrt(np.outer(np.diag(precision), np.diag(precision)))[judged]
+    )
+    classes = np.digitize(ties, np.quantile(ties, _TIE_CLASSES, method="lower") * (1 + 1e-9))
+    ratios, lift = np.exp(np.clip(odds[judged], -30, 30)), np.ones(len(_TIE_CLASSES) + 1)
+    sizes = np.bincount(classes, minlength=len(lift))
+    for _ in range(15):
+        linked = 1 - 1 / (1 + ratios * lift[classes])
+        overall = np.clip(linked.mean(), 1e-9, 0.9)
+        shares = np.minimum((np.bincount(classes, linked, len(lift)) + 1) / (sizes + 1 / overall), 0.95)
+        lift = shares / (1 - shares) * (1 - overall) / overall
+    odds[judged] += np.log(lift)[classes]
+    return odds

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netid.nodes.examine import Finding
+from netid.nodes.task import Finding
 
 _PSEUDO_COUNTS = 10.0
 _ROUNDS = 25

@@ -1,20 +1,21 @@
 """The default method, round by round: search, set the horizon, allow for the background, pool, choose, refit."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from netid.network.background import common_shocks, driver_factors
+from netid.network.background import NEWS_LAGS, common_shocks, find_background, reweigh, with_news
 from netid.network.knowledge import refuse_required
 from netid.network.pooling import choose_edges, log_odds, pool, starting_share
 from netid.network.settings import Settings
 from netid.network.workers import Workers
 from netid.nodes import horizon
-from netid.nodes.examine import Finding, Round, Task, examine
+from netid.nodes.examine import examine
 from netid.nodes.fit import Fit, fit_parents, fit_rival
 from netid.nodes.screen import Screen
+from netid.nodes.task import Background, Finding, Round, Task
 from netid.regression.dictionary import dictionary
 
 _BATCH = 32
@@ -49,12 +50,24 @@ def run_default(
         batches = [(*common, *(items[part] for items in each)) for part in _batches(task, len(targets))]
         return workers.run(stage, function, shared, batches)
 
-    def start(lags: int) -> Round:
-        words = dictionary(lags, settings.families, bool(prepared.levels))
-        return Round(words, words.starting_prior(), share, prepared.values[:0])
+    def start(lags: int, background: Background) -> Round:
+        news = 0 if background.news is None else min(NEWS_LAGS, lags)
+        words = dictionary(lags, settings.families, bool(prepared.levels), news)
+        return Round(words, words.starting_prior(), share, background)
+
+    def learn() -> Round:
+        if alone:
+            return this
+        prior, learnt = pool(findings, this.dictionary.starting_prior(), share)
+        return Round(
+            this.dictionary,
+            prior,
+            min(learnt, share) if this.background.diffuse is not None else learnt,
+            with_news(this.background, findings),
+        )
 
     nothing = [None] * len(targets)
-    this, shocks = start(lags), list[np.ndarray | None](nothing)
+    this, shocks = start(lags, Background()), list[np.ndarray | None](nothing)
     findings: list[Finding] = run("Searching", examine, (this,), targets, nothing, shocks)
 
     while settings.lags is None:
@@ -65,21 +78,18 @@ def run_default(
             wanted = 2 * lags if np.mean(longer) >= 0.5 else wanted
         if not wanted:
             break
-        lags, shared, this = wanted, (task, Screen.of(prepared, wanted)), start(wanted)
+        lags, shared, this = wanted, (task, Screen.of(prepared, wanted)), start(wanted, Background())
         findings = run(f"Searching {lags} lags", examine, (this,), targets, findings, shocks)
 
     if not (alone or task.raw):
         shocks = common_shocks(findings)
         if shocks[0] is not None:
-            this = replace(this, factors=driver_factors(prepared, findings))
-            findings = run("Allowing for unmeasured drivers", examine, (this,), targets, findings, shocks)
-            shocks = common_shocks(findings)
-
-    def learn() -> Round:
-        if alone:
-            return this
-        prior, learnt = pool(findings, this.dictionary.starting_prior(), share)
-        return replace(this, prior=prior, share=learnt)
+            this = start(lags, find_background(prepared, findings))
+            shocks = shocks if this.background.diffuse is None else list(nothing)
+            for repeat in range(1 if this.background.diffuse is None else 2):
+                this = learn() if repeat else this
+                findings = run("Allowing for unmeasured drivers", examine, (this,), targets, findings, shocks)
+                shocks = common_shocks(findings)
 
     this = learn()
     findings = run("Searching again", examine, (this,), targets, findings, shocks)
@@ -88,6 +98,8 @@ def run_default(
     odds = np.full((channels, channels), np.nan)
     for finding in findings:
         odds[:, finding.target] = log_odds(finding, this.prior, this.share)
+    if this.background.diffuse is not None:
+        odds[np.ix_(targets, targets)] = reweigh(odds[np.ix_(targets, targets)], findings)
     required = task.required & np.isin(np.arange(channels), targets)
     refuse_required(
         prepared.names, required & np.isnan(odds), "they overlap too little, or one was set aside"
@@ -98,8 +110,10 @@ def run_default(
     parents = [
         found[np.argsort(-odds[found, target])] for found, target in zip(parents, targets, strict=True)
     ]
-    fits = run("Fitting the filters", fit_parents, (this, stable), findings, parents)
-    driven = sum(finding.members.max() >= channels for finding in findings)
+    fits = run(
+        "Fitting the filters", fit_parents, (start(lags, Background()).dictionary, stable), findings, parents
+    )
+    driven = sum(finding.members.max() >= channels or finding.diffuse_drop > 0 for finding in findings)
     return Outcome(fits, lags, ~np.isnan(odds) | ~task.allowed, odds, stable, int(driven))
 
 

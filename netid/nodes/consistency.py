@@ -23,7 +23,8 @@ def inflation(outputs: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -
             sums, shares = np.add.reduceat(products, edges), np.add.reduceat(expected, edges)
             total = shares.sum() + 1e-300
             concentration = min((shares / total) @ (shares / total), 0.9)
-            ratio = sums @ sums / (total * (1 - concentration))
+            # The scatter between neighbours leaves out a link's slow changes of strength.
+            ratio = min(sums @ sums, 0.55 * np.sum(np.diff(sums) ** 2)) / (total * (1 - concentration))
             worst[source] = max(worst[source], ratio / (1 + 2 * np.sqrt(2 * concentration)))
     return worst
 

@@ -1,7 +1,7 @@
 """The lagged regressors of one target, formed a stretch of rows at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -11,20 +11,23 @@ _CELLS = 1 << 18  # of one stretch, which should stay in cache
 
 @dataclass(frozen=True)
 class Design:
-    """A group of columns for each series: lags 1 to ``lags`` and, if ``level``, its lagged level or 0.
+    """A group of columns for each series: ``lags`` lags, ``news_lags`` of its news, and its lagged level.
 
-    Lags before the first row are 0. Rows whose lags reach into another run must have weight 0.
+    A column that a series lacks is 0, as are lags before the first row.
+    Rows whose lags reach into another run must have weight 0.
     """
 
     series: Sequence[np.ndarray]
     lags: int
     level: bool = False
     levels: Mapping[int, np.ndarray] | None = None
-    """By place in ``series``."""
+    """By place in ``series``, like ``news``."""
+    news_lags: int = 0
+    news: Mapping[int, np.ndarray] | None = None
 
     @property
     def width(self) -> int:
-        return self.lags + self.level
+        return self.lags + self.news_lags + self.level
 
     def stretches(self, spare: int = 0, dtype: type = np.float64) -> Iterator[tuple[slice, np.ndarray]]:
         """Ranges of rows with their regressors, as (columns + spare, rows). The spare rows are not set."""
@@ -41,15 +44,22 @@ class Design:
             groups[:, :lags] = as_strided(past, (len(past), lags, stop - start), strides)[:, ::-1]
             groups[:, lags:] = 0
             for place, level in (self.levels or {}).items() if self.level else ():
-                groups[place, lags, start == 0 :] = level[max(start - 1, 0) : stop - 1]
+                groups[place, -1, start == 0 :] = level[max(start - 1, 0) : stop - 1]
+            for place, news in (self.news or {}).items():
+                for lag in range(1, self.news_lags + 1):
+                    groups[place, lags + lag - 1, max(lag - start, 0) :] = news[
+                        max(start - lag, 0) : stop - lag
+                    ]
             yield slice(start, stop), block
 
-    def gram(self, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """The weighted Gram matrix of the columns and the target, about their weighted means."""
-        size = len(self.series) * self.width + 2
-        total = np.zeros((size, size))
-        for rows, block in self.stretches(spare=2):
-            block[-2], block[-1] = target[rows], 1
+    def gram(self, target: np.ndarray, weights: np.ndarray, extra: np.ndarray | None = None) -> np.ndarray:
+        """The weighted Gram matrix of the columns, the target and any extra series, about their means."""
+        columns, spare = len(self.series) * self.width, 2 if extra is None else 2 + len(extra)
+        total = np.zeros((columns + spare, columns + spare))
+        for rows, block in self.stretches(spare):
+            block[columns], block[-1] = target[rows], 1
+            if extra is not None:
+                block[columns + 1 : -1] = extra[:, rows]
             block *= np.sqrt(weights[rows])
             total += block @ block.T
         return centred(total)
@@ -62,10 +72,11 @@ class Design:
         return result
 
     def subset(self, places: Sequence[int] | np.ndarray) -> "Design":
-        levels = {
-            new: self.levels[old] for new, old in enumerate(places) if self.levels and old in self.levels
-        }
-        return Design([self.series[place] for place in places], self.lags, self.level, levels)
+        def moved(series: Mapping[int, np.ndarray] | None) -> dict[int, np.ndarray]:
+            return {new: series[old] for new, old in enumerate(places) if series and old in series}
+
+        kept = [self.series[place] for place in places]
+        return replace(self, series=kept, levels=moved(self.levels), news=moved(self.news))
 
 
 def centred(gram: np.ndarray) -> np.ndarray:

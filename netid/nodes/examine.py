@@ -1,66 +1,26 @@
 """One round of the search for a batch of targets: screen all sources, then decide on a short list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from netid.nodes.consistency import inflation, temper
 from netid.nodes.design import Design
 from netid.nodes.screen import Screen, rough_evidence
+from netid.nodes.task import Finding, Round, Task
 from netid.nodes.weights import MIN_ROWS, innovations, precisions, supported_rows, usable_rows
 from netid.preparation.prepare import Prepared
 from netid.regression.dictionary import Dictionary, scales
 from netid.regression.evidence import weigh
-from netid.regression.search import Problem, search
+from netid.regression.ridge import absorb
+from netid.regression.search import Problem, search, stack
 
 _FEWEST, _MOST = 6, 24  # sources on a short list, besides earlier parents
-_ALL_COLUMNS = 256  # all sources are listed if they take no more columns than this
+_ALL_COLUMNS = 500  # all sources are listed if they take no more columns than this
 _OVERLAP = 30
+_STRONG = 10.0  # the drop of a parent that a diffuse background is fitted beside
+_TRUSTED = 2  # parents of a plain search that a diffuse background is first fitted beside
 _ANCHOR = 0.05  # the prior variance of a differenced target's pull toward its own level
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """What all nodes share."""
-
-    prepared: Prepared
-    raw: bool
-    allowed: np.ndarray
-    """The candidate pairs, as [source, target]."""
-    required: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class Round:
-    """What all nodes share in one round."""
-
-    dictionary: Dictionary
-    prior: np.ndarray
-    """The weights of a link's shapes and scales."""
-    share: float
-    """The prior probability of a link."""
-    factors: np.ndarray
-    """Stand-ins for unmeasured drivers, as (factors, rows). They follow the channels as sources."""
-
-
-@dataclass(frozen=True, eq=False)
-class Finding:
-    """What one round found for one target."""
-
-    target: int
-    members: np.ndarray
-    """The target, then the sources in its model."""
-    coef: np.ndarray
-    residuals: np.ndarray
-    """0 in the rows that were not used."""
-    listed: np.ndarray
-    """The channels whose evidence is exact."""
-    tables: np.ndarray
-    """Their drops, as (listed, shapes, scales)."""
-    rivalry: np.ndarray
-    rough: np.ndarray
-    """For every channel, a rough log Bayes factor; NaN if the pair is no candidate or cannot be judged."""
 
 
 def examine(
@@ -175,32 +135,68 @@ def _decide(
             rough,
         )
 
-    sources = np.concatenate([[target], listed, channels + np.arange(len(this.factors))])
-    series = [prepared.values[source] for source in sources[: 1 + len(listed)]] + list(this.factors)
-    levels = {
-        place: prepared.levels[source] for place, source in enumerate(sources) if source in prepared.levels
-    }
-    design = Design(series, dictionary.lags, dictionary.level, levels)
-    goal = series[0] if shock is None else series[0] - shock
+    background = this.background
+    sources = np.concatenate([[target], listed, channels + np.arange(len(background.factors))])
+    design = _design(prepared, this, sources)
+    goal = design.series[0] if shock is None else design.series[0] - shock
     odds = np.where(task.required[listed, target], np.inf, np.log(this.share / (1 - this.share)))
-    odds = np.concatenate([[np.inf], odds, np.zeros(len(this.factors))])
+    odds = np.concatenate(
+        [[np.inf], odds, np.full(len(background.factors), 0 if background.diffuse is None else np.inf)]
+    )
     rows, links = effective_rows(prepared, target, weights), (sources != target) & (sources < channels)
-    problem = pose(design.gram(goal, weights), rows, dictionary, this.prior, odds, links, 0 in levels)
+    gram = design.gram(goal, weights, background.diffuse)
+    problem = pose(gram, rows, dictionary, this.prior, odds, links, target in prepared.levels)
+    size, drop, mixing = 0.0, 0.0, None
+    if background.diffuse is not None and before is not None:
+        trusted = before.parents[: _TRUSTED if before.news is None else None]
+        strong = before.listed[before.tables.max(axis=(1, 2), initial=0) > _STRONG]
+        trusted = np.intersect1d(trusted, strong)
+        problem, mixing, size, drop = _beside_diffuse(
+            problem, len(background.diffuse), background.ceiling, links & np.isin(sources, trusted)
+        )
     atoms = search(problem)
     evidence = weigh(problem, atoms)
 
     members = np.flatnonzero(atoms.lambdas[:, 0])
     parents = members[links[members]] if not task.raw else members[:0]
-    outputs = design.subset(members).outputs(
-        np.concatenate([evidence.coef[None], evidence.unique[parents]])[:, members]
-    )
+    sets, news = np.concatenate([evidence.coef[None], evidence.unique[parents]]), None
+    outputs = design.subset(members).outputs(sets[:, members])
+    if mixing is not None and background.diffuse is not None:
+        own = members[sources[members] < channels]
+        news = design.series[0] - design.subset(own).outputs(evidence.coef[None, own])[0]
+        news = np.where(weights > 0, news - weights @ news / weights.sum(), 0).astype(np.float32)
+        coef = -sets.reshape(len(sets), -1) @ mixing[:, :-1].T
+        coef[0] += mixing[:, -1]
+        outputs += coef @ background.diffuse
     residuals = goal - outputs[0]
     residuals -= weights @ residuals / weights.sum()
     tables[:] = evidence.tables[1 : 1 + len(listed)]
     for parent, factor in zip(parents, inflation(outputs[1:], residuals, weights), strict=True):
         tables[parent - 1] = temper(tables[parent - 1], factor)
-    residuals = np.where(weights > 0, residuals + (series[0] - goal), 0).astype(np.float32)
-    rivalry = evidence.rivalry[1 : 1 + len(listed)]
+    residuals = np.where(weights > 0, residuals + (design.series[0] - goal), 0).astype(np.float32)
+    rivalry, coef = evidence.rivalry[1 : 1 + len(listed)], evidence.coef[members]
     return Finding(
-        target, sources[members], evidence.coef[members], residuals, listed, tables, rivalry, rough
+        target, sources[members], coef, residuals, listed, tables, rivalry, rough, news, size, drop
     )
+
+
+def _design(prepared: Prepared, this: Round, sources: np.ndarray) -> Design:
+    words, background = this.dictionary, this.background
+    channels = dict(enumerate(sources[sources < len(prepared.values)].tolist()))
+    levels = {
+        place: prepared.levels[channel] for place, channel in channels.items() if channel in prepared.levels
+    }
+    news = {} if background.news is None else {p: background.news[c] for p, c in channels.items() if p}
+    series = [prepared.values[channel] for channel in channels.values()] + list(background.factors)
+    return Design(series, words.lags, words.level, levels, words.news, news)
+
+
+def _beside_diffuse(
+    problem: Problem, count: int, ceiling: float, trusted: np.ndarray
+) -> tuple[Problem, np.ndarray, float, float]:
+    """Size the diffuse background by what the own past, the factors and the trusted sources leave."""
+    odds = np.where(trusted, np.inf, np.where(problem.links == 1, -np.inf, problem.odds))
+    atoms = search(problem._replace(gram=problem.gram[:-count, :-count].copy(), odds=odds))
+    factors, owners, _ = stack(atoms, problem.shapes)
+    gram, mixing, size, drop = absorb(problem.gram, count, factors, owners, problem.rows, ceiling)
+    return problem._replace(gram=gram), mixing, size, drop

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from netid.nodes.design import Design
-from netid.nodes.examine import Finding, Round, Task, effective_rows, pose, row_weights
+from netid.nodes.examine import effective_rows, pose, row_weights
 from netid.nodes.model import Diagnostics, NodeModel
 from netid.nodes.screen import Screen
+from netid.nodes.task import Finding, Task
 from netid.nodes.weights import MIN_ROWS, innovations, usable_rows
 from netid.preparation.prepare import Prepared
 from netid.preparation.transform import Transform
+from netid.regression.dictionary import Dictionary
 from netid.regression.refine import refine
 from netid.regression.search import search
 
@@ -40,14 +42,16 @@ class Fit:
 
 def fit_parents(
     shared: tuple[Task, Screen],
-    this: Round,
+    dictionary: Dictionary,
     stable: Collection[int],
     findings: Sequence[Finding],
     parents: Sequence[np.ndarray],
 ) -> list[Fit]:
     """Refit targets on exactly these parents. Only the ``stable`` channels lend their levels."""
-    task, dictionary, fits = shared[0], this.dictionary, []
-    prepared = task.prepared
+    task, prepared, fits = shared[0], shared[0].prepared, []
+    prior = dictionary.starting_prior()
+    if dictionary.level:  # a level that is lent has already earned its place
+        prior[-1] /= prior[-1].sum()
     for finding, chosen in zip(findings, parents, strict=True):
         target, sources = finding.target, np.append(finding.target, chosen)
         weights = row_weights(task, target, dictionary.lags, finding.residuals, finding) * (
@@ -61,7 +65,6 @@ def fit_parents(
             [prepared.values[source] for source in sources], dictionary.lags, dictionary.level, levels
         )
         gram, rows = design.gram(design.series[0], weights), effective_rows(prepared, target, weights)
-        prior = dictionary.starting_prior() if not dictionary.level else this.prior
         problem = pose(
             gram, rows, dictionary, prior, np.full(len(sources), np.inf), sources != target, 0 in levels
         )

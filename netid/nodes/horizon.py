@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from netid.nodes.design import Design
-from netid.nodes.examine import Finding, Task, effective_rows, pose, row_weights
+from netid.nodes.examine import effective_rows, pose, row_weights
 from netid.nodes.screen import Screen
+from netid.nodes.task import Finding, Task
 from netid.nodes.weights import MIN_ROWS
 from netid.preparation.prepare import Prepared
 from netid.regression.dictionary import dictionary

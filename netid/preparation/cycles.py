@@ -34,40 +34,35 @@ def find_cycles(
             cycle = _fit(rest, positions, period, name, harmonics, 1, memory(rest))
             without = rest - cycle(positions)
             if misfit(rest) - misfit(without) > price + harmonics:
+                cycle = _drifting(cycle, without, positions, harmonics)[0]
+                without = rest - cycle(positions)
                 found.append((cycle, harmonics))
                 rest, spectrum = without, _Spectrum(without, positions)
                 continue
         if not name:
             break
 
-    # Fit each again without the others, and let it drift if that pays.
+    # Fit each again without the others.
     cycles, fitted = [], 0
     for cycle, harmonics in found:
-        decay, knots = memory(rest), min(int(span / (_DRIFT_PERIODS * cycle.period)) + 1, _MAX_KNOTS)
         whole = rest + cycle(positions)
-        cycle = _fit(whole, positions, cycle.period, cycle.name, harmonics, 1, decay)
-        rest, fitted = whole - cycle(positions), fitted + 2 * harmonics
-        if knots > 1:
-            drift, count = _best_drift(rest, positions, cycle, harmonics, knots, decay)
-            if count:
-                rest, fitted = rest - drift(positions), fitted + count
-                cycle = replace(drift, profiles=drift.profiles + cycle.profiles)
+        cycle = _fit(whole, positions, cycle.period, cycle.name, harmonics, 1, memory(rest))
+        cycle, count = _drifting(cycle, whole - cycle(positions), positions, harmonics)
+        rest, fitted = whole - cycle(positions), fitted + 2 * harmonics + count
         cycles.append(cycle)
     return cycles, fitted
 
 
-def _best_drift(
-    rest: np.ndarray, positions: np.ndarray, cycle: Cycle, harmonics: int, knots: int, decay: float
-) -> tuple[Cycle, int]:
-    best, count, lowest = cycle, 0, misfit(rest) - 5
-    for drifting in sorted({min(harmonics, 3), min(harmonics, _DRIFT_HARMONICS)}):
-        drift = _fit(
-            rest, positions, cycle.period, cycle.name, drifting, knots, decay, cycle.profiles.shape[1]
-        )
+def _drifting(cycle: Cycle, rest: np.ndarray, positions: np.ndarray, harmonics: int) -> tuple[Cycle, int]:
+    """The cycle with a slowly changing profile, if that pays, and the count of further numbers."""
+    knots = min(int((positions[-1] - positions[0]) / (_DRIFT_PERIODS * cycle.period)) + 1, _MAX_KNOTS)
+    best, count, lowest, phases = cycle, 0, misfit(rest) - 5, cycle.profiles.shape[1]
+    for drifting in sorted({min(harmonics, 3), min(harmonics, _DRIFT_HARMONICS)} if knots > 1 else ()):
+        drift = _fit(rest, positions, cycle.period, cycle.name, drifting, knots, memory(rest), phases)
         numbers = 2 * drifting * (knots - 1)
         cost = misfit(rest - drift(positions)) + numbers
         if cost < lowest:
-            best, count, lowest = drift, numbers, cost
+            best, count, lowest = replace(drift, profiles=drift.profiles + cycle.profiles), numbers, cost
     return best, count
 
 
@@ -159,6 +154,11 @@ class _Spectrum:
         """The period of the lowest line, made exact by its harmonics; 0 if there is no line."""
         first, threshold = int(np.ceil(2.5 * self.size / self.span)), np.log(self.span) + 6
         lines = first + np.flatnonzero(self.ratio[first:] > threshold)
+        for line in lines[:50]:  # a line stands out from its near neighbours too, as a hump does not
+            if self.ratio[line] < threshold * np.median(self.ratio[max(line - 40, 1) : line + 40]) / np.log(
+                2
+            ):
+                lines = lines[lines != line]
         if not len(lines):
             return 0.0
         lines = lines[self.ratio[lines] >= 0.1 * self.ratio[lines].max()]  # not a side lobe

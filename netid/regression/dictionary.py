@@ -17,6 +17,7 @@ _DECAYS = {
 }
 _SLOW_DECAY = 0.96
 _SINGLE_LAG_SHARE = 0.4
+_NEWS_SHARE = 0.05
 _LEVEL_SHARE = 0.002  # small, since regressions on the levels of random walks look better than they are
 _RANK_CUT = 0.003
 _WEAKEST = 24.0  # signal energy in noise variances; a lower floor lets noise pass as weak links
@@ -44,9 +45,10 @@ def pack(factors: Sequence[np.ndarray]) -> Shapes:
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
-    """Kernels of trace 1 over a group of ``lags`` columns, followed by one more if ``level``."""
+    """Kernels of trace 1 over a group of columns: ``lags`` of a series, ``news`` lags of its news, its level."""
 
     lags: int
+    news: int
     level: bool
     kernels: tuple[Kernel, ...]
     shapes: Shapes
@@ -55,7 +57,7 @@ class Dictionary:
 
     @property
     def width(self) -> int:
-        return self.lags + self.level
+        return self.lags + self.news + self.level
 
     def starting_prior(self) -> np.ndarray:
         """Prior weights, as (shapes, scales)."""
@@ -63,13 +65,16 @@ class Dictionary:
         return np.outer(self.weights, scales / scales.sum())
 
 
+@lru_cache(maxsize=256)
 def scales(rows: float) -> np.ndarray:
     """The ratios of a link's power to the noise's that are tried."""
     return np.concatenate([np.geomspace(min(_WEAKEST / rows, 1.0), 4.0, 9), _LOUD])
 
 
 @lru_cache(maxsize=32)
-def dictionary(lags: int, families: tuple[str, ...] | None = None, level: bool = False) -> Dictionary:
+def dictionary(
+    lags: int, families: tuple[str, ...] | None = None, level: bool = False, news: int = 0
+) -> Dictionary:
     """The dictionary of the given kernel families; by default diagonal, TC, delayed DC and single lags."""
     smooth = [
         Kernel(family, rho)
@@ -89,13 +94,13 @@ def dictionary(lags: int, families: tuple[str, ...] | None = None, level: bool =
             _summing_to(1 / np.arange(1, len(single) + 1), _SINGLE_LAG_SHARE),
         ]
     )
-    kernels = smooth + single
-    factors = [np.pad(_low_rank(kernel.factor(lags)), ((0, level), (0, 0))) for kernel in kernels]
-    if level:
-        kernels.append(Kernel("lag", delay=lags))
-        factors.append(kernels[-1].factor(lags + 1))
-        prior = np.append(prior, _LEVEL_SHARE)
-    return Dictionary(lags, level, tuple(kernels), pack(factors), prior / prior.sum())
+    factors = [
+        np.pad(_low_rank(kernel.factor(lags)), ((0, news + level), (0, 0))) for kernel in smooth + single
+    ]
+    further = [Kernel("lag", delay=lags + column) for column in range(news + level)]
+    factors += [kernel.factor(lags + news + level) for kernel in further]
+    prior = np.concatenate([prior, [_NEWS_SHARE] * news, [_LEVEL_SHARE] * level])
+    return Dictionary(lags, news, level, (*smooth, *single, *further), pack(factors), prior / prior.sum())
 
 
 def _summing_to(weights: Sequence[float] | np.ndarray, total: float) -> np.ndarray:

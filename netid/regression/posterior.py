@@ -43,7 +43,7 @@ def posterior(gram: np.ndarray, factors: np.ndarray, owners: np.ndarray) -> Post
     solve_lower(lower, root)
     cross = np.dot(root, cross)
 
-    blocks = np.empty((columns // width, width + 1, width + 1))
+    blocks = np.empty(((columns - 1) // width, width + 1, width + 1))
     for group in range(len(blocks)):
         for i in range(width + 1):
             row = group * width + i if i < width else columns - 1
