@@ -63,7 +63,7 @@ class Dynamics:
 
     @classmethod
     def least_squares(cls, record: Record, lags: int) -> "Dynamics":
-        """The dense VAR of a record's centred channels, fitted to the rows that have no gap in their history."""
+        """The dense VAR of a record's centred channels, from the rows with no gap in their history."""
         values, count = record.frame.to_numpy().T, record.frame.shape[1]
         used = np.flatnonzero([not unusable(series, raw=True) for series in values])
         check_columns(len(used) * lags)
@@ -72,8 +72,8 @@ class Dynamics:
             gaps[run][:lags] = 1
         if not len(used) or (rows := np.count_nonzero(gaps == 0)) < len(used) * (lags + 1) + 2:
             raise InputError(
-                f"Too few complete rows for a VAR of {len(used)} channels and {lags} lags. Use fewer of either, "
-                "or leave var out."
+                f"Too few complete rows for a VAR of {len(used)} channels and {lags} lags. "
+                "Use fewer of either, or leave var out."
             )
         scales = np.nanstd(values[used], axis=1, keepdims=True)
         series = np.nan_to_num(values[used] - np.nanmean(values[used], axis=1, keepdims=True)) / scales
@@ -121,7 +121,7 @@ class Dynamics:
             yield row
 
     def respond(self, shocks: np.ndarray, steps: int) -> Iterator[np.ndarray]:
-        """Yield ``shocks`` (channels, cases), then what is left of them in each of ``steps`` - 1 later rows."""
+        """Yield ``shocks`` (channels, cases), then their effect in each later row: ``steps`` in all."""
         past = np.zeros((self.lags, *shocks.shape))
         past[-1] = shocks
         yield shocks

@@ -144,7 +144,7 @@ def _levels(
 
 
 def _paths(dynamics: Dynamics, history: History, first: int) -> Iterator[np.ndarray]:
-    """The network's forecasts of the levels (channels, origins) from row ``first`` on, for horizons 1, 2, ..."""
+    """Forecasts of the levels (channels, origins) from row ``first`` on, at horizons 1, 2, ..."""
     origins = history.levels.shape[1] - first
     past = np.array([history.prepared[:, first + 1 + lag :][:, :origins] for lag in range(dynamics.lags)])
     kept = np.array([[transform.differenced] for transform in history.transforms])

@@ -16,6 +16,7 @@ from netid.compiled import compiled
 
 MIN_ORIGINS = 16
 _COMPONENTS = 64
+_MEMORY = 1500  # rows over which the weight of an error falls by e
 _OUTLIER = 3.0  # a larger error, in deviations, counts in proportion to its size and not to its square
 _WILD = 8.0  # the most that a recent error can say, in deviations
 
@@ -38,7 +39,9 @@ class Hindsight:
         self.measured, self.levels = history.measured[:, first:], history.levels[:, first:]
         self.baseline, self.count = baseline, self.levels.shape[1]
         self.period = leading_period(history, self.count)
-        errors, _, self.unit = self._errors(predicted, 1)
+        fading = np.exp(np.arange(self.count) / _MEMORY)
+        self.recency = fading / fading.mean()
+        errors = self._errors(predicted, 1)[0]
         latest = _later(errors.clip(-_WILD, _WILD), 1)
         start = self.levels[:, :20].mean(axis=1, keepdims=True)
         self.means = [start + _smooth(self.levels - start, rate, 1) for rate in (1 / 16, 1 / 128)]
@@ -52,7 +55,7 @@ class Hindsight:
         self.background = SharedColumns(shared, min(_COMPONENTS, self.count // 4))
 
     def learn(self, predicted: np.ndarray, horizon: int, level: float) -> Lesson:
-        """``predicted`` (channels, origins) are the network's forecasts of the levels ``horizon`` rows on."""
+        """``predicted`` are the network's forecasts of the levels, as (channels, origins)."""
         errors, known, unit = self._errors(predicted, horizon)
         overlap = ((errors[:, 1:] * errors[:, :-1]).sum(axis=1) / (known.sum(axis=1) + 1)).clip(0, 0.999)
         rows = known.sum(axis=1) / np.minimum(horizon, (1 + overlap) / (1 - overlap))
@@ -60,9 +63,13 @@ class Hindsight:
 
         swing = self.baseline[:, horizon : horizon + self.count] - self.baseline[:, : self.count]
         departures = [(simple - predicted) / unit for simple in (self.levels, *self.means)]
-        repeats = self._in_earlier_cycles(errors.clip(-_WILD, _WILD), horizon, (1, 1 / 3, 1 / 12))
+        tame = errors.clip(-_WILD, _WILD)
+        repeats = self._in_earlier_cycles(tame, horizon, (1, 1 / 3, 1 / 12))
+        for shift in (-1, 1):  # and a row before and after that point of the cycle
+            repeats += self._in_earlier_cycles(tame, horizon + 1, (1 / 4,), shift)
         columns = np.stack([*self.recent, *departures, swing / unit, *repeats], axis=1)
-        regression = OwnColumns(columns, known / np.maximum(np.abs(errors) / _OUTLIER, 1), rows)
+        weights = known * self.recency / np.maximum(np.abs(errors) / _OUTLIER, 1)
+        regression = OwnColumns(columns, weights, rows / np.mean(self.recency**2))
         shared, shared_freedom = self.background.fit(known * (errors - regression.fit(errors)[0]), rows)
         own, freedom = regression.fit(errors - shared)
         bound = np.abs(errors).max(axis=1)
@@ -81,11 +88,13 @@ class Hindsight:
         unit = np.sqrt((errors**2).sum(axis=1) / np.maximum(known.sum(axis=1), 1))[:, None]
         return errors / (unit + (unit == 0)), known, unit + (unit == 0)
 
-    def _in_earlier_cycles(self, by_origin: np.ndarray, horizon: int, rates: tuple[float, ...]) -> list:
-        """Running means over the origins at the same point of earlier cycles, as far as their outcome is in."""
+    def _in_earlier_cycles(
+        self, by_origin: np.ndarray, horizon: int, rates: tuple[float, ...], shift: int = 0
+    ) -> list[np.ndarray]:
+        """Running means over the origins at this point of earlier cycles whose outcome is in."""
         if not self.period:
             return []
-        waited = _later(by_origin, -(-horizon // self.period) * self.period)
+        waited = _later(by_origin, -(-horizon // self.period) * self.period + shift)
         return [_smooth(waited, rate, self.period) for rate in rates]
 
     def _reach(

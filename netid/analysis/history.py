@@ -112,25 +112,23 @@ def _from_scratch(series: np.ndarray) -> Transform:
 
 
 def _mask_glitches(levels: np.ndarray) -> list[int]:
-    """Set glitches to NaN, in place. Return the channels that had one in their last rows.
-
-    There a spike counts as real if the channel has made lasting jumps of that order before.
-    """
+    """Set glitches to NaN, in place. Return the channels that had one in their last rows."""
     spikes = {channel: rows for channel, series in enumerate(levels) if len(rows := find_spikes(series))}
     doubted = []
     for channel, rows in glitches(levels, spikes).items():
-        series = levels[channel]
-        late = rows[rows >= np.flatnonzero(np.isfinite(series))[-_UNSETTLED]]
-        latest = series[late]
-        series[rows] = np.nan
-        if len(late):
-            calm = series[np.isfinite(series)]
-            steps = np.abs(np.diff(calm))
-            order = max(np.abs(latest - calm[-1]).max() / 3, 4 * typical_step(steps))
-            if np.isnan(series[late[-1] + 1 :]).all() and np.count_nonzero(steps > order) >= max(
-                len(rows) - len(late), 2
-            ):
-                series[late] = latest
-            else:
-                doubted.append(channel)
+        series, given = levels[channel], levels[channel].copy()
+        last = np.flatnonzero(np.isfinite(series))[-_UNSETTLED:]
+        late, series[rows] = rows[rows >= last[0]], np.nan
+        if len(late) and _is_real(series[: late[0]], given[late], given[last[-1]], len(rows) - len(late)):
+            series[late] = given[late]
+        elif len(late):
+            doubted.append(channel)
     return doubted
+
+
+def _is_real(before: np.ndarray, spike: np.ndarray, latest: float, earlier_glitches: int) -> bool:
+    """A late spike is real if it has not gone again, and such jumps have more often lasted than not."""
+    calm = before[np.isfinite(before)]
+    steps, size = np.abs(np.diff(calm)), np.abs(spike - calm[-1]).max()
+    lasted = np.count_nonzero(steps > max(size / 3, 4 * typical_step(steps)))
+    return bool(abs(latest - calm[-1]) > size / 4 and lasted >= max(earlier_glitches, 2))

@@ -34,7 +34,7 @@ def listed(names: Sequence[Hashable]) -> str:
 def with_channels(
     record: Record, names: Sequence[Hashable], optional: Sequence[Hashable] = ()
 ) -> pd.DataFrame:
-    """A record's columns in this order, matched by the text of their names. Absent optional ones are empty."""
+    """These columns of a record, matched by the text of their names. Absent optional ones are empty."""
     frame = record.frame.set_axis([str(name) for name in record.frame.columns], axis=1)
     if absent := [name for name in names if str(name) not in frame.columns and name not in optional]:
         raise InputError(f"The data lacks {listed(absent)}. Add what is missing; an empty column will do.")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netid.analysis.names import labels, listed, places
-from netid.analysis.selection import FOLDS, Search, penalty, regressors, shortlist
+from netid.analysis.selection import FOLDS, SPLITS, Search, penalty, regressors, shortlist
 from netid.analysis.virtual import VirtualSensors, fit_scaling, standardised
 from netid.errors import InputError
 from netid.network.settings import whole_number
@@ -34,7 +34,7 @@ class Placement:
     sensors: list[Hashable]
     """The most useful first, after those that had to be kept."""
     errors: pd.DataFrame
-    """By count, from 0: the ``sensor`` that is added, and the mean ``error`` of the targets. A sensor has none."""
+    """By count, from 0: the ``sensor`` added, and the mean ``error`` of the targets (0 for sensors)."""
     channel_errors: pd.Series
     """The error of each virtual sensor, the worst first."""
     virtual: VirtualSensors
@@ -60,7 +60,7 @@ def place(
 ) -> Placement:
     """Choose ``count`` channels whose present and past values best reconstruct the others.
 
-    Sensors are added greedily, then exchanged one at a time, by their error on five held-out stretches.
+    Sensors are added greedily, then exchanged one at a time, by their error on held-out stretches.
 
     Parameters
     ----------
@@ -171,7 +171,7 @@ def _without_glitches(values: np.ndarray, scalings: dict[int, Transform]) -> dic
 def _reconstruct(
     columns: np.ndarray, targets: np.ndarray, known: np.ndarray, folds: Sequence[np.ndarray], lags: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The held-out errors (sensors + 1, targets) of the first 0, 1, ... sensors, and the coefficients of all.
+    """The held-out errors (sensors + 1, targets) of the first 0, 1, ... sensors; the coefficients.
 
     The ridge is the one with the least held-out error. Gaps in the targets are neither fitted nor scored.
     """
@@ -189,16 +189,17 @@ def _reconstruct(
     ):  # with its own fit in the gaps, a target's fit is that of its other rows
         targets[gappy] = np.where(known[gappy], targets[gappy], targets[gappy] @ smoother.T @ columns)
     crosses = [columns[:, part] @ targets[:, part].T for part in parts]
-    cross = sum(crosses)
 
     def held_out(sensors: int, ridge: float) -> np.ndarray:
-        used, squares = slice(1 + sensors * width), np.zeros(len(targets))
-        for part, own, own_cross in zip(parts, grams, crosses, strict=True):
-            matrix = (gram - own + ridge * (gram - own)[0, 0] * prior)[used, used]
-            fitted = np.linalg.solve(matrix, (cross - own_cross)[used]).T @ columns[used, part]
-            squares += np.sum(known[:, part] * (targets[:, part] - fitted) ** 2, axis=1)
-        return squares / np.maximum(known.sum(axis=1), 1)
+        used, (squares, counts) = slice(1 + sensors * width), np.zeros((2, len(targets)))
+        for fitted, fold in SPLITS:
+            matrix, part = sum(grams[other] for other in fitted), parts[fold]
+            matrix = (matrix + ridge * matrix[0, 0] * prior)[used, used]
+            coef = np.linalg.solve(matrix, sum(crosses[other][used] for other in fitted))
+            squares += np.sum(known[:, part] * (targets[:, part] - coef.T @ columns[used, part]) ** 2, axis=1)
+            counts += known[:, part].sum(axis=1)
+        return squares / np.maximum(counts, 1)
 
     ridge = min(_RIDGES, key=lambda ridge: held_out(count, ridge).mean())
     errors = np.array([held_out(sensors, ridge) for sensors in range(count + 1)])
-    return errors, np.linalg.solve(gram + ridge * len(rows) * prior, cross)
+    return errors, np.linalg.solve(gram + ridge * len(rows) * prior, sum(crosses))

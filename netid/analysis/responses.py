@@ -52,9 +52,10 @@ class Responses:
         )
 
     def peaks(self) -> pd.DataFrame:
-        """Source, target, step, response and size where each response of another channel peaks, largest first.
+        """Source, target, step, response and size at the peak of each response, the largest first.
 
-        ``size`` is the response in deviations of the target's own shocks.
+        ``size`` is the response in deviations of the target's own shocks. A channel's response to itself
+        is left out.
         """
         step = np.abs(self.values).argmax(axis=0)
         peak = np.take_along_axis(self.values, step[None], axis=0)[0]
@@ -69,8 +70,13 @@ class Responses:
         }
         return pd.DataFrame(table).sort_values("size", ascending=False, kind="stable", ignore_index=True)
 
+    def by_reach(self) -> list[Hashable]:
+        """The sources that other channels respond to, the widest felt first; if there is none, all."""
+        reach = self.peaks().groupby("source", sort=False)["size"].sum()
+        return list(reach.sort_values(ascending=False, kind="stable").index) or list(self.sources)
+
     def __repr__(self) -> str:
-        return f"<Responses: {len(self.values) - 1} steps after {self.shock} shocks to {len(self.sources)} channels>"
+        return f"<Responses: {len(self.values) - 1} steps, {len(self.sources)} sources>"
 
 
 def responses(
@@ -87,7 +93,7 @@ def responses(
     shock
         "own": one deviation of the source's shocks, in the source alone. "unit": 1, in the source alone.
         "generalized": one deviation, with what the other shocks are then expected to be (Pesaran and Shin).
-        "orthogonal": by the Cholesky factor of the shocks' covariance, which depends on the channels' order.
+        "orthogonal": by the Cholesky factor of the shocks' covariance, which depends on column order.
     cumulative
         Sum over the steps, which gives the response of a differenced channel's level.
 

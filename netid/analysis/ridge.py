@@ -9,7 +9,7 @@ _PRICE = 4.0  # twice the nats that a regression must earn, or it is exactly 0
 def shrink(
     spread: np.ndarray, cross: np.ndarray, energy: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Posterior means (cases, columns) for uncorrelated columns under one lambda, and their degrees of freedom.
+    """Posterior means (cases, columns) of uncorrelated columns under one lambda; degrees of freedom.
 
     ``spread``, ``cross`` and ``energy`` are the means of x * x, x * y and y * y; ``rows`` is the number of
     independent rows in each case. This is PARD's J for a single group, minimised over a grid.

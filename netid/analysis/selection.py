@@ -9,6 +9,9 @@ from netid.regression.kernels import Kernel
 
 FOLDS = 5
 SEARCH_RIDGE = 1e-4  # per row, on series of variance 1
+# Each fold is held out against all the others, and the last three also against the past alone, as in use.
+SPLITS = [([other for other in range(FOLDS) if other != fold], fold) for fold in range(FOLDS)]
+SPLITS += [(list(range(fold)), fold) for fold in range(2, FOLDS)]
 _STARTS = 4
 _MOST_SWAPPED = 12  # a larger set is left as the greedy search found it
 
@@ -49,34 +52,38 @@ class Search:
         self.count, self.width = len(series), lags + 1
         size = 1 + self.count * self.width
         self.held, self.held_cross = np.zeros((FOLDS, size, size)), np.zeros((FOLDS, size, len(targets)))
-        self.energy = sum(float(np.square(targets[:, rows]).sum()) for rows in folds)
+        self.energy = sum(float(np.square(targets[:, folds[fold]]).sum()) for _, fold in SPLITS)
         for fold, rows in enumerate(folds):
             for part in np.array_split(rows, len(rows) * size // (1 << 22) + 1):
                 start = part[0] - lags
                 columns = regressors(series[:, start : part[-1] + 1], lags)[:, part - start]
                 self.held[fold] += columns @ columns.T
                 self.held_cross[fold] += columns @ targets[:, part].T
-        self.fit = self.held.sum(axis=0) - self.held
+        self.fit = np.array([self.held[fitted].sum(axis=0) for fitted, _ in SPLITS])
         self.fit[:, range(size), range(size)] += SEARCH_RIDGE * self.fit[:, :1, 0] * penalty(self.count, lags)
-        self.fit_cross = self.held_cross.sum(axis=0) - self.held_cross
+        self.fit_cross = np.array([self.held_cross[fitted].sum(axis=0) for fitted, _ in SPLITS])
         self._known: dict[frozenset[int], np.ndarray] = {}
 
     def errors(self, chosen: Sequence[int]) -> np.ndarray:
         """The held-out error, as a share of the targets' variance, with each other series added to these."""
         if frozenset(chosen) not in self._known:
-            total = self.energy + sum(self._changes(fold, chosen) for fold in range(FOLDS)) * np.ones(
-                self.count
+            total = self.energy + np.sum(
+                [self._changes(split, chosen) for split in range(len(SPLITS))], axis=0
             )
             total[list(chosen)] = np.inf
             self._known[frozenset(chosen)] = total / self.energy
         return self._known[frozenset(chosen)]
 
-    def _changes(self, fold: int, chosen: Sequence[int]) -> np.ndarray:
-        """What one fold's sum of squares gains. The chosen columns are first taken out of all others."""
+    def _changes(self, split: int, chosen: Sequence[int]) -> np.ndarray:
+        """What one split's sum of squares gains. The chosen columns are first taken out of all others."""
         base = np.append(0, np.add.outer(1 + self.width * np.array(chosen, int), np.arange(self.width)))
-        fit, held, held_cross = self.fit[fold], self.held[fold], self.held_cross[fold]
+        fit, held, held_cross = (
+            self.fit[split],
+            self.held[SPLITS[split][1]],
+            self.held_cross[SPLITS[split][1]],
+        )
         inverse, inner = np.linalg.inv(fit[np.ix_(base, base)]), held[np.ix_(base, base)]
-        coef, slopes = inverse @ self.fit_cross[fold, base], fit[1:, base] @ inverse
+        coef, slopes = inverse @ self.fit_cross[split, base], fit[1:, base] @ inverse
         missed = held_cross[base] - inner @ coef
         beyond = held[1:, base] - slopes @ inner
 
@@ -88,7 +95,7 @@ class Search:
 
         across = grouped(slopes).transpose(0, 2, 1)
         spread = diagonal(fit) - grouped(fit[1:, base]) @ across + 1e-9 * fit[0, 0] * np.eye(self.width)
-        weights = np.linalg.inv(spread) @ grouped(self.fit_cross[fold, 1:] - fit[1:, base] @ coef)
+        weights = np.linalg.inv(spread) @ grouped(self.fit_cross[split, 1:] - fit[1:, base] @ coef)
         held_spread = diagonal(held) - (grouped(held[1:, base]) @ across).transpose(0, 2, 1)
         held_spread -= grouped(beyond) @ across
         reach = grouped(held_cross[1:] - held[1:, base] @ coef - slopes @ missed)

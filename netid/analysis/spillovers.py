@@ -56,7 +56,7 @@ class Spillovers:
         return pd.DataFrame(values, rows, columns)
 
     def __repr__(self) -> str:
-        return f"<Spillovers: {self.total:.1f} % among {len(self.decomposition)} channels at horizon {self.horizon}>"
+        return f"<Spillovers: {self.total:.1f} % at horizon {self.horizon}>"
 
 
 def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spillovers:
