@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 import warnings
@@ -54,6 +55,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    logging.disable(logging.ERROR)  # Dask logs tracebacks for faults that netid reports in a line
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     try:
         # Windows shells pass patterns on as typed; those of --columns must not be matched against files.

@@ -13,6 +13,7 @@ from importlib.metadata import version
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
+from distributed.client import ClosedClientError
 
 from netid import __version__
 from netid.errors import InputError
@@ -21,6 +22,7 @@ from netid.network.blas import one_blas_thread
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60
 _RESUME = "With a checkpoint, a new run goes on where this one stopped."
+_LOST = f"The scheduler was lost, or cancelled the work. {_RESUME}"
 
 
 class _Parcel:
@@ -82,8 +84,8 @@ class Cluster:
             raise InputError(
                 f"Several workers died on the same batch; give each more memory or fewer threads. {_RESUME}"
             ) from error
-        except (OSError, CancelledError) as error:
-            raise InputError(f"The cluster was lost ({error}). {_RESUME}") from error
+        except (OSError, CancelledError, ClosedClientError) as error:
+            raise InputError(_LOST) from error
 
     def close(self) -> None:
         """Leave nothing on the cluster."""
@@ -100,7 +102,7 @@ class Cluster:
                     f"The cluster has had no worker for {WORKER_SECONDS} s. Start one with `dask worker "
                     f"ADDRESS`. {_RESUME}"
                     if self.client.status == "running"
-                    else f"The connection to the scheduler was lost. {_RESUME}"
+                    else _LOST
                 )
             time.sleep(0.2)
         return count

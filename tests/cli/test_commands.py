@@ -77,7 +77,12 @@ def test_names_may_hold_commas(netid_command, chain):
 
 def test_names_stay_text(netid_command, chain):
     path = chain(["[bold red]a[/]", "b\x1b[2J\x9b", "温度"])
-    for arguments in (["infer", "-o", "out.csv"], ["inspect"], ["node", "--target", "温度"], ["node", "--target", "c"]):
+    for arguments in (
+        ["infer", "-o", "out.csv"],
+        ["inspect"],
+        ["node", "--target", "温度"],
+        ["node", "--target", "c"],
+    ):
         output = netid_command(*arguments, path, code=2 if arguments[-1] == "c" else 0).output
         assert "\x1b" not in output and "\x9b" not in output
         assert "温度" in output and "b\\x1b[2J" in output
