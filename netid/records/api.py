@@ -106,9 +106,9 @@ def read(
 def as_record(data: Any, *, all_fields: bool = False) -> Record:
     """Return any accepted form of data as a record.
 
-    `data` is a path or a list of paths, a Record, a DataFrame, a 2-D array, or a list of frames or arrays that
-    are independent runs. Frames and arrays keep all their numeric columns and values. Price bars of several
-    instruments become one channel each, unless `all_fields` is set or the user chose the columns.
+    `data` is a path or a list of paths, a Record, a DataFrame, a 2-D array, or a list of frames or arrays
+    that are independent runs. Frames and arrays keep all their numeric columns and values. Price bars of
+    several instruments become one channel each, unless `all_fields` is set or the user chose the columns.
     """
     if isinstance(data, Record):
         record = data

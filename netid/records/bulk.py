@@ -18,7 +18,9 @@ from netid.records.limits import check_size
 _PIECE_BYTES = 2**21
 _THREADS = 4
 _IS_PLAIN = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|").fullmatch
-_IS_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?").fullmatch
+_ISO = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?"
+_IS_ISO = re.compile(_ISO).fullmatch
+_IS_ISO_UTC = re.compile(rf"{_ISO}(Z|\+00:00)").fullmatch
 
 
 class _Piece(NamedTuple):
@@ -79,7 +81,7 @@ def _pieces(path: Path, first_line: int, width: int, source: str) -> list[_Piece
     with path.open("rb") as stream:
         if any(b"\r" in stream.readline().removesuffix(b"\r\n") for _ in range(first_line - 1)):
             return []
-        while content := stream.read(_PIECE_BYTES):
+        while content := stream.read(max(_PIECE_BYTES, 2000 * width)):
             end = stream.readline(_PIECE_BYTES)
             size = len(content) + len(end)
             offset = stream.tell() - size
@@ -96,8 +98,11 @@ def _pieces(path: Path, first_line: int, width: int, source: str) -> list[_Piece
 
 def _type_of(k: int, layout: Layout, decimal: str) -> pa.DataType:
     sample = [cells[k] for cells in layout.sample if len(cells) > k]
-    if layout.kinds[k] is Kind.STAMP and k == layout.key and all(map(_IS_ISO, sample)):
-        return pa.timestamp("us")
+    if layout.kinds[k] is Kind.STAMP and k == layout.key:
+        if all(map(_IS_ISO, sample)):
+            return pa.timestamp("us")
+        if all(map(_IS_ISO_UTC, sample)) and len({cell[10:] for cell in sample}) > 1:
+            return pa.timestamp("us", "UTC")
     plain = layout.kinds[k] is Kind.NUMBER and decimal == "." and all(map(_IS_PLAIN, sample))
     return pa.float64() if plain else pa.large_string()
 

@@ -1,8 +1,10 @@
-"""What one cell of text looks like. The patterns suit both `re` and Arrow's engine."""
+"""What a cell, a column or a name looks like. The patterns suit both `re` and Arrow's engine."""
 
 import re
 from enum import Enum
 from functools import lru_cache
+
+import pandas as pd
 
 MISSING_WORDS = frozenset(
     [
@@ -56,8 +58,8 @@ INFINITY = r"[+-]?inf(?:inity)?"
 
 CURRENCY = r"(?:[a-z]{0,2}[$€£¥₹₩₽₺¢]|usd|eur|gbp|chf|jpy|kr\.?|zł)"
 UNIT = (
-    r"(?:%(?: ?rh)?|[°º] ?[cfk]?|deg(?:rees?)? ?[cf]?|celsius|percent|pp[mb]|[hkm]?pa|m?bar|psi|[km]?wh?|k?var?"
-    r"|[km]?v|m?a|k?hz|rpm|lux|lx|dba?m?|[ckm]?m|in|ft|mph|[km]?g|l|m[3³]|volts?|amps?|watts?|m?s|sec|min|h"
+    r"(?:%(?: ?rh)?|[°º] ?[cfk]?|deg(?:rees?)? ?[cf]?|celsius|percent|pp[mb]|[hkm]?pa|m?bar|psi|[km]?wh?"
+    r"|k?var?|[km]?v|m?a|k?hz|rpm|lux|lx|dba?m?|[ckm]?m|in|ft|mph|[km]?g|l|m[3³]|volts?|amps?|watts?|m?s|sec|min|h"
     r"|[a-zµμ]{1,4}[23²³]?/[a-z]{1,3}\^?[23²³]?)"
 )
 _DIGITS = r"(?:\d{1,3}(?:,\d\d)*(?:[.,'’ \xa0\u202f]\d{3})+(?:[.,]\d+)?|\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
@@ -66,7 +68,8 @@ _NUMBER = rf"\(?[+−-]?(?:{CURRENCY}\s?)?[(+−-]?{_DIGITS}(?:\s?(?:{CURRENCY}|
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _DAY = (
-    r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?|\d{4}[-/:]\d{1,2}|\d{1,2}[-/]\d{4}|\d{4}年\d{1,2}月(?:\d{1,2}日)?"
+    r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?|\d{4}[-/:]\d{1,2}|\d{1,2}[-/]\d{4}"
+    r"|\d{4}年\d{1,2}月(?:\d{1,2}日)?"
     r"|\d{4}[- :]?[qmw]\d{1,2}|q\d[- /]?\d{4}|\d{8}(?:[t _:]\d{4,6})?"
     rf"|(?:\d{{1,4}}(?:st|nd|rd|th)?[-/. ]*)?{MONTH}[-/, ]*\d{{1,4}}(?:st|nd|rd|th)?(?:[-/, ]+\d{{2,4}})?"
     rf"|\d{{4}}[- ]{MONTH}"
@@ -112,11 +115,32 @@ def _kind_of_shape(word: str) -> Kind:
     return Kind.STAMP if _IS_STAMP(word) else Kind.TEXT
 
 
+def look_of(column: pd.Series) -> str:
+    """Return "date", "clock", "number", "text" or "empty", from a sample of the column."""
+    if column.dtype.kind in "Mmfiubc":
+        return {"M": "date", "m": "clock"}.get(column.dtype.kind, "number")
+    if all(kind_of(str(column.iat[k])) is Kind.NUMBER for k in (0, len(column) // 2, -1)):
+        return "number"
+    cells = [str(cell).strip() for cell in column.iloc[:: 1 + len(column) // 40].dropna().tolist()]
+    cells = [cell for cell in cells if kind_of(cell) is not Kind.EMPTY]
+    kinds = [kind_of(cell) for cell in cells]
+    if not kinds:
+        return "empty"
+    if 2 * kinds.count(Kind.STAMP) <= len(kinds):
+        return "number" if 2 * kinds.count(Kind.NUMBER) >= len(kinds) else "text"
+    with_colons = [re.fullmatch(r"\d\d?(:[\d:.,]+ ?([ap]\.?m\.?)?| ?[ap]m)", c, re.IGNORECASE) for c in cells]
+    if 2 * sum(map(bool, with_colons)) > len(cells):
+        return "clock"
+    dotted = [match for cell in cells if (match := re.fullmatch(r"\d\d?\.(\d\d)\.\d\d", cell))]
+    return "clock" if any(not 1 <= int(match[1]) <= 12 for match in dotted) else "date"
+
+
 def names_time(name: object) -> bool:
     """Tell whether a column's name speaks of time."""
     return bool(_TIME_NAME(str(name).lower()))
 
 
+@lru_cache(maxsize=2**15, typed=True)
 def plain_name(name: object) -> str:
     """Return a name in lower-case words, without its number in front or its unit in brackets."""
     text = re.sub(r"^\d+:|[(\[].*", "", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))

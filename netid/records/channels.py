@@ -27,7 +27,7 @@ def table_blocks(table: Table, options: Options) -> list[Block]:
     blocks = []
     for start, end in pairwise([*(starts or [0]), len(table.names)]):
         part = replace(table, names=table.names[start:end], columns=table.columns[start:end])
-        blocks += _blocks_on_one_time(part, options)
+        blocks += _blocks_on_one_time(part if starts else table, options)
     return blocks if table.literal else _numbered_repeats(blocks, table.notes)
 
 
@@ -115,7 +115,8 @@ def _long_blocks(
             fields.append(k)
     check_size(1, len(names) * len(fields), table.source)
     table.notes.append(
-        f"Read as a long table, with {counted(len(names), 'name')} in {listing(map(table.label, keys))} (--names)."
+        f"Read as a long table, with {counted(len(names), 'name')} "
+        f"in {listing(map(table.label, keys))} (--names)."
     )
     blocks = []
     groups = np.split(rows[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])

@@ -19,6 +19,12 @@ _IS_FLAG = re.compile(
     r"(.* )?(flags?|qc|qf|qn|qa|qualifier)( .*)?|.* (cd|quality code)|quality( code)?"
 ).fullmatch
 _IS_COUNTER = re.compile(r"|unnamed 0|index|idx|row|record|rec|no|nr|n|sample|seq|obs|entry id").fullmatch
+_BY_NAME = "--columns takes them by name"
+_OVERRIDES = {
+    "text": "--missing lists words that stand for gaps",
+    "empty": "--missing none keeps codes",
+    "fixed details of each name": "--names",
+}
 
 
 class ChannelReader:
@@ -37,17 +43,13 @@ class ChannelReader:
         if self.table.literal or self.table.label(k) in self.options.columns or column.dtype.kind in "mM":
             return False
         if restates_time(self.table, k, times):
-            self.left_out["other forms of the time (--columns takes them by name)"].append(
-                self.table.label(k)
-            )
+            self.left_out["other forms of the time"].append(self.table.label(k))
             return True
-        start = pd.to_numeric(column.iloc[:50], errors="coerce").dropna().to_numpy(float)
-        counts = len(start) > 2 and np.isfinite(start).all() and np.median(np.abs(np.diff(start))) == 1
-        if not len(start) or not (counts or _IS_COUNTER(name) or _IS_IDENTIFIER(name) or _IS_FLAG(name)):
+        if self.table.looks[k] != "number" or re.search(r"[.,]\d*[1-9]", str(column.iat[0])):
             return False
         parsed = parse_numbers(column, ".", False).values
         values = parsed[np.isfinite(parsed)]
-        if len(values) < 2 or (values % 1).any():
+        if len(values) < 2 or (values != np.rint(values)).any():
             return False
         moves = np.diff(values)
         by_one = max((moves == 1).mean(), (moves == -1).mean())
@@ -61,7 +63,7 @@ class ChannelReader:
             role = "flags"
         else:
             return False
-        self.left_out[f"{role} (--columns takes them by name)"].append(self.table.label(k))
+        self.left_out[role].append(self.table.label(k))
         return True
 
     def channel(self, k: int, name: Hashable, rows: np.ndarray | None) -> np.ndarray | None:
@@ -94,17 +96,20 @@ class ChannelReader:
     def notes(self) -> list[str]:
         """Return the account in words."""
         notes = [
-            f"Left out as {role}: {listing(names, 12)}." for role, names in self.left_out.items() if names
+            f"Left out as {role}: {listing(names, 12)} ({_OVERRIDES.get(role, _BY_NAME)})."
+            for role, names in self.left_out.items()
+            if names
         ]
         if self.switches:
             notes.append(
                 f"Read on/off, true/false and the like as 1/0 in {listing(self.switches)} (--exclude)."
             )
         if self.strays:
+            names, counts, _, _ = zip(*self.strays, strict=True)
             _, _, k, row = self.strays[0]
             notes.append(
-                f"Took {counted(sum(stray[1] for stray in self.strays), 'cell')} of text for missing values in "
-                f"{listing(stray[0] for stray in self.strays)}, such as {listing([self.table.columns[k][row]])} "
+                f"Took {counted(sum(counts), 'cell')} of text for missing values in "
+                f"{listing(names)}, such as {listing([self.table.columns[k][row]])} "
                 f"at {self.table.place(row).rpartition(', ')[2]} (--missing, --decimal)."
             )
         return notes

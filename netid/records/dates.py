@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from netid.errors import InputError
 from netid.records.cells import MISSING_WORDS, WEEKDAY
 
-# Hours east of UTC. Names with several meanings, such as IST, are absent; CST and BST are Chicago's and London's.
+# Hours east of UTC. IST has too many meanings to be here; CST and BST are Chicago's and London's.
 ZONES = {
-    "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2,
-    "eest": 3, "msk": 3, "sgt": 8, "hkt": 8, "awst": 8, "jst": 9, "kst": 9, "acst": 9.5, "acdt": 10.5, "aest": 10,
-    "aedt": 11, "nzst": 12, "nzdt": 13, "ast": -4, "adt": -3, "est": -5, "edt": -4, "cst": -6, "cdt": -5,
-    "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "akst": -9, "akdt": -8, "hst": -10,
+    "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2,
+    "eet": 2, "eest": 3, "msk": 3, "sgt": 8, "hkt": 8, "awst": 8, "jst": 9, "kst": 9, "acst": 9.5,
+    "acdt": 10.5, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "ast": -4, "adt": -3, "est": -5,
+    "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "akst": -9, "akdt": -8,
+    "hst": -10,
 }  # fmt: skip
 
 _YEAR_FIRST = ["%Y %m %d", "%Y%m%d", "%Y %m", "%m %Y", "%G w%V %u"]
@@ -74,7 +75,7 @@ def with_offsets(local: pd.Series, hours: pd.Series) -> pd.Series:
 
 
 def stamps_from_numbers(values: pd.Series, name: str) -> tuple[pd.Series, str] | None:
-    """Return the stamps that numbers stand for, and the name of their form, or None if they are not stamps."""
+    """Return the stamps that numbers stand for, and the name of their form, or None."""
     low, high = values.min(), values.max()
     whole = bool((values.dropna() % 1 == 0).all())
     if whole and 1600 <= low <= high <= 2200 and re.search(r"year|date|jahr|period|^yr$|^$", name):

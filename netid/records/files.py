@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import pyarrow as pa
 
@@ -25,7 +24,7 @@ _COMPRESSED: dict[bytes, Callable[[Path], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(str(path), "zstd"),
 }
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, ParseError, OSError)
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, OSError)
 
 
 def read_table(path: Path, options: Options) -> Table:
@@ -39,6 +38,8 @@ def read_table(path: Path, options: Options) -> Table:
         raise InputError(
             f"{path} cannot be opened. Close it elsewhere, or get permission to read it."
         ) from None
+    except UnicodeError as error:
+        raise InputError(f"{path} is not in this encoding ({error}). Check --encoding.") from None
     except _DAMAGE as error:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy or export it again.") from None
 

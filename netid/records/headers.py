@@ -49,9 +49,11 @@ def choose_names(rows: list[list[str]], wanted: list[int], key: int | None) -> t
     return names, list(best)
 
 
+def _unless_empty(left: str, cell: str) -> str:
+    return cell or left
+
+
 def _joined(levels: list[list[str]]) -> list[str]:
     """Join the levels of a header. An upper name reaches over the empty cells to its right."""
-    spread: list[list[str]] = [
-        list(accumulate(level, lambda left, cell: cell or left)) for level in levels[:-1]
-    ]
+    spread = [list(accumulate(level, _unless_empty)) for level in levels[:-1]]
     return [" ".join(" ".join(parts).split()) for parts in zip(*spread, levels[-1], strict=True)]

@@ -94,8 +94,8 @@ def join(blocks: list[Block], step: Step, timezone: str | None, notes: list[str]
     ):
         if any(lacking) and (not all(lacking) or kind == "time column" and len(blocks) > 1):
             raise InputError(
-                f"{blocks[lacking.index(True)].source} has no {kind}, so it cannot be joined on time with the "
-                "other files. See --time and --run, or put the columns in one file."
+                f"{blocks[lacking.index(True)].source} has no {kind}, so it cannot be joined on time with "
+                "the other files. See --time and --run, or put the columns in one file."
             )
     lone = blocks[0] if len(blocks) == 1 and blocks[0].runs is None and step is timezone is None else None
     if lone is not None and lone.times is not None and (own := even_step(lone.times)):

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.cells import Kind, kind_of, plain_name
+from netid.records.cells import plain_name
 from netid.records.table import Options, Table, is_off, listing
 
 _IS_RUN = re.compile(r"run( (id|no|number))?").fullmatch
 _IS_TRIAL = re.compile(r"(trial|experiment|replicate|rep|episode|batch|session)( (id|no|number))?").fullmatch
 _IS_NAME = re.compile(
-    r"(.* )?(ticker|symbol|entity|sensor|tag|tagname|variable|metric|channel|parameter|series|device|topic|name"
-    r"|instrument|station|site|field|measurement|permno|unique)( (id|name|no|code))?|id|code|key|item"
+    r"(.* )?(ticker|symbol|entity|sensor|tag|tagname|variable|metric|channel|parameter|series|device"
+    r"|topic|name|instrument|station|site|field|measurement|permno|unique)( (id|name|no|code))?|id|code|key|item"
 ).fullmatch
 _IS_SENSOR_NUMBER = re.compile(r"(sensor|device|node|mote|station|site|tag|meter) ?(id|no|number)").fullmatch
 
@@ -68,7 +68,7 @@ def find_name_columns(
     if not (ordered and times.is_unique):
         moments = pd.DataFrame({"time": times, "run": 0 if runs is None else runs})[times.notna()]
     repeats = moments.duplicated().mean() if len(moments) else 0.0
-    text = [k for k in free if _is_text(table.columns[k])]
+    text = [k for k in free if table.looks[k] == "text"]
     if repeats < 0.1:
         # Sensors that report at moments of their own repeat no stamp.
         keys = [k for k in free if k in text or _IS_SENSOR_NUMBER(plain_name(table.names[k]))]
@@ -93,13 +93,6 @@ def find_name_columns(
     return [k for k in keys if k in named and k in text][:1]
 
 
-def _is_text(column: pd.Series) -> bool:
-    if column.dtype.kind in "fiubcmM":
-        return False
-    kinds = [kind_of(str(cell)) for cell in column.iloc[:: 1 + len(column) // 50].dropna().tolist()]
-    return kinds.count(Kind.TEXT) > kinds.count(Kind.NUMBER) + kinds.count(Kind.STAMP)
-
-
 def _can_name(column: pd.Series, in_equal_shares: bool = False) -> bool:
     """Tell whether a column has a few labels that each recur; for bare numbers, about equally often."""
     counts = column.astype("str").replace("", None).value_counts()
@@ -110,11 +103,7 @@ def _can_name(column: pd.Series, in_equal_shares: bool = False) -> bool:
 
 def _refuse_long_without_time(table: Table, named: list[int], free: list[int]) -> None:
     for k in named:
-        if (
-            (len(free) == 2 or not table.literal)
-            and _is_text(table.columns[k])
-            and _can_name(table.columns[k])
-        ):
+        if (len(free) == 2 or not table.literal) and table.looks[k] == "text" and _can_name(table.columns[k]):
             raise InputError(
                 f"{table.source} lists several series in {listing([table.label(k)])} but has no time to line "
                 "them up by. Add a time column, name it as --run, or give --names none."

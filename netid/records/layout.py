@@ -158,7 +158,7 @@ def _heads_table(row: Row, kinds: list[Kind], key: int | None, first: bool) -> b
 
 
 def _header_rows(above: list[Row], kinds: list[Kind]) -> list[Row]:
-    """Return the rows just above the data that span its columns. Comments count if nothing else names them."""
+    """Return the rows just above the data that span its columns. Comments count if no other row does."""
     width = sum(kind is not Kind.EMPTY for kind in kinds)
     rows: list[Row] = []
     commented = False

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from netid.records.cells import CURRENCY, INFINITY, MISSING_WORDS, SWITCH_WORDS, UNIT
 
+_MARKS = pa.array(sorted(MISSING_WORDS), pa.large_string())
 _MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
 # With the decimal mark D and the other mark G: a whole number, and the forms that no other convention has.
 _WHOLE = r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:G\d\d)*(?:G\d{3})+)(?:D\d*)?|D\d+)(?:e[+-]?\d+)?"
@@ -44,10 +45,13 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> tuple[str, bool]:
     return ".", False
 
 
-def to_floats(text: pd.Series) -> np.ndarray | None:
-    """Return the values of a column that holds only plain numbers and empty cells, else None."""
+def _plain_numbers(text: pd.Series, decimal: str = ".") -> np.ndarray | None:
+    """Return the values of a column that holds only bare numbers and missing marks, else None."""
+    cells = pc.utf8_trim_whitespace(pa.array(text))
+    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), _MARKS), None, cells)
+    if decimal == ",":
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
     try:
-        cells = pa.array(text.mask(text == ""))
         return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
@@ -59,7 +63,7 @@ def parse_numbers(column: pd.Series, decimal: str, forced: bool, missing: Iterab
     if column.dtype.kind in "fiub":
         return Numbers(column.to_numpy(float, na_value=np.nan), nothing)
     text = column.astype("str")
-    if decimal == "." and (plain := to_floats(text)) is not None:
+    if (plain := _plain_numbers(text, decimal)) is not None:
         return Numbers(plain, nothing)
 
     codes, distinct = pd.factorize(text.fillna(""))
@@ -84,7 +88,7 @@ def _parse_cells(cells: pd.Series, decimal: str, forced: bool) -> np.ndarray:
         points, commas = (cells.str.fullmatch(_with_mark(_TELLING, mark)).sum() for mark in ".,")
         decimal = decimal if points == commas else "." if points > commas else ","
     cells = cells.where(cells.str.fullmatch(f"(?:{_with_mark(_WHOLE, decimal)}|{INFINITY})"), "")
-    values = to_floats(cells.str.replace("," if decimal == "." else ".", "").str.replace(",", "."))
+    values = _plain_numbers(cells.str.replace("," if decimal == "." else ".", "").str.replace(",", "."))
     assert values is not None
     return values * scale
 

@@ -55,7 +55,7 @@ def _round_step(gaps: np.ndarray, dated: bool) -> int:
         slower = [
             int(value)
             for value in values[(counts >= 0.2 * len(gaps)) & (values > usual)]
-            if np.mean(gaps[1:][gaps[:-1] == value] == value) >= 0.9
+            if np.sum((gaps[1:] == value) & (gaps[:-1] == value)) >= 0.9 * np.sum(gaps == value)
         ]
         return max(slower, default=usual)
     low, middle, high = np.quantile(gaps, [0.25, 0.5, 0.75], method="lower")
@@ -95,9 +95,12 @@ def even_grid(step: int, paced: list[np.ndarray], shown: Step) -> Grid:
             origin = int(phases[counts.argmax()])
         if len(phases) > 1:
             # Stamps that jitter around a row's time would fall two in one row and none in the next.
-            latest = int(phases[np.diff(phases, append=phases[0] + step).argmax()])
+            pauses = np.diff(phases, append=phases[0] + step)
+            latest = int(phases[pauses.argmax()])
+            # Sensors that are polled in turn belong in one row.
+            bunched = pauses.max() > 0.8 * step and counts.max() < 0.9 * counts.sum()
             filled = [sum(len(np.unique((start - t) // step)) for t in paced) for start in (origin, latest)]
-            if filled[1] > filled[0] * (1.01 if usual else 1):
+            if bunched or filled[1] > filled[0] * (1.01 if usual else 1):
                 origin = latest
     return Grid(shown, step, lambda t: -((origin - t) // step), lambda rows: origin + rows * step)
 

@@ -10,7 +10,8 @@ from netid.records.steps import counted
 
 _FIELDS = {
     "adjusted": r"adj(?:usted)?[ ._]*close|adjusted|close[ ._]*adj(?:usted)?",
-    "other": r"adj(?:usted)?[ ._]*(?:open|high|low|volume)|dividends?|(?:stock[ _])?splits?|capital[ _]gains|vwap|change %",
+    "other": r"adj(?:usted)?[ ._]*(?:open|high|low|volume)|dividends?|(?:stock[ _])?splits?"
+    r"|capital[ _]gains|vwap|change %",
     "close": r"close/last|clos(?:e|ing)(?:[ ._]?price)?|px_last|last|price",
     "open": r"open(?:[ ._]?price)?|px_open",
     "high": r"high(?:[ ._]?price)?|px_high",
@@ -68,7 +69,7 @@ def closing_prices(record: Record) -> Record:
     kept = [k for k, label in enumerate(frame.columns) if label in titles or label not in of_bars]
     reduced = frame.iloc[:, kept].set_axis([titles.get(c, c) for c in frame.columns[kept]], axis=1)
     note = (
-        f"Took one channel for each of {len(bars)} instruments, its {' or else '.join(sorted(kinds))}, and left "
-        f"out {counted(frame.shape[1] - len(kept), 'other column')} of their price bars (--columns)."
+        f"Took one channel for each of {len(bars)} instruments, its {' or else '.join(sorted(kinds))}, and "
+        f"left out {counted(frame.shape[1] - len(kept), 'other column')} of their price bars (--columns)."
     )
     return replace(record, frame=reduced, notes=(*record.notes, note))

@@ -58,7 +58,8 @@ def _nanoseconds(block: Block) -> np.ndarray:
     for stamp in (times.min(), times.max()):
         if not 1680 <= stamp.year <= 2260:
             raise InputError(
-                f"{block.source}: the time {stamp} is outside the years 1680 to 2260. Correct it, or give --time none."
+                f"{block.source}: the time {stamp} is outside the years 1680 to 2260. "
+                "Correct it, or give --time none."
             )
     return times.as_unit("ns").asi8
 
@@ -88,13 +89,16 @@ def check_repeats(series: list[Series], notes: list[str]) -> None:
         example = one.block.times[(clash if clash.any() else again).argmax()]
         if clash.sum() > max(2, 0.1 * len(one.ticks)):
             raise InputError(
-                f"{one.block.source}: {counted(clash.sum(), 'row')} repeat a time with other values, first {example} "
-                f"in {listing(one.block.names, 2)}. Name the column that tells them apart with --run or --names, "
+                f"{one.block.source}: {counted(clash.sum(), 'row')} repeat a time with other values"
+                f", first {example} "
+                f"in {listing(one.block.names, 2)}. Name the column that tells them apart "
+                "with --run or --names, "
                 "average them with --step, or take the rows as they come with --time none."
             )
         examples.append(example)
         total += int(again.sum())
     if total:
         notes.append(
-            f"Merged {counted(total, 'row')} with an earlier one of the same time, first {examples[0]} (--run)."
+            f"Merged {counted(total, 'row')} with an earlier one of the same time"
+            f", first {examples[0]} (--run)."
         )

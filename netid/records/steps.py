@@ -11,8 +11,7 @@ from netid.errors import InputError
 
 Step: TypeAlias = pd.Timedelta | pd.offsets.BaseOffset | float | None
 
-_UNITS = [(pd.Timedelta(1, unit), name) for unit, name in
-          [("D", "day"), ("h", "h"), ("min", "min"), ("s", "s"), ("ms", "ms"), ("us", "us"), ("ns", "ns")]]  # fmt: skip
+_UNITS = [(pd.Timedelta(1, unit), unit) for unit in ("day", "h", "min", "s", "ms", "us", "ns")]
 _CALENDAR = {"M[SE]?|mo|months?": 1, "Q[SE]?|quarters?": 3, "Y[SE]?|y|years?": 12}
 _SPELLINGS = {"d": "D", "H": "h", "T": "min", "S": "s"}
 

@@ -7,7 +7,7 @@ from netid.records.steps import counted, describe_step
 
 
 def describe(record: Record, short: bool = False) -> str:
-    """Return what was read and all that was dropped or assumed; unless `short`, with a line for each channel."""
+    """Return what was read, dropped and assumed; unless `short`, with a line for each channel."""
     frame = record.frame
     size = f"{counted(frame.shape[1], 'channel')}, {counted(len(frame), 'row')}"
     if len(record.runs) > 1:
@@ -53,10 +53,9 @@ def _channel_table(frame: pd.DataFrame) -> list[str]:
     width = min(60, max(len("Channel"), *map(len, names)))
     lines = [f"{'Channel':<{width}} {'Values':>10} {'Min':>12} {'Max':>12} {'Missing':>8}"]
     for name, count, low, high in zip(names, frame.count(), frame.min(), frame.max(), strict=True):
+        remark = "  constant" if low == high else ""
         share = _percent(1 - count / len(frame))
-        lines.append(
-            f"{name:<{width}} {count:>10,} {low:>12.6g} {high:>12.6g} {share:>8}{'  constant' * (low == high)}"
-        )
+        lines.append(f"{name:<{width}} {count:>10,} {low:>12.6g} {high:>12.6g} {share:>8}{remark}")
     return lines
 
 

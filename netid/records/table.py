@@ -3,12 +3,14 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import compress, islice
 
 import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
+from netid.records.cells import look_of
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Table:
     decimal: str = "."
     literal: bool = False
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def looks(self) -> list[str]:
+        """What each column seems to hold."""
+        return [look_of(column) for column in self.columns]
 
     def place(self, row: int) -> str:
         """Return where a row is, for a message."""

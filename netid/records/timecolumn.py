@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.cells import Kind, kind_of, names_time, plain_name
+from netid.records.cells import names_time, plain_name
 from netid.records.dates import ZONES, parse_clocks, parse_stamps, stamps_from_numbers, tidy, with_offsets
 from netid.records.table import Options, Table, is_off, listing
 from netid.records.timeparts import checked, from_parts, numbers_in, with_time_of_day
@@ -34,7 +34,7 @@ def find_times(table: Table, options: Options, free: list[int]) -> Times | None:
         return None
     named = table.positions(options.time, "--time")
     free = named or free
-    looks = {k: _look(table.columns[k]) for k in free}
+    looks = table.looks
     days = [k for k in free if looks[k] == "date"]
     clocks = [k for k in free if looks[k] == "clock"]
     numeric = [k for k in free if looks[k] == "number"]
@@ -48,7 +48,7 @@ def find_times(table: Table, options: Options, free: list[int]) -> Times | None:
     if found is None and clocks:
         found = _from_clock_alone(table, clocks[0])
     if found is None:
-        _refuse_unread_time(table, free, looks, bool(named))
+        _refuse_unread_time(table, free, bool(named))
         return None
     values, used = found
     if values.dtype.kind == "M":
@@ -66,9 +66,9 @@ def may_be_time(name: str) -> bool:
 
 def own_time_columns(table: Table) -> list[int]:
     """Return the date columns of a table laid out as date, value, date, value, if their dates differ."""
-    if len(table.columns) < 4 or table.literal or _look(table.columns[0]) != "date":
+    if len(table.columns) < 4 or table.literal or table.looks[0] != "date":
         return []
-    looks = [_look(column) for column in table.columns]
+    looks = table.looks
     dates = [k for k, look in enumerate(looks) if look == "date"]
     if len(dates) < 2 or any(looks[k + 1 : k + 2] != ["number"] for k in dates):
         return []
@@ -80,22 +80,6 @@ def own_time_columns(table: Table) -> list[int]:
         or len(dates) > 2
     )
     return dates if alike and any(other != first for other in others) else []
-
-
-def _look(column: pd.Series) -> str:
-    """Return "date", "clock", "number" or "text", from a sample of the column."""
-    if column.dtype.kind in "Mfium":
-        return {"M": "date", "m": "clock"}.get(column.dtype.kind, "number")
-    cells = [str(cell).strip() for cell in column.iloc[:: 1 + len(column) // 20].dropna().tolist()]
-    cells = [cell for cell in cells if kind_of(cell) is not Kind.EMPTY]
-    kinds = [kind_of(cell) for cell in cells]
-    if 2 * kinds.count(Kind.STAMP) <= len(kinds):
-        return "number" if 2 * kinds.count(Kind.NUMBER) > len(kinds) else "text"
-    with_colons = [re.fullmatch(r"\d\d?(:[\d:.,]+ ?([ap]\.?m\.?)?| ?[ap]m)", c, re.IGNORECASE) for c in cells]
-    if 2 * sum(map(bool, with_colons)) > len(cells):
-        return "clock"
-    dotted = [match for cell in cells if (match := re.fullmatch(r"\d\d?\.(\d\d)\.\d\d", cell))]
-    return "clock" if any(not 1 <= int(match[1]) <= 12 for match in dotted) else "date"
 
 
 def _stamps(table: Table, position: int, options: Options) -> pd.Series:
@@ -166,14 +150,20 @@ def _with_zone_column(table: Table, local: pd.Series, used: list[int]) -> pd.Ser
     return local
 
 
-def _refuse_unread_time(table: Table, free: list[int], looks: dict[int, str], named: bool) -> None:
+def _refuse_unread_time(table: Table, free: list[int], named: bool) -> None:
     """Refuse a table whose time column cannot be read: its rows may be in any order."""
     for k in free:
-        if named or looks[k] == "text" and _SURELY_TIME(plain_name(table.names[k])) and not table.literal:
+        if (
+            named
+            or table.looks[k] == "text"
+            and _SURELY_TIME(plain_name(table.names[k]))
+            and not table.literal
+        ):
             text = tidy(table.columns[k])
             if named or text.str.contains(r"\d").any():
                 row = int((text != "").argmax())
                 raise InputError(
-                    f"{table.place(row)}: {text[row][:60]!r} in column {table.label(k)!r} cannot be read as a "
-                    "time. Write times like 2024-01-31 18:00, or give --time none to take the rows as they come."
+                    f"{table.place(row)}: {text[row][:60]!r} in column {table.label(k)!r} cannot be read "
+                    "as a time. Write times like 2024-01-31 18:00, "
+                    "or give --time none to take the rows as they come."
                 )

@@ -45,7 +45,8 @@ def checked(table: Table, position: int, parsed: pd.Series) -> pd.Series:
         row = unread.index[0]
         raise InputError(
             f"{table.place(row)}: {str(table.columns[position][row])[:60]!r} in column "
-            f"{table.label(position)!r} is not a time like the others. Correct it, or see --time and --dayfirst."
+            f"{table.label(position)!r} is not a time like the others. "
+            "Correct it, or see --time and --dayfirst."
         )
     return parsed
 

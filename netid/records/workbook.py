@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -22,9 +23,10 @@ def read_workbook(path: Path, source: str, options: Options) -> Table:
     """Return the first table of the chosen sheet, or of the first sheet that holds one."""
     with path.open("rb") as stream, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it leaves out
-        sheets = {
-            s.title: s for s in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
-        }
+        with _damage_reported(source):
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        if not (sheets := {sheet.title: sheet for sheet in book.worksheets}):
+            raise InputError(f"{source} has no sheet of cells. Copy or export it again.")
         if options.sheet is not None and options.sheet not in sheets:
             hint = suggestion(options.sheet, list(sheets))
             raise InputError(f"--sheet: {source} has no sheet {options.sheet!r}. {hint}")
@@ -57,11 +59,23 @@ def read_workbook(path: Path, source: str, options: Options) -> Table:
 def _rows(sheet: Any, where: str) -> Iterator[Row]:
     sheet.reset_dimensions()  # the size that a sheet declares is often wrong
     cells = 0
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells += len(values)
-        check_limit("cells", cells, where)
-        check_limit("rows", line, where)
-        yield Row(line, [_text(value) for value in values])
+    with _damage_reported(where):
+        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            cells += len(values)
+            check_limit("cells", cells, where)
+            check_limit("rows", line, where)
+            yield Row(line, [_text(value) for value in values])
+
+
+@contextmanager
+def _damage_reported(where: str) -> Iterator[None]:
+    """openpyxl has no error of its own for a malformed workbook."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, SyntaxError) as error:
+        raise InputError(f"{where} is a damaged workbook ({error}). Copy or export it again.") from None
 
 
 def _padded(rows: Iterator[Row], width: int) -> Iterator[Row]:

@@ -61,7 +61,7 @@ def _with_times(blocks: list[Block], times: list[pd.DatetimeIndex]) -> list[Bloc
 
 
 def _localized(index: pd.DatetimeIndex, zone: str) -> pd.DatetimeIndex:
-    """Attach a zone. In the hour that comes twice, a stamp is in summer time until the clock has gone back."""
+    """Attach a zone. In the hour that comes twice, it is summer time until the clock has gone back."""
     if index[0] > index[-1]:
         return _localized(index[::-1], zone)[::-1]
     again = index.duplicated() | (index.values < np.maximum.accumulate(index.values))
@@ -69,7 +69,7 @@ def _localized(index: pd.DatetimeIndex, zone: str) -> pd.DatetimeIndex:
 
 
 def _without_clock_changes(stamps: list[pd.DatetimeIndex], notes: list[str]) -> list[pd.DatetimeIndex]:
-    """Undo daylight saving in zoneless stamps, if some zone's rule explains their skipped or repeated hours."""
+    """Undo daylight saving in zoneless stamps, if a zone's rule explains their odd hours."""
     if not any(map(_jumps_on_a_sunday_night, stamps)):
         return stamps
     best, fewest = None, sum(map(_uneven_gaps, stamps))

@@ -1,4 +1,5 @@
 import gzip
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -120,3 +121,10 @@ def test_description_shows_the_reading_and_no_control_character(read, series):
         assert part in text
     assert "\x1b" not in text
     assert describe(record, short=True).startswith("Read 2 channels, 40 rows, 12.5% missing")
+
+
+def test_damaged_workbook(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook")
+    with pytest.raises(netid.InputError, match=r"a\.xlsx is a damaged workbook"):
+        netid.read(tmp_path / "a.xlsx")

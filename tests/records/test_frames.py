@@ -22,7 +22,7 @@ def test_numeric_columns_and_values_are_all_kept(series, same):
     same(as_record(frame), frame)
     record = as_record(frame.assign(remark="fine").reset_index())
     same(record, frame)
-    assert record.notes == ("Left out as text: 'remark'.",)
+    assert record.notes[0].startswith("Left out as text: 'remark'")
 
 
 def test_labels_are_kept(series):
@@ -55,6 +55,7 @@ def test_frames_go_on_the_same_grid_as_files(series, same):
         given.to_period("h"),
         given.rename(str),
         given.astype("Float64"),
+        given.reset_index().convert_dtypes(dtype_backend="pyarrow"),
     ):
         same(as_record(data), frame)
     assert given.equals(before)
@@ -77,6 +78,7 @@ def test_lists_and_run_columns_are_runs(series):
         pd.concat([one.assign(run=1), two.assign(run=2)]),
         pd.concat([one.assign(run="a"), two.assign(run="b")], ignore_index=True),
         pd.concat({"a": one, "b": two}, names=["run"]),
+        pd.concat([one, two], keys=[1, 2]),
     ):
         record = as_record(data)
         assert record.runs == (slice(0, 10), slice(10, 30))

@@ -19,7 +19,8 @@ MONTHS = pd.date_range("1998-01-01", periods=40, freq="MS")
             "%H:%M %d/%m/%Y", "%b %d, %Y, %I:%M %p", "%Y-%m-%d %H", "%Y-%m-%d %H:%M:%S,000", "%Y%m%d:%H%M",
         )),
         *((DAYS, form) for form in (
-            "%Y%m%d", "%d %B %Y", "%A, %B %d, %Y", "%d.%m.%y", "%d-%b-%y", "%d%b%Y", "%Y年%m月%d日", "%y-%m-%d",
+            "%Y%m%d", "%d %B %Y", "%A, %B %d, %Y", "%d.%m.%y", "%d-%b-%y", "%d%b%Y",
+            "%Y年%m月%d日", "%y-%m-%d",
         )),
         *((MONTHS, form) for form in (
             "%Y%m", "%Y-%m", "%YM%m", "%b %Y", "%b-%y", "%m/%Y", "%m/%d/%Y", "%d/%m/%Y", "%Y %b", "%Y.%m",
@@ -94,6 +95,11 @@ def test_clock_changes_lose_and_double_nothing(read, series, zone, form, start, 
     record = read(frame[::order].to_csv(date_format=form))
     np.testing.assert_array_equal(record.frame, frame)
     assert set(record.frame.index.diff()[1:]) == {record.step} == {pd.Timedelta("30min")}
+
+
+def test_a_long_file_in_utc(read, series, same):
+    frame = series(pd.date_range("2024-01-10", periods=700, freq="h", tz="UTC"))
+    same(read(frame.to_csv(date_format="%Y-%m-%dT%H:%M:%SZ")), frame)
 
 
 def test_daily_stamps_with_offsets_keep_their_date(read, series):
