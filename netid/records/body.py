@@ -17,12 +17,14 @@ _IS_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|mean|average|min(imum)?|max
 _BATCH_CELLS = 500_000
 
 
-def take_head(rows: Iterator[Row]) -> list[Row]:
-    """Return enough rows to find a table in, however many comments come first."""
+def take_head(rows: Iterator[Row], header_line: int | None) -> list[Row]:
+    """Return enough rows to find a table in, after any comments and the line of names if given."""
     head: list[Row] = []
     counted = cells = 0
-    for row in islice(rows, 100_000):
+    for row in islice(rows, 100_000 + (header_line or 0)):
         head.append(row)
+        if row.line < (header_line or 0):
+            continue
         counted += not (row.blank or row.comment)
         cells += len(row.cells)
         if counted >= 500 or cells > 200_000 and counted >= 30 or cells > 2_000_000:

@@ -34,7 +34,7 @@ def read_delimited(path: Path, source: str, options: Options) -> Table:
         first = _sample_lines(lines)
         delimiter = options.delimiter or _delimiter(first)
         rows = _rows(chain(first, lines), delimiter, source)
-        head = take_head(rows)
+        head = take_head(rows, options.header)
         if all(row.blank for row in head):
             raise InputError(f"{source} is empty: line 1 holds nothing. Export it again.")
         layout = find_layout(head, source, options.header, first if delimiter == " " else ())

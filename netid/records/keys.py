@@ -14,7 +14,8 @@ _IS_RUN = re.compile(r"run( (id|no|number))?").fullmatch
 _IS_TRIAL = re.compile(r"(trial|experiment|replicate|rep|episode|batch|session)( (id|no|number))?").fullmatch
 _IS_NAME = re.compile(
     r"(.* )?(ticker|symbol|entity|sensor|tag|tagname|variable|metric|channel|parameter|series|device"
-    r"|topic|name|instrument|station|site|field|measurement|permno|unique)( (id|name|no|code))?|id|code|key|item"
+    r"|topic|name|instrument|station|site|field|measurement|permno|unique)"
+    r"( (id|name|no|code))?|id|code|key|item"
 ).fullmatch
 _IS_SENSOR_NUMBER = re.compile(r"(sensor|device|node|mote|station|site|tag|meter) ?(id|no|number)").fullmatch
 

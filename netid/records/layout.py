@@ -79,6 +79,10 @@ def find_layout(head: list[Row], source: str, header_line: int | None, spaced: S
     key = kinds.index(Kind.STAMP) if Kind.STAMP in kinds else 0 if kinds[0] is Kind.NUMBER else None
     start = next((k for k in stretch if not _heads_table(head[k], kinds, key, k == stretch[0])), stretch[0])
 
+    digits = [bool(re.search(r"\d", "".join(row.cells))) for row in head[:2]]
+    if start == 0 and header_line is None and digits == [False, True]:
+        start = 1  # names that read as switches, such as ON and NO
+
     if header_line is None:
         above = _header_rows(head[:start], kinds)
     else:
@@ -177,7 +181,8 @@ def _header_rows(above: list[Row], kinds: list[Kind]) -> list[Row]:
                 break
             continue
         lone = sum(map(bool, cells)) == 1 and cells[0] != "" and width > 1
-        if len(rows) == 10 or rows and (lone or len(cells) < min(width, len(rows[0].cells))):
+        detail = width > 2 and cells[0] != "" and not any(cells[2:])  # "Site,North,,"
+        if len(rows) == 10 or rows and (lone or detail or len(cells) < min(width, len(rows[0].cells))):
             break
         if not lone or names_time(cells[0]) and len(cells) == len(kinds):
             rows.append(Row(row.line, cells))

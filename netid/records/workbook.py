@@ -35,7 +35,7 @@ def read_workbook(path: Path, source: str, options: Options) -> Table:
         for title in sheets if options.sheet is None else [options.sheet]:
             where = f"{source}, sheet {title!r}" if len(sheets) > 1 else source
             rows = _rows(sheets[title], where)
-            head = take_head(rows) or [Row(1, [])]
+            head = take_head(rows, options.header) or [Row(1, [])]
             width = max(1, *(len(row.cells) for row in head))
             head = list(_padded(iter(head), width))
             try:

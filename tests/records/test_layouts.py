@@ -67,6 +67,8 @@ def test_first_of_stacked_tables(read, same, frame, series, between):
     record = read(frame.to_csv() + between + series(900, seed=1).to_csv())
     same(record, frame)
     assert "first table" in record.notes[0]
+    line = len(frame) + 2 + between.count("\n")
+    same(read(frame.to_csv() + between + series(900, seed=1).to_csv(), header=line), series(900, seed=1))
 
 
 @pytest.mark.parametrize("at", [2, 20])
@@ -80,6 +82,13 @@ def test_no_header(read, frame, same, sep):
     record = read(frame.to_csv(header=False, sep=sep, date_format="%Y-%m-%dT%H:%M"))
     same(record, frame.set_axis(["column 2", "column 3", "column 4"], axis=1))
     np.testing.assert_array_equal(read(frame.to_csv(header=False, index=False, sep=sep)).frame, frame)
+
+
+@pytest.mark.parametrize("names", [["Open", "ON", "NO"], ["V", "A", "W"], ["NA", "No", "x"]])
+@pytest.mark.parametrize("timed", [True, False])
+def test_names_that_look_like_values_or_units(read, series, same, names, timed):
+    frame = series(names=names)
+    same(read(frame.to_csv(index=timed)), frame if timed else frame.reset_index(drop=True))
 
 
 def test_numbers_as_names(read, same, frame):
