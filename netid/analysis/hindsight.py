@@ -104,7 +104,11 @@ class Hindsight:
         counts = known.sum(axis=1)
         usual = sizes.sum(axis=1, keepdims=True) / np.maximum(counts, 1)[:, None]
         excess = known * (np.minimum(sizes / (usual + 1e-300), _WILD) - 1)
-        columns = np.stack([*self.unrest, *self._in_earlier_cycles(excess, horizon, (1 / 8,))], axis=1)
+        usual_value = self.baseline[:, horizon : horizon + self.count]
+        height = _standardised(usual_value - usual_value.mean(axis=1, keepdims=True))
+        columns = np.stack(
+            [*self.unrest, height, *self._in_earlier_cycles(excess, horizon, (1 / 8,))], axis=1
+        )
         expected = np.maximum(1 + OwnColumns(columns, 1.0 * known, rows).fit(excess)[0], 0.25)
         ordered = np.sort(np.where(known, sizes / expected, -0.0), axis=1)
         rank = self.count - counts + np.minimum(np.ceil(level * (counts + 1)).astype(int), counts) - 1

@@ -8,7 +8,7 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.network.knowledge import locate
-from netid.records import Record, describe_step
+from netid.records import Record, as_record, describe_step
 
 
 def labels(names: Sequence[Hashable], title: str | None = None) -> pd.Index:
@@ -35,6 +35,8 @@ def with_channels(
     record: Record, names: Sequence[Hashable], optional: Sequence[Hashable] = ()
 ) -> pd.DataFrame:
     """These columns of a record, matched by the text of their names. Absent optional ones are empty."""
+    if not set(map(str, names)) <= set(map(str, record.frame.columns)):
+        record = as_record(record)  # price bars, of which a fit takes the closes
     frame = record.frame.set_axis([str(name) for name in record.frame.columns], axis=1)
     if absent := [name for name in names if str(name) not in frame.columns and name not in optional]:
         raise InputError(f"The data lacks {listed(absent)}. Add what is missing; an empty column will do.")

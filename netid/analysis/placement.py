@@ -151,8 +151,8 @@ def _lags_and_folds(record: Record, count: int, lags: int | None) -> tuple[int, 
     rows = np.concatenate([np.arange(run.start + lags, run.stop) for run in record.runs])
     if len(rows) < (needed := max(2 * count * (lags + 1), 4 * FOLDS)):
         raise InputError(
-            f"Too few rows for count={count} and lags={lags}: {len(rows)} have that much history, and {needed} "
-            "are needed. Use a longer record, or fewer sensors or lags."
+            f"Too few rows for count={count} and lags={lags}: {len(rows)} have that much history, and "
+            f"{needed} are needed. Use a longer record, or fewer sensors or lags."
         )
     return lags, np.array_split(rows, FOLDS)
 

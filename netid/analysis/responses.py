@@ -111,8 +111,8 @@ def responses(
     chosen = list(range(len(names))) if sources is None else places(names, sources, "sources")
     if (steps + 1) * len(chosen) * len(names) > MAX_VALUES:
         raise InputError(
-            f"{steps:,} steps from {len(chosen):,} sources to {len(names):,} channels are over {MAX_VALUES:,} "
-            "values. Name a few sources, or take fewer steps."
+            f"{steps:,} steps from {len(chosen):,} sources to {len(names):,} channels are over "
+            f"{MAX_VALUES:,} values. Name a few sources, or take fewer steps."
         )
     with np.errstate(over="ignore", invalid="ignore"):
         batches = dynamics.batches(impacts(dynamics, shock)[:, chosen])

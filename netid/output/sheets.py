@@ -30,7 +30,7 @@ def responses_figure(result: "Responses") -> Figure:
     return _panels("responses", result, "source", result.by_reach()[:9])
 
 
-def single_figure(kind: str, result: Any, size: tuple[float, float] = (8, 4.5)) -> Figure:
+def single_figure(kind: str, result: Any, size: tuple[float, float] = (9, 4.5)) -> Figure:
     """What the function of ``netid.plot`` with this name draws."""
     figure = Figure(size, layout="constrained")
     getattr(plot, kind)(result, figure.add_subplot())
@@ -41,7 +41,7 @@ def _panels(kind: str, result: Any, keyword: str, names: Sequence[Hashable]) -> 
     count = min(len(names), MOST_PANELS)
     columns = min(-(-count // 3), 3)
     rows = -(-count // columns)
-    figure = Figure((max(5 * columns, 8), 2.5 * rows + 0.6), layout="constrained")
+    figure = Figure((max(5.5 * columns, 8), 2.5 * rows + 0.6), layout="constrained")
     for cell, name in enumerate(names[:count], 1):
         getattr(plot, kind)(result, figure.add_subplot(rows, columns, cell), **{keyword: name})
     if count < len(names):

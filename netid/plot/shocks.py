@@ -33,7 +33,7 @@ def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable |
     peaks = np.abs(sizes).max(axis=0)
     others = [place for place in np.argsort(-peaks, kind="stable") if place != own and peaks[place] > 0][:5]
 
-    ax = new_axes(ax, (7, 4))
+    ax = new_axes(ax, (8, 4))
     pace, unit = lag_axis(result.step)
     ax.axhline(0, color=colors.MUTED, linewidth=0.6)
     delays = pace * np.arange(len(sizes))
@@ -84,7 +84,7 @@ def spectra(
         if tuple(edge) not in present:
             raise InputError(f"{edge!r} is not an edge. Give (source, target) pairs from network.edges.")
     chosen = [tuple(edge) for edge in edges or present[: len(_LINES)]]
-    ax = new_axes(ax, (8, 4.2))
+    ax = new_axes(ax, (10, 4.2))
     pace, unit = lag_axis(result.step)
     periods, lines = pace / result.strength.index.to_numpy(), []
     for index, edge in enumerate(chosen):
@@ -102,6 +102,8 @@ def spectra(
 
 
 def _legend(ax: Axes, lines: list, names: list[str]) -> None:
-    legend = ax.legend(lines, ["-"] * len(lines), frameon=False, fontsize=9)
+    legend = ax.legend(
+        lines, ["-"] * len(lines), loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9
+    )
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, **literal(name))
