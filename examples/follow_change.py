@@ -18,7 +18,6 @@ online, known = netid.OnlineNetwork(forgetting=0.999), set()
 for start in range(0, len(case.frame), 200):
     edges = set(online.update(case.frame[start : start + 200]).network.graph.edges)
     for source, target in sorted(edges ^ known) if online.rows > 1000 else ():
-        print(
-            f"Row {online.rows}: {source} -> {target} {'appears' if (source, target) in edges else 'vanishes'}"
-        )
+        event = "appears" if (source, target) in edges else "vanishes"
+        print(f"Row {online.rows}: {source} -> {target} {event}")
     known = edges

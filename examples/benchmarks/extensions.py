@@ -108,12 +108,12 @@ def stream():
 
 
 def knowledge():
-    columns = ["All pairs", "Half are inputs", "10 more candidates a channel", "2 more", "Met"]
-    header("Seconds by the candidates allowed; the true pairs always are, but for inputs", "Size", *columns)
-    for channels in cases(20, 100, 400):
+    columns = ["All pairs", "Half are inputs", "30 false candidates a channel", "10", "2", "Met"]
+    header("Seconds by the candidates allowed, which include the true pairs", "Size", *columns)
+    for channels in cases(100, 400):
         case, rng = simulate.one_lag(channels=channels, samples=2000), np.random.default_rng(0)
         names = list(case.frame)
-        more = [[(s, t) for t in names for s in rng.choice(names, count)] for count in (10, 2)]
+        more = [[(s, t) for t in names for s in rng.choice(names, count)] for count in (30, 10, 2)]
         options = [{}, {"inputs": names[::2]}, *({"allow": [*case.truth.edges, *pairs]} for pairs in more)]
         times = [seconds(partial(netid.infer, case.frame, jobs=1, **known), 2) for known in options]
         row(f"{channels} x 2,000", *(f"{t:.2f}" for t in times), verdict(max(times[1:]) < times[0]))

@@ -141,9 +141,7 @@ def rolling(
             raise InputError(
                 f"window must hold from {_SHORTEST} rows to the record's {rows:,}; got {length:,}."
             )
-
-        def fit(stop: int) -> Network:
-            return infer(part(record, stop - length, stop), **options)
+        fit = _fitter(record, length, options)
     else:
         online = _stream(forgetting, window, options)
         length, reach = round(min(online.memory, max(rows / 5, 1))), round(min(2 * online.memory, rows))
@@ -172,6 +170,11 @@ def rolling(
     windows = {"start": index[starts], "end": index[stops - 1], "first_row": starts, "last_row": stops - 1}
     table = pd.DataFrame(windows | {"edges": counts, "note": notes}).rename_axis("window")
     return Rolling(table, tuple(networks), record, hop)
+
+
+def _fitter(record: Record, length: int, options: dict[str, Any]) -> Callable[[int], Network]:
+    """A function that fits the window that ends before ``stop``."""
+    return lambda stop: infer(part(record, stop - length, stop), **options)
 
 
 def _stream(forgetting: float, window: Any, options: dict[str, Any]) -> OnlineNetwork:

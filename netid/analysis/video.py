@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -153,7 +152,7 @@ def video(
     lags, raw, **options : as in `netid.infer`
     """
     block = whole_number("block", block, 1, 10_000)
-    if not isinstance(radius, Real) or not 1 <= float(radius) <= 10:
+    if not isinstance(radius, int | float | np.number) or not 1 <= float(radius) <= 10:
         raise InputError(f"radius must be from 1 to 10 pixels; got {radius!r}. For fast motion, use block.")
     if "allow" in options:
         raise InputError("In a video, radius decides which pairs are allowed. Use forbid to rule out more.")

@@ -1,6 +1,5 @@
 """``joint``."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -93,7 +92,8 @@ def joint(
             coef = solve(whole, factor, cells, penalty) @ np.linalg.inv(whiten)
         filters = coef.T.reshape(len(outputs), len(sources), lags)
         nodes = [
-            _node(prepared, sources, *job, weights, record.step) for job in zip(outputs, filters, strict=True)
+            _node(prepared, sources, *job, weights, record.step)
+            for job in zip(outputs.tolist(), filters, strict=True)
         ]
     return Joint(
         nodes={node.name: node for node in nodes},
@@ -111,7 +111,9 @@ def _check(method: str, penalty: float | None, solver: str) -> None:
     for name, value, known in (("method", method, METHODS), ("solver", solver, SOLVERS)):
         if value not in known:
             raise InputError(f"{name} must be {' or '.join(known)}; got {value!r}.")
-    if penalty is not None and not (isinstance(penalty, Real) and 0 <= float(penalty) < np.inf):
+    if penalty is not None and not (
+        isinstance(penalty, int | float | np.number) and 0 <= float(penalty) < np.inf
+    ):
         raise InputError(f"penalty must be a number of at least 0; got {penalty!r}. Or leave it out.")
     if method == "kernel" and (penalty is not None or solver != "admm"):
         raise InputError("penalty and solver belong to method 'hankel'; leave them out.")

@@ -12,6 +12,8 @@ from netid.records import as_record
 from netid.records.steps import counted
 from netid.regression.kernels import Kernel
 
+_NEGLIGIBLE = 0.01  # a singular value, in noise deviations
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Joint:
@@ -35,9 +37,12 @@ class Joint:
 
     @property
     def order(self) -> int:
-        """How many singular values hold 99 % of their sum of squares: the states that the predictor needs."""
-        energy = np.cumsum(self.singular_values**2)
-        return int(np.searchsorted(energy, 0.99 * energy[-1]) + 1) if energy[-1] > 1e-12 else 0
+        """An estimate of the states that the predictor needs: the singular values before their steepest fall.
+
+        A tenth of the largest is added to all, so that a fall among the small ones does not count.
+        """
+        lifted = np.append(self.singular_values, 0) + 0.1 * self.singular_values[0]
+        return int(np.argmax(lifted[:-1] / lifted[1:]) + 1) if lifted[0] > _NEGLIGIBLE else 0
 
     @property
     def filters(self) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """``OnlineNetwork``."""
 
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -60,12 +59,12 @@ class OnlineNetwork:
         require: Any = None,
         allow: Any = None,
     ) -> None:
-        if not isinstance(forgetting, Real) or not 1 - 1 / _SHORTEST_MEMORY <= float(forgetting) <= 1:
+        self.forgetting = float(forgetting) if isinstance(forgetting, int | float | np.floating) else np.nan
+        if not 1 - 1 / _SHORTEST_MEMORY <= self.forgetting <= 1:
             raise InputError(
                 f"forgetting must lie from {1 - 1 / _SHORTEST_MEMORY} to 1; 0.999 remembers about 1,000 "
                 f"rows. Got {forgetting!r}."
             )
-        self.forgetting = float(forgetting)
         self.memory = np.inf if self.forgetting == 1 else 1 / (1 - self.forgetting)
         self.settings = Settings(lags, fdr, kernel=kernel, raw=True)
         self.lags = self.settings.lags or starting_lags([slice(0, round(min(self.memory, 1e9)))])
@@ -153,7 +152,7 @@ class OnlineNetwork:
             tracker.follow(moments, learn)
         notes = [
             f"Set aside ({set_aside(moments, place)}): {intake.columns[place]}."
-            for place in np.flatnonzero(~moments.usable)
+            for place in np.flatnonzero(~moments.usable).tolist()
         ]
         if not moments.enough.any():
             notes = ["Too few rows so far to judge any pair."]

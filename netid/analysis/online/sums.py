@@ -93,10 +93,10 @@ class Sums:
 
     def _chunk(self, values: np.ndarray, new_run: bool) -> _Chunk:
         measured = ~np.isnan(values)
-        for channel in np.flatnonzero(np.isnan(self._offsets) & measured.any(axis=1)):
+        for channel in np.flatnonzero(np.isnan(self._offsets) & measured.any(axis=1)).tolist():
             self._offsets[channel] = np.nanmedian(values[channel])
         filled = np.hstack([self._tail, values - self._offsets[:, None]])
-        for channel in np.flatnonzero(~measured.all(axis=1)):
+        for channel in np.flatnonzero(~measured.all(axis=1)).tolist():
             series = filled[channel, self.lags - (not new_run) :]
             mean, decay = self._habit(channel, series[~np.isnan(series)])
             series[:] = mean + fill(series - mean, decay)[0]
