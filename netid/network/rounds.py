@@ -41,8 +41,7 @@ def run_default(
     """``alone`` means that there are no other nodes to learn from."""
     prepared, channels = task.prepared, len(task.prepared.values)
     lags = settings.lags or horizon.starting_lags(prepared.runs)
-    screen = Screen.of(prepared, lags)
-    shared, share = (task, screen), starting_share(int(prepared.usable.sum()))
+    shared, share = (task, Screen.of(prepared, lags)), starting_share(int(prepared.usable.sum()))
 
     def run(
         stage: str, function: Callable[..., list[Any]], common: tuple, *each: Sequence | np.ndarray
@@ -70,17 +69,6 @@ def run_default(
     this, shocks = start(lags, Background()), list[np.ndarray | None](nothing)
     findings: list[Finding] = run("Searching", examine, (this,), targets, nothing, shocks)
 
-    while settings.lags is None:
-        wanted = horizon.longest_delay(prepared, task.allowed, lags, findings) if screen is shared[1] else 0
-        wanted += 2 * bool(wanted)
-        if wanted < 2 * lags <= min(horizon.LONGEST_RESPONSE, horizon.longest(prepared.runs)):
-            longer = run(f"Looking beyond {lags} lags", horizon.goes_on, (lags,), findings)
-            wanted = 2 * lags if np.mean(longer) >= 0.5 else wanted
-        if not wanted:
-            break
-        lags, shared, this = wanted, (task, Screen.of(prepared, wanted)), start(wanted, Background())
-        findings = run(f"Searching {lags} lags", examine, (this,), targets, findings, shocks)
-
     if not (alone or task.raw):
         shocks = common_shocks(findings)
         if shocks[0] is not None:
@@ -90,6 +78,13 @@ def run_default(
                 this = learn() if repeat else this
                 findings = run("Allowing for unmeasured drivers", examine, (this,), targets, findings, shocks)
                 shocks = common_shocks(findings)
+
+    delay = 0 if settings.lags else horizon.longest_delay(prepared, task.allowed, lags, findings)
+    earlier = None
+    while not settings.lags and (wanted := horizon.extend(lags, delay, prepared, findings, earlier)) > lags:
+        lags, shared, earlier = wanted, (task, Screen.of(prepared, wanted)), findings
+        this = start(lags, with_news(this.background, findings))
+        findings = run(f"Searching {lags} lags", examine, (this,), targets, findings, shocks)
 
     this = learn()
     findings = run("Searching again", examine, (this,), targets, findings, shocks)

@@ -56,12 +56,12 @@ def examine(
 def row_weights(
     task: Task, target: int, lags: int, residuals: np.ndarray, before: Finding | None
 ) -> np.ndarray:
-    usable = usable_rows(task.prepared, target, lags)
+    usable = usable_rows(task.prepared, target, lags, padded=before is not None and not task.raw)
     if task.raw or usable.sum() < MIN_ROWS:
         return usable.astype(np.float64)
-    if before is not None and task.prepared.doubts and before.residuals.any():
+    if before is not None and before.residuals.any():
         noise = np.sqrt((before.residuals**2).sum() / np.count_nonzero(before.residuals))
-        usable = supported_rows(task.prepared, usable, before.members.tolist(), before.coef / noise)
+        usable = supported_rows(task.prepared, usable, before.members.tolist(), before.coef[:, :lags] / noise)
     return precisions(task.prepared, target, residuals, usable)
 
 
@@ -81,10 +81,15 @@ def pose(
     anchored: bool = False,
 ) -> Problem:
     """The regression of one target. Groups marked in ``links`` take ``prior``, the others the starting one."""
-    priors = np.log(np.stack([dictionary.starting_prior(), prior]))
+    priors = np.log(np.stack([dictionary.starting_prior(), prior])) - _level_price(dictionary, anchored)
     return Problem(
         gram, rows, dictionary.shapes, scales(rows), priors, links.astype(np.int64), odds, _ANCHOR * anchored
     )
+
+
+def _level_price(dictionary: Dictionary, anchored: bool) -> np.ndarray:
+    """Regressions of one random walk on the level of another look better than they are."""
+    return 3.5 * anchored * dictionary.by_level
 
 
 def _overlapping(prepared: Prepared, weights: np.ndarray) -> np.ndarray:
@@ -170,7 +175,7 @@ def _decide(
         outputs += coef @ background.diffuse
     residuals = goal - outputs[0]
     residuals -= weights @ residuals / weights.sum()
-    tables[:] = evidence.tables[1 : 1 + len(listed)]
+    tables[:] = evidence.tables[1 : 1 + len(listed)] - _level_price(dictionary, problem.anchor > 0)
     for parent, factor in zip(parents, inflation(outputs[1:], residuals, weights), strict=True):
         tables[parent - 1] = temper(tables[parent - 1], factor)
     residuals = np.where(weights > 0, residuals + (design.series[0] - goal), 0).astype(np.float32)

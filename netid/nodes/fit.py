@@ -50,8 +50,7 @@ def fit_parents(
     """Refit targets on exactly these parents. Only the ``stable`` channels lend their levels."""
     task, prepared, fits = shared[0], shared[0].prepared, []
     prior = dictionary.starting_prior()
-    if dictionary.level:  # a level that is lent has already earned its place
-        prior[-1] /= prior[-1].sum()
+    prior *= 1 + 50 * dictionary.by_level  # a level that is lent has already earned its place
     for finding, chosen in zip(findings, parents, strict=True):
         target, sources = finding.target, np.append(finding.target, chosen)
         weights = row_weights(task, target, dictionary.lags, finding.residuals, finding) * (

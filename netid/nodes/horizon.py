@@ -4,17 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netid.nodes.design import Design
-from netid.nodes.examine import effective_rows, pose, row_weights
-from netid.nodes.screen import Screen
-from netid.nodes.task import Finding, Task
-from netid.nodes.weights import MIN_ROWS
+from netid.nodes.task import Finding
 from netid.preparation.prepare import Prepared
-from netid.regression.dictionary import dictionary
-from netid.regression.search import search
 
 _START = 10
-LONGEST_RESPONSE = 40
+_LONGEST_RESPONSE = 40
 _LONGEST_DELAY = 128
 
 
@@ -28,22 +22,43 @@ def starting_lags(runs: Sequence[slice]) -> int:
     return min(_START, longest(runs))
 
 
-def goes_on(shared: tuple[Task, Screen], lags: int, findings: Sequence[Finding]) -> list[bool]:
-    """For each target, whether one of its filters has a tail between ``lags`` and twice as many."""
-    task, words, answers = shared[0], dictionary(lags), []
+def extend(
+    lags: int, delay: int, prepared: Prepared, findings: Sequence[Finding], earlier: Sequence[Finding] | None
+) -> int:
+    """The next horizon: past a long ``delay``, or doubled if filters go on and the last doubling paid."""
+    doubled = min(2 * lags, _LONGEST_RESPONSE, longest(prepared.runs))
+    if delay > lags:
+        return delay + 2
+    if doubled <= lags or (earlier is not None and _gain(earlier, findings) < 0.02):
+        return lags
+    return doubled if _still_alive(lags, findings, len(prepared.values)) else lags
+
+
+def _gain(earlier: Sequence[Finding], later: Sequence[Finding]) -> float:
+    """The median fall in the logarithm of the residual variance."""
+    gains = []
+    for before, after in zip(earlier, later, strict=True):
+        both = (before.residuals != 0) & (after.residuals != 0)
+        gains.append(
+            np.log(
+                (np.sum(before.residuals[both] ** 2) + 1e-30) / (np.sum(after.residuals[both] ** 2) + 1e-30)
+            )
+        )
+    return float(np.median(gains))
+
+
+def _still_alive(lags: int, findings: Sequence[Finding], channels: int) -> bool:
+    """Whether the fitted filters, taken together, have not died out by the end of the horizon.
+
+    A lone target's own past counts too; in a network that would mostly measure leftover slow movement.
+    """
+    powers, rows = [], 1
     for finding in findings:
-        target, values = finding.target, task.prepared.values
-        sources = finding.members[finding.members < len(values)]
-        weights = row_weights(task, target, 2 * lags, finding.residuals, finding) * (finding.residuals != 0)
-        if np.count_nonzero(weights) < 5 * MIN_ROWS:
-            answers.append(False)
-            continue
-        gram = Design([values[source] for source in sources], 2 * lags).gram(values[target], weights)
-        odds = np.tile([np.inf, -np.log(2 * len(sources))], len(sources))
-        rows = effective_rows(task.prepared, target, weights)
-        atoms = search(pose(gram, rows, words, words.starting_prior(), odds, odds < 0))
-        answers.append(bool(atoms.lambdas[1::2].any()))
-    return answers
+        rows = max(rows, used := np.count_nonzero(finding.residuals))
+        counted = (finding.members < channels) & ((finding.members != finding.target) | (len(findings) == 1))
+        tails = finding.coef[counted, int(0.7 * lags) : lags]
+        powers.append(min((tails**2).sum() * used / ((finding.residuals**2).sum() + 1e-30), 0.03))
+    return bool(np.mean(powers) > max(0.6 / rows, 0.001))
 
 
 def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, findings: Sequence[Finding]) -> int:

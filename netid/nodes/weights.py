@@ -13,13 +13,16 @@ _CAP = 9.0  # a residual counts as at most three deviations
 _GARCH = np.array([(0.03, 0.96), (0.07, 0.91), (0.13, 0.84), (0.25, 0.7), (0.1, 0.7), (0.35, 0.4)])
 
 
-def usable_rows(prepared: Prepared, target: int, lags: int) -> np.ndarray:
-    """The rows where the target and its last value were measured, and no lag reaches into another run."""
+def usable_rows(prepared: Prepared, target: int, lags: int, padded: bool = False) -> np.ndarray:
+    """The rows where the target and its last value were measured, and no lag reaches into another run.
+
+    If ``padded``, lags may reach before the record, where they count as missing.
+    """
     measured = prepared.measured(target)
     usable = measured.copy()
     usable[1:] &= measured[:-1]
     for run in prepared.runs:
-        usable[run][:lags] = False
+        usable[run][: 1 if run.start == 0 and padded else lags] = False
     return usable
 
 
@@ -31,6 +34,8 @@ def supported_rows(
     ``coef`` is (sources, lags), in deviations of the residual. The error allowed shrinks as evidence grows.
     """
     error = np.zeros(len(usable), np.float32)
+    early = np.cumsum((coef**2).sum(axis=0)[::-1])[::-1][: len(error)]
+    error[: len(early)] = early
     for source, response in zip(sources, coef, strict=True):
         if source in prepared.doubts:
             error[1:] += np.convolve(prepared.doubts[source], (response**2).astype(np.float32))[

@@ -57,22 +57,18 @@ def make_stationary(
     )
     if rest.var() < 1e-8 * calm.var():
         return Stationary(series, None, replace(transform, set_aside="a function of the clock"), 0)
-    slow = sum(fit.degree + fit.shifts for fit, _ in fits)
-    differenced = meter or (not discrete and has_unit_root(rest, slow + len(fits) - 1))
+    shifts = sum(fit.shifts for fit, _ in fits)
+    slow = shifts + sum(fit.degree for fit, _ in fits)
+    differenced = meter or (not discrete and has_unit_root(rest, slow + shifts + len(fits) - 1))
 
     baselines = [fit.baseline for fit, _ in fits]
-    cycles = [
-        cycle.name or f"{cycle.period:.4g}-sample" for baseline in baselines for cycle in baseline.cycles
-    ]
-    removed = [f"{name} cycle" for name in dict.fromkeys(cycles)]
+    removed = list(dict.fromkeys(cycle.label for baseline in baselines for cycle in baseline.cycles))
     if differenced or not (slow or (len(fits) > 1 and _levels_differ(baselines, rest))):
-        baselines = [Baseline(b.start, np.zeros(1), np.zeros(1), 0.0, b.cycles) for b in baselines if cycles]
+        baselines = [Baseline(b.start, np.zeros(1), np.zeros(1), 0.0, b.cycles) for b in baselines if removed]
         slow = 0
     else:
-        removed += ["trend"] * any(fit.degree for fit, _ in fits) + ["level shifts"] * any(
-            fit.shifts for fit, _ in fits
-        )
-        removed += ["each run's level"] * (len(fits) > 1)
+        parts = {"trend": slow > shifts, "level shifts": shifts > 0, "each run's level": len(fits) > 1}
+        removed += [part for part, present in parts.items() if present]
     transform = replace(
         transform, log=log, differenced=differenced, baselines=tuple(baselines), removed=tuple(removed)
     )

@@ -73,7 +73,7 @@ def start_clock(record: Record) -> tuple[Clock, np.ndarray]:
 def _times(record: Record) -> tuple[np.ndarray, bool]:
     index = record.frame.index
     if isinstance(index, pd.DatetimeIndex):
-        return index.values.astype("datetime64[us]").astype(np.int64) / 1e6, True
+        return index.asi8 / {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[index.unit], True
     if pd.api.types.is_numeric_dtype(index):
         return index.to_numpy(float), False
     return np.arange(len(index), dtype=float), False

@@ -28,10 +28,15 @@ def find_cycles(
             period, price = min(untried), 6.0
             name = untried.pop(period)
         else:
-            period, name, price, lines = spectrum.lowest_line(), "", np.log(span) + 5, lines + 1
+            period, name, price, lines = (
+                spectrum.lowest_line([cycle.period for cycle, _ in found]),
+                "",
+                np.log(span) + 5,
+                lines + 1,
+            )
         harmonics = spectrum.harmonics(period, price)
         if harmonics:
-            cycle = _fit(rest, positions, period, name, harmonics, 1, memory(rest))
+            cycle = fit_cycle(rest, positions, period, name, harmonics, 1, memory(rest))
             without = rest - cycle(positions)
             if misfit(rest) - misfit(without) > price + harmonics:
                 cycle = _drifting(cycle, without, positions, harmonics)[0]
@@ -46,7 +51,7 @@ def find_cycles(
     cycles, fitted = [], 0
     for cycle, harmonics in found:
         whole = rest + cycle(positions)
-        cycle = _fit(whole, positions, cycle.period, cycle.name, harmonics, 1, memory(rest))
+        cycle = fit_cycle(whole, positions, cycle.period, cycle.name, harmonics, 1, memory(rest))
         cycle, count = _drifting(cycle, whole - cycle(positions), positions, harmonics)
         rest, fitted = whole - cycle(positions), fitted + 2 * harmonics + count
         cycles.append(cycle)
@@ -58,7 +63,7 @@ def _drifting(cycle: Cycle, rest: np.ndarray, positions: np.ndarray, harmonics: 
     knots = min(int((positions[-1] - positions[0]) / (_DRIFT_PERIODS * cycle.period)) + 1, _MAX_KNOTS)
     best, count, lowest, phases = cycle, 0, misfit(rest) - 5, cycle.profiles.shape[1]
     for drifting in sorted({min(harmonics, 3), min(harmonics, _DRIFT_HARMONICS)} if knots > 1 else ()):
-        drift = _fit(rest, positions, cycle.period, cycle.name, drifting, knots, memory(rest), phases)
+        drift = fit_cycle(rest, positions, cycle.period, cycle.name, drifting, knots, memory(rest), phases)
         numbers = 2 * drifting * (knots - 1)
         cost = misfit(rest - drift(positions)) + numbers
         if cost < lowest:
@@ -79,7 +84,7 @@ def _whiten(series: np.ndarray, positions: np.ndarray, decay: float) -> tuple[np
     return white, at, decay
 
 
-def _fit(
+def fit_cycle(
     series: np.ndarray,
     positions: np.ndarray,
     period: float,
@@ -150,10 +155,16 @@ class _Spectrum:
             return 0
         return min(int(1.3 * (np.cumsum(np.minimum(ratios, 1e3) - 1.2).argmax() + 1)), most)
 
-    def lowest_line(self) -> float:
-        """The period of the lowest line, made exact by its harmonics; 0 if there is no line."""
+    def lowest_line(self, known: list[float]) -> float:
+        """The period of the lowest line, made exact by its harmonics; 0 if there is no line.
+
+        Side bands of the ``known`` periods are their drift, not cycles of their own.
+        """
         first, threshold = int(np.ceil(2.5 * self.size / self.span)), np.log(self.span) + 6
         lines = first + np.flatnonzero(self.ratio[first:] > threshold)
+        for period in known:
+            order = lines * (period / self.size)
+            lines = lines[(np.abs(order - np.rint(order)) > 0.5 / _DRIFT_PERIODS) | (order < 0.5)]
         for line in lines[:50]:  # a line stands out from its near neighbours too, as a hump does not
             if self.ratio[line] < threshold * np.median(self.ratio[max(line - 40, 1) : line + 40]) / np.log(
                 2

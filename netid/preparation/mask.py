@@ -100,7 +100,8 @@ def _beyond_chance(ties: np.ndarray, others: np.ndarray) -> np.ndarray:
     starts, lengths = stretches(ties)
     if len(others) < 10 or not len(starts):
         return np.zeros(len(ties), bool)
-    smallest = np.count_nonzero(others <= 1.5 * quantile(others, 0.005))
+    blocks = np.resize(others, (-(-len(others) // 64), 64))  # rounding may change along the record
+    smallest = np.count_nonzero(blocks <= 1.2 * blocks.min(axis=1, keepdims=True)) - len(blocks)
     if len(starts) > 2 * smallest + 5:
         return ties
     chance = min(max(len(starts), smallest / 2) / len(others), 0.95)

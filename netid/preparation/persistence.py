@@ -53,8 +53,10 @@ def misfit(series: np.ndarray) -> float:
     """Minus the log-likelihood, up to a constant, once the series' own past has explained what it can.
 
     A trend or a cycle is removed only if it lowers this: a wandering series is no reason to.
+    The errors are taken as Laplace, so that a few large ones do not decide.
     """
-    return 0.5 * len(series) * float(np.log(autoregression(series, 4).variance))
+    errors = np.convolve(series, np.append(1, -autoregression(series, 4).coef), "valid")
+    return len(series) * float(np.log(np.abs(errors - errors.mean()).mean() + 1e-300))
 
 
 def memory(series: np.ndarray) -> float:
@@ -65,16 +67,16 @@ def memory(series: np.ndarray) -> float:
 def has_unit_root(series: np.ndarray, fitted: int) -> bool:
     """The augmented Dickey-Fuller test, stricter for each term that was ``fitted`` and taken out before."""
     fit = autoregression(series, 5)
-    return fit.pull > -0.1 and fit.pull > -(4 + 0.2 * fitted) * fit.pull_error
+    return fit.pull > -0.1 and fit.pull > -(4 + 0.25 * fitted) * fit.pull_error
 
 
 def log_helps(series: np.ndarray) -> bool:
     """Whether a positive, persistent series has likelier (Laplace) steps after a logarithm."""
-    if series.min() <= 0 or memory(series) < 0.8:
+    if series.min() <= 0 or (decay := memory(series)) < 0.8:
         return False
     logs = np.log(series)
     gain = np.log(np.abs(np.diff(series)).mean() / np.abs(np.diff(logs)).mean()) - logs.mean()
-    return bool(gain * len(series) > 3 and gain > 0.002)
+    return bool(gain * len(series) > 3 and gain > (0.002 if decay > 0.99 else 0.05))
 
 
 def quantile(values: np.ndarray, share: float) -> float:

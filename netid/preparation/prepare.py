@@ -1,5 +1,6 @@
 """From a record to the arrays that the nodes are fitted to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from netid.preparation.fill import fill
 from netid.preparation.mask import is_discrete, mask_unmeasured
 from netid.preparation.persistence import memory
 from netid.preparation.redundancy import dependent, unusable
+from netid.preparation.shared_cycles import common_cycles, remove_too
 from netid.preparation.spikes import find_spikes, glitches
 from netid.preparation.transform import Transform
 from netid.records import Record
@@ -83,6 +85,21 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
             spikes[channel] = rows
         return replace(result.transform, set_aside=result.transform.set_aside or unusable(series, raw=True))
 
+    def align(channel: int) -> Transform:
+        transform = transforms[channel]
+        if transform.set_aside or (transform.differenced and channel not in levels):
+            return transform
+        series = levels.get(channel, values[channel])
+        known = ~np.isnan(series)
+        known[spikes.get(channel, positions[:0])] = False
+        for common in cycles:
+            transform, cycle, count = remove_too(series[known], positions[known], transform, *common)
+            if cycle is not None:
+                series -= (profile := cycle(positions))
+                values[channel, 1:] -= np.diff(profile) if transform.differenced else 0
+                fitted[channel] += count
+        return transform
+
     def finish(channel: int) -> Transform:
         transform, series, masked = transforms[channel], values[channel], spikes.get(channel, positions[:0])
         series[masked] = np.nan
@@ -110,6 +127,8 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
         for channel, reason in (dependent(values, usable, list(map(str, names))) if usable else {}).items():
             transforms[channel] = Transform(set_aside=reason)
         transforms = list(mapper(steady, channels))
+        if cycles := common_cycles(transforms, len(positions)):
+            transforms = list(mapper(align, channels))
         for channel in channels:
             if transforms[channel].set_aside:
                 values[channel] = np.nan
@@ -130,7 +149,8 @@ def describe_preparation(names: Sequence[Hashable], transforms: Sequence[Transfo
     channels = defaultdict(list)
     for name, transform in zip(names, transforms, strict=True):
         for action in transform.actions:
-            channels[action].append(str(name))
+            found = channels[re.sub(r"^[\d.e+]+-sample", "another", action)]
+            found += [] if found and found[-1] == str(name) else [str(name)]
     lines = []
     for action, found in channels.items():
         shown = len(found) if action.startswith("set aside") or len(found) <= 6 else 5

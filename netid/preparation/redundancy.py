@@ -47,15 +47,26 @@ def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[str])
         exact = np.flatnonzero(np.diag(np.linalg.cholesky(block)) ** 2 < _EXACT)
         if not len(exact):
             break
-        last = exact[0]
-        relation = np.append(np.linalg.solve(block[:last, :last], block[:last, last]), -1)
-        involved = np.abs(relation) > 0.01
-        signs, members = relation[involved] > 0, members[: last + 1][involved]
+        involved, relation = _shortest_relation(block[: exact[0] + 1, : exact[0] + 1])
+        signs, members = relation > 0, members[involved]
         total = members[signs][0] if signs.sum() == 1 else members[-1]
         parts = [names[order[member]] for member in members if member != total]
         listed = ", ".join(parts[:4]) + (f" and {len(parts) - 4} more" if len(parts) > 4 else "")
         reasons[int(order[total])], kept[total] = f"an exact combination of {listed}", False
     return reasons
+
+
+def _shortest_relation(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The fewest columns that, with the last, sum to about 0; and their coefficients."""
+    used, last = np.arange(len(gram) - 1), len(gram) - 1
+    while True:
+        inverse = np.linalg.inv(gram[np.ix_(used, used)])
+        coef = inverse @ gram[used, last]
+        needed = coef**2 / np.diag(inverse)
+        if needed.min() > _EXACT or len(used) == 1:
+            return np.append(used, last), np.append(coef, -1)
+        spare = max(np.count_nonzero(needed <= _EXACT) // 4, 1)
+        used = np.delete(used, np.argsort(np.abs(coef) + 1e9 * (needed > _EXACT))[:spare])
 
 
 def _gram_of_changes(series: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, int]:

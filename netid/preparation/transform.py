@@ -22,6 +22,16 @@ class Cycle:
     profiles: np.ndarray
     """Values at equally spaced phases, of shape (knots, phases)."""
 
+    @property
+    def label(self) -> str:
+        return f"{self.name or f'{self.period:.4g}-sample'} cycle"
+
+    @property
+    def harmonics(self) -> int:
+        """The order of the highest harmonic in the profile."""
+        sizes = np.abs(np.fft.rfft(self.profiles[0]))
+        return int(np.flatnonzero(sizes >= 1e-9 * sizes.max())[-1])
+
     def __call__(self, positions: np.ndarray) -> np.ndarray:
         phases = self.profiles.shape[1]
         place = positions % self.period * (phases / self.period)

@@ -63,6 +63,8 @@ class _Fitter:
         self.means = np.add.reduceat(series, self.edges[:-1]) / self.sizes
         centres = np.add.reduceat(positions, self.edges[:-1]) / self.sizes
         self.degrees = [degree for degree in _DEGREES if degree <= max(1, np.sqrt(len(series)) / 2.4)]
+        # A persistent series wanders by itself, and what it wanders by may drive other channels.
+        self.caution = 3.0 if memory(series) > 0.7 else 0.0
         self.smooth = self._basis(centres)
         self.knots = np.unique(np.rint(np.concatenate([positions[:1], centres, positions[-1:]])))
 
@@ -87,5 +89,10 @@ class _Fitter:
             slope = coef[-1] / (knots[-1] - knots[0]) if degree == 1 else 0.0
             baseline = Baseline(int(self.positions[0]), knots, at_knots[:, :used] @ coef, float(slope))
             cost = misfit(self.series - baseline(self.positions)) + price * degree + (2 * price + 6) * count
-            options.append((cost + 2 * (degree > 0), Trend(baseline, degree, count)))
+            options.append(
+                (
+                    cost + self.caution * (min(degree, 4) + count) + 2 * (degree > 0),
+                    Trend(baseline, degree, count),
+                )
+            )
         return min(options, key=lambda option: option[0])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,8 @@ _DECAYS = {
 _SLOW_DECAY = 0.96
 _SINGLE_LAG_SHARE = 0.4
 _NEWS_SHARE = 0.05
-_LEVEL_SHARE = 0.002  # small, since regressions on the levels of random walks look better than they are
+_LEVEL_SHARE = 0.04  # for the last level; those further back get less
+_LEVEL_LAGS = 4
 _RANK_CUT = 0.003
 _WEAKEST = 24.0  # signal energy in noise variances; a lower floor lets noise pass as weak links
 _LOUD = (30.0, 300.0, 1e4)
@@ -59,6 +60,11 @@ class Dictionary:
     def width(self) -> int:
         return self.lags + self.news + self.level
 
+    @cached_property
+    def by_level(self) -> np.ndarray:
+        """Which shapes act through the level, as a column."""
+        return np.array([[kernel.family == "level"] for kernel in self.kernels])
+
     def starting_prior(self) -> np.ndarray:
         """Prior weights, as (shapes, scales)."""
         scales = np.array([1.0] * 9 + [0.2] * len(_LOUD))
@@ -97,9 +103,13 @@ def dictionary(
     factors = [
         np.pad(_low_rank(kernel.factor(lags)), ((0, news + level), (0, 0))) for kernel in smooth + single
     ]
-    further = [Kernel("lag", delay=lags + column) for column in range(news + level)]
+    further = [Kernel("lag", delay=lags + column) for column in range(news)]
     factors += [kernel.factor(lags + news + level) for kernel in further]
-    prior = np.concatenate([prior, [_NEWS_SHARE] * news, [_LEVEL_SHARE] * level])
+    back = range(min(_LEVEL_LAGS, lags + 1) if level else 0, 0, -1)
+    for lag in back:  # an earlier level is the last one less the changes since
+        further.append(Kernel("level", delay=lag - 1))
+        factors.append(np.concatenate([-np.ones(lag - 1), np.zeros(lags + news - lag + 1), [1]])[:, None])
+    prior = np.concatenate([prior, [_NEWS_SHARE] * news, [_LEVEL_SHARE / lag for lag in back]])
     return Dictionary(lags, news, level, (*smooth, *single, *further), pack(factors), prior / prior.sum())
 
 

@@ -54,11 +54,13 @@ def refine(gram: np.ndarray, rows: float, dictionary: Dictionary, found: Atoms) 
         start = sum(ranks[:index])
         model = posterior(gram, np.concatenate(factors), np.repeat(members, ranks))
         block = block_without(model, released(model, start, start + ranks[index]), group)
-        grid = _decay_grid(kernel.family, kernel.correlation, kernel.delay, dictionary.lags, width)
-        place, lambdas[index] = _optimum(block, rows, grid)
-        if kernel.family == "lag":
-            factor = grid.basis
+        if kernel.family in ("lag", "level"):
+            factor = factors[index] / np.sqrt(lambdas[index])
+            lambdas[index] = _optimum(block, rows, Shapes(factor, np.arange(2), np.array([[0, width]])))[1]
         else:
+            place, lambdas[index] = _optimum(
+                block, rows, _decay_grid(replace(kernel, rho=1.0), dictionary.lags, width)
+            )
             kernels[index] = replace(kernel, rho=_rho(_LOGITS[0] + place * (_LOGITS[1] - _LOGITS[0])))
             factor = _unit_factor(kernels[index], dictionary.lags, width).T
         factors[index] = np.ascontiguousarray(factor) * np.sqrt(lambdas[index])
@@ -89,7 +91,7 @@ def _rho(logit: float) -> float:
 
 
 def _unit_factor(kernel: Kernel, lags: int, width: int) -> np.ndarray:
-    factor = kernel.factor(width if kernel.family == "lag" else lags)
+    factor = kernel.factor(lags)
     power = np.einsum("ij,ij->j", factor, factor)
     kept = power > 1e-10 * power.sum()
     padded = np.zeros((width, kept.sum()))
@@ -98,11 +100,8 @@ def _unit_factor(kernel: Kernel, lags: int, width: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=512)
-def _decay_grid(family: str, correlation: float, delay: int, lags: int, width: int) -> Shapes:
-    logits = _LOGITS[:1] if family == "lag" else _LOGITS
-    return pack(
-        [_unit_factor(Kernel(family, _rho(logit), correlation, delay), lags, width) for logit in logits]
-    )
+def _decay_grid(kernel: Kernel, lags: int, width: int) -> Shapes:
+    return pack([_unit_factor(replace(kernel, rho=_rho(logit)), lags, width) for logit in _LOGITS])
 
 
 @compiled

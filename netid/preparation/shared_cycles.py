@@ -1,0 +1,46 @@
+"""Taking a detailed cycle out of all channels alike.
+
+Fitting a profile also removes some of a channel's own movement. If a source keeps what its
+target has lost, the link between them no longer fits, and other channels make up the difference.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from netid.preparation.cycles import fit_cycle
+from netid.preparation.persistence import memory
+from netid.preparation.transform import Baseline, Cycle, Transform
+
+_COSTLY = 0.01  # numbers in a profile, as a share of the rows
+_COMMON = 0.25  # of the channels
+
+
+def common_cycles(transforms: Sequence[Transform], rows: int) -> list[tuple[float, str, int]]:
+    """Period, name and usual count of harmonics of the detailed cycles that many channels have."""
+    found = defaultdict(list)
+    for transform in transforms:
+        for cycle in transform.baselines[0].cycles if len(transform.baselines) == 1 else ():
+            found[cycle.period, cycle.name].append(cycle.harmonics)
+    usual = {
+        key: int(np.median(counts))
+        for key, counts in found.items()
+        if len(counts) >= max(_COMMON * len(transforms), 2)
+    }
+    return sorted((*key, count) for key, count in usual.items() if 2 * count > _COSTLY * rows)
+
+
+def remove_too(
+    series: np.ndarray, positions: np.ndarray, transform: Transform, period: float, name: str, harmonics: int
+) -> tuple[Transform, Cycle | None, int]:
+    """Fit a common cycle to a channel that has less of it. Also give the count of further numbers."""
+    baseline = transform.baselines[0] if transform.baselines else Baseline(0, np.zeros(1), np.zeros(1))
+    had = max((cycle.harmonics for cycle in baseline.cycles if cycle.period == period), default=0)
+    if had >= harmonics or len(transform.baselines) > 1 or len(series) < 6 * harmonics:
+        return transform, None, 0
+    cycle = fit_cycle(series, positions, period, name, harmonics, 1, memory(series))
+    baselines = (replace(baseline, cycles=(*baseline.cycles, cycle)),)
+    removed = tuple(dict.fromkeys([cycle.label, *transform.removed]))
+    return replace(transform, baselines=baselines, removed=removed), cycle, 2 * (harmonics - had)
