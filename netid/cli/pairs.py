@@ -4,8 +4,6 @@ import os
 import re
 from collections.abc import Collection
 
-import pandas as pd
-
 from netid.cli.options import split_list
 from netid.errors import InputError
 
@@ -31,6 +29,8 @@ def read_pairs(text: str, channels: Collection[str], option: str) -> list[tuple[
 
 def _read_table(path: str, channels: Collection[str], option: str) -> list[tuple[str, str]]:
     """The columns headed source and target, or else the first two."""
+    import pandas as pd
+
     try:
         with open(path, "rb") as file:
             table = pd.read_csv(file, header=None, dtype=str, keep_default_na=False, skipinitialspace=True)

@@ -102,7 +102,7 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
                 note("Compiling netid's inner loops. This happens once, and can take half a minute.")
 
         def on_end(self, compiling: event.Event) -> None:
-            pass
+            meter.stage_start = monotonic()  # compiling says nothing of the time left
 
     meter = _Meter()
     try:

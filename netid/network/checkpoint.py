@@ -11,6 +11,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+import pandas as pd
 
 from netid import __version__
 from netid.errors import InputError
@@ -31,8 +32,7 @@ def describe_job(
     """All that decides a result, each fact under the words that say that it differs."""
     frame, data = record.frame, hashlib.sha256()
     data.update(repr((list(frame.columns), record.runs, record.step, str(frame.index.dtype))).encode())
-    times = np.asarray(frame.index.values)
-    data.update(repr(times.tolist()).encode() if times.dtype == object else times.tobytes())
+    data.update(pd.util.hash_pandas_object(frame.index).to_numpy().data)
     for column in frame.to_numpy().T:
         data.update(np.where(np.isnan(column), np.nan, column).data)
     options = {**asdict(settings), "stability": stability}

@@ -5,11 +5,12 @@ import queue
 import time
 import uuid
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib.metadata import version
+from itertools import takewhile
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
@@ -42,9 +43,17 @@ def _unpack(packed: bytes) -> _Parcel:
     return _Parcel(pickle.loads(packed))
 
 
-def _work(function: Callable[..., list[Any]], batch: tuple, *parcels: _Parcel) -> _Parcel:
+def _work(function: Callable[..., list[Any]], shared: int, own: tuple, *parcels: _Parcel) -> _Parcel:
+    """The first ``shared`` parcels make the first argument; the other parcels and ``own`` follow it."""
+    items = tuple(parcel.content for parcel in parcels)
     with one_blas_thread():
-        return _Parcel(function(tuple(parcel.content for parcel in parcels), *batch))
+        return _Parcel(function(items[:shared], *items[shared:], *own))
+
+
+def _common_start(batches: Iterable[tuple]) -> tuple:
+    """The leading arguments that are one object in all batches, such as a round's background."""
+    columns = takewhile(lambda items: all(item is items[0] for item in items), zip(*batches, strict=True))
+    return tuple(items[0] for items in columns)
 
 
 class Cluster:
@@ -68,10 +77,11 @@ class Cluster:
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                parcels = self._share(shared)
+                common = _common_start(batches.values())
+                parcels, work = self._share(shared + common), partial(_work, function, len(shared))
                 places = {
-                    self.client.submit(partial(_work, function, batch), *parcels, key=(name, place)): place
-                    for place, batch in batches.items()
+                    self.client.submit(partial(work, batch[len(common) :]), *parcels, key=(name, i)): i
+                    for i, batch in batches.items()
                 }
             self._running = list(places)
             for future in places:

@@ -59,6 +59,7 @@ def test_another_job_is_refused_and_harms_nothing(frame, tmp_path, monkeypatch):
     for data, options, words in [
         (changed, {}, "other data"),
         (small.rename(columns=str.upper), {}, "other data"),
+        (small.set_axis(small.index + 1), {}, "other data"),
         ([small[:150], small[150:]], {}, "other data"),
         (small, {"fdr": 0.1}, "another fdr"),
         (small, {"forbid": [("c0", "c1")]}, "forbid"),
