@@ -88,7 +88,7 @@ class Dynamics:
         sizes = np.sqrt(np.maximum(covariance.diagonal(), 1e-12))
         matrix, (intercept, deviations) = np.zeros((count, lags, count)), np.zeros((2, count))
         filters = coef[:-1].reshape(len(used), lags, -1)[:, ::-1].T * scales[:, :, None] / scales[:, 0]
-        matrix[np.ix_(used, range(lags), used)], correlation = filters, np.eye(count)
+        matrix[np.ix_(used, np.arange(lags), used)], correlation = filters, np.eye(count)
         intercept[used], deviations[used] = coef[-1] * scales[:, 0], sizes * scales[:, 0]
         correlation[np.ix_(used, used)] = (covariance / np.outer(sizes, sizes)).clip(-1, 1)
         np.fill_diagonal(correlation, 1)

@@ -1,6 +1,6 @@
 """Forecasts of every channel, with intervals."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
 from statistics import NormalDist
@@ -89,7 +89,7 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     names, index = record.frame.columns, future_index(record, steps)
     mean, lower, upper = (pd.DataFrame(band, index, names) for band in bands)
     past = record.frame.iloc[record.runs[-1]].iloc[-len(history.positions) :]
-    return Forecast(mean, lower, upper, float(level), past, (*notes, *_notes(network.channels, history)))
+    return Forecast(mean, lower, upper, float(level), past, (*notes, *_notes(network, record, history)))
 
 
 def check_options(steps: Any, level: Any) -> int:
@@ -120,7 +120,7 @@ def _levels(
     )
     silence = history.silence
     variances = _variances(dynamics, history, steps + int(silence.max()))
-    reach = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variances)
+    reach = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variances) * history.optimism
     factors = np.ones((steps, count))
 
     first = min(dynamics.lags, rows // 4)
@@ -205,8 +205,13 @@ def _keep_identities(network: Network, history: History, bands: np.ndarray) -> N
             )
 
 
-def _notes(names: Sequence[Hashable], history: History) -> Iterator[str]:
-    silence, rows = history.silence, len(history.positions)
+def _notes(network: Network, record: Record, history: History) -> Iterator[str]:
+    names, silence, rows = network.channels, history.silence, len(history.positions)
+    dated = isinstance(record.frame.index, pd.DatetimeIndex)
+    if dated != network.clock.dated and any(transform.baselines for transform in history.transforms):
+        yield "Only one of the data and the network has dates, so the data was taken to start as the fit did."
+    elif dated and history.positions[-1] < network.clock.anchors[-1]:
+        yield "The network was fitted to rows after this origin, so this is no test of its accuracy."
     if history.doubted:
         yield f"Taken for a glitch in the last rows, and ignored: {listed(history.doubted)}."
     if late := [name for name, gap in zip(names, silence, strict=True) if 0 < gap < rows]:

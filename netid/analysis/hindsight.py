@@ -39,6 +39,7 @@ class Hindsight:
         self.measured, self.levels = history.measured[:, first:], history.levels[:, first:]
         self.baseline, self.count = baseline, self.levels.shape[1]
         self.period = leading_period(history, self.count)
+        self.optimism = np.where(history.fitted[first:], history.optimism[:, None], 1)
         fading = np.exp(np.arange(self.count) / _MEMORY)
         self.recency = fading / fading.mean()
         errors = self._errors(predicted, 1)[0]
@@ -76,6 +77,7 @@ class Hindsight:
 
         freedom = np.minimum((freedom + shared_freedom) / np.maximum(rows, 1), 0.5)
         sizes = np.abs(errors - own - shared) * known / (1 - freedom[:, None])
+        sizes[:, :-horizon] *= self.optimism[:, horizon:]
         reach = self._reach(sizes, known, rows, horizon, level)
         return Lesson(unit[:, 0] * (own + shared)[:, -1].clip(-bound, bound), unit[:, 0] * reach, rows)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from netid.analysis.dynamics import Dynamics
 from netid.network.result import Network
+from netid.nodes.model import NodeModel
 from netid.preparation.persistence import typical_step
 from netid.preparation.spikes import find_spikes, glitches
 from netid.preparation.transform import Baseline, Cycle, Transform
@@ -14,6 +15,7 @@ from netid.records import Record
 
 _ROWS = (600, 3000)  # the window: as long as _CELLS allows, within these bounds
 _CELLS = 300_000
+_NUMBERS_IN_FILTER = 2  # under its prior, about a size and a shape
 _UNSETTLED = 2  # in the last two rows, a glitch looks like the start of a real change
 
 
@@ -31,6 +33,10 @@ class History:
     """Levels, with the network's predictions in the gaps."""
     prepared: np.ndarray
     """The prepared series, filled alike, after ``lags`` more rows of zeros."""
+    optimism: np.ndarray
+    """For each channel, how much larger its errors are on new rows than on those that it was fitted to."""
+    fitted: np.ndarray
+    """The rows that the network was fitted to."""
     doubted: list[Hashable]
     """The channels with a value in the last rows that was taken for a glitch."""
 
@@ -50,7 +56,7 @@ def recent_history(network: Network, dynamics: Dynamics, record: Record) -> Hist
         for transform, series in zip(network.transforms.values(), values, strict=True)
     ]
     measured = np.array([t.level(series, positions) for t, series in zip(transforms, values, strict=True)])
-    doubted = [] if network.settings.raw else _mask_glitches(measured)
+    doubted = [] if network.settings.raw else [network.channels[i] for i in _mask_glitches(measured)]
     differenced = np.array([transform.differenced for transform in transforms])
     centers = np.array([transform.center for transform in transforms])
     prepared = np.where(differenced[:, None], np.diff(measured, prepend=np.nan), measured) - centers[:, None]
@@ -65,8 +71,19 @@ def recent_history(network: Network, dynamics: Dynamics, record: Record) -> Hist
         np.copyto(now, predicted + dynamics.intercept, where=np.isnan(now))
         reached = now + centers + differenced * (levels[:, row - 1] if row else first)
         np.copyto(levels[:, row], reached, where=np.isnan(measured[:, row]))
-    names = network.channels
-    return History(transforms, positions, values, measured, levels, filled.T, [names[i] for i in doubted])
+    optimism = np.array([*map(_optimism, network.nodes.values(), transforms)])
+    fitted = (positions >= 0) & (positions <= max(network.clock.anchors[-1], network.rows - 1))
+    return History(transforms, positions, values, measured, levels, filled.T, optimism, fitted, doubted)
+
+
+def _optimism(node: NodeModel, transform: Transform) -> float:
+    """The root of Akaike's final prediction error, counting the numbers in the cycles and in the filters."""
+    numbers = 1 + _NUMBERS_IN_FILTER * len(node.sources)
+    for cycle in transform.baselines[0].cycles if transform.baselines else ():
+        waves = np.abs(np.fft.rfft(cycle.profiles[0]))
+        numbers += 2 * np.count_nonzero(waves > 1e-6 * waves.max())
+    share = min(numbers / node.diagnostics.rows, 0.5) if node.diagnostics.rows else 0.0
+    return float(np.sqrt((1 + share) / (1 - share)))
 
 
 def _window(network: Network, record: Record, rows: int) -> tuple[np.ndarray, np.ndarray]:

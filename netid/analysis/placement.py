@@ -73,7 +73,7 @@ def place(
     among
         The only further channels that may be sensors.
     targets
-        The channels to reconstruct; by default all.
+        The channels to reconstruct; by default all. Those named are no sensors, unless ``among`` has them.
 
     Examples
     --------
@@ -87,12 +87,13 @@ def place(
     names, values = list(record.frame.columns), np.array(record.frame.to_numpy().T, order="C")
     reasons = [unusable(series, raw=False) for series in values]
     kept = [] if keep is None else _usable(names, reasons, keep, "keep")
-    allowed = sorted({*kept, *_usable(names, reasons, among, "among")})
-    wanted = _usable(names, reasons, targets, "targets")
-    if (most := len(allowed) - (set(wanted) <= set(allowed) and len(wanted) > 1)) < 1 or len(
-        {*allowed, *wanted}
-    ) < 2:
+    wanted, free = _usable(names, reasons, targets, "targets"), _usable(names, reasons, among, "among")
+    if among is None:
+        free = [channel for channel in free if channel not in wanted] or free
+    allowed = sorted({*kept, *free})
+    if len({*allowed, *wanted}) < 2:
         raise InputError("Placement needs at least two channels that vary. Add columns or files.")
+    most = len(allowed) - (set(wanted) == set(allowed))
     count = whole_number("count", count, max(len(kept), 1), max(most, len(kept)))
     lags, folds = _lags_and_folds(record, count, lags)
 
@@ -193,7 +194,7 @@ def _reconstruct(
     def held_out(sensors: int, ridge: float) -> np.ndarray:
         used, (squares, counts) = slice(1 + sensors * width), np.zeros((2, len(targets)))
         for fitted, fold in SPLITS:
-            matrix, part = sum(grams[other] for other in fitted), parts[fold]
+            matrix, part = np.sum([grams[other] for other in fitted], axis=0), parts[fold]
             matrix = (matrix + ridge * matrix[0, 0] * prior)[used, used]
             coef = np.linalg.solve(matrix, sum(crosses[other][used] for other in fitted))
             squares += np.sum(known[:, part] * (targets[:, part] - coef.T @ columns[used, part]) ** 2, axis=1)

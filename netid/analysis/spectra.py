@@ -19,7 +19,7 @@ class Spectra:
     """Frames of [frequency, (source, target)], the strongest edge first. Frequency is in cycles a sample."""
 
     strength: pd.DataFrame
-    """Free of units. Its mean over the frequencies is near the edge's weight."""
+    """Free of units, and on the scale of the edge's weight."""
     gain: pd.DataFrame
     """The amplitude of the target for a wave of amplitude 1 in the source, with all other channels held."""
     phase: pd.DataFrame

@@ -113,7 +113,7 @@ def decompose(dynamics: Dynamics, names: Sequence[Hashable], horizon: int) -> Sp
                 explained[-1] += first**2
                 variance += np.einsum("ij,ij->i", first, second)
         parts = np.hstack(explained)[active].T / variance[active]
-    notes, kept = growth_notes(dynamics, parts), [names[place] for place in active]
+    notes, kept = growth_notes(dynamics, parts), [names[place] for place in active.tolist()]
     frame = pd.DataFrame(parts, labels(kept, "source"), labels(kept, "target"))
     return Spillovers(frame, horizon, _total(dynamics.correlation[np.ix_(active, active)] ** 2), notes)
 

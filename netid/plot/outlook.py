@@ -66,7 +66,8 @@ def placement(result: "Placement", ax: Axes | None = None) -> Axes:
     ax.plot(errors.index, errors, "o-", color=colors.POSITIVE, markersize=4, clip_on=False)
     named = len(result.sensors) <= _MOST_NAMES
     for count, name in enumerate(map(shown, result.sensors) if named else (), 1):
-        style = literal(name) | {"rotation": 35 if len(errors) <= 12 else 70, "rotation_mode": "anchor"}
+        style = literal(name)
+        style.update(rotation=35 if len(errors) <= 12 else 70, rotation_mode="anchor")
         ax.annotate(name, (count, errors[count]), (3, 6), textcoords="offset points", size=9, **style)
     ax.set(xlabel="sensors", ylabel="held-out error, as a share of the variance")
     ax.set(xlim=(0, 1.2 * len(result.sensors)), ylim=(0, 1.15 * np.nanmax(errors)))

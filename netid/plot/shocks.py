@@ -58,7 +58,7 @@ def spillovers(result: "Spillovers", ax: Axes | None = None) -> Axes:
     shares, names = result.shares.to_numpy()[np.ix_(kept, kept)], [shown(n) for n in sums.index[kept]]
     side = 4.5 + 0.2 * len(kept)
     ax = new_axes(ax, (side + 1.2, side))
-    across = np.ma.masked_array(shares, np.eye(len(kept)))
+    across = np.ma.masked_array(shares, np.eye(len(kept), dtype=bool))
     norm = PowerNorm(0.5, 0, max(across.max(), 1))
     image = ax.imshow(across, _SHARES.with_extremes(bad="#eeeeee"), norm, interpolation="none")
     ax.figure.colorbar(image, ax=ax, shrink=0.6, label="% of the target's forecast-error variance")
@@ -83,7 +83,7 @@ def spectra(
     for edge in edges or ():
         if tuple(edge) not in present:
             raise InputError(f"{edge!r} is not an edge. Give (source, target) pairs from network.edges.")
-    chosen = [tuple(edge) for edge in edges or present[: len(_LINES)]]
+    chosen = [(source, target) for source, target in edges or present[: len(_LINES)]]
     ax = new_axes(ax, (10, 4.2))
     pace, unit = lag_axis(result.step)
     periods, lines = pace / result.strength.index.to_numpy(), []

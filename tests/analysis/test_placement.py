@@ -84,6 +84,7 @@ def test_keep_among_targets_runs_and_no_lags():
     assert netid.place(frame, 2, keep="a3").sensors[0] == "a3"
     assert sorted(netid.place(frame, 2, among=["a1", "a2", "b1"]).sensors) == ["a1", "b1"]
     assert netid.place(frame, 1, targets=["c2", "c3"], among=["a", "b", "c"]).sensors == ["c"]
+    assert netid.place(frame, 1, targets="b1").sensors == ["b"]
     assert sorted(netid.place([frame.iloc[:300], frame.iloc[300:]], 3).sensors) == ["a", "b", "c"]
     assert netid.place(frame, 3, lags=0).errors["error"].iloc[-1] > 0.7
 

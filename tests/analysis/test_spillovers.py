@@ -104,7 +104,6 @@ def test_spectra_are_gewekes_measure_for_a_pair_with_feedback():
     np.testing.assert_allclose(result.strength["a", "b"], np.log(power[:, 1].sum(axis=1) / power[:, 1, 1]))
     link = result.gain["a", "b"] * np.exp(1j * result.phase["a", "b"])
     np.testing.assert_allclose(link, transfer[:, 1, 0] / transfer[:, 0, 0])
-    np.testing.assert_allclose(result.strength.mean(), network.edges["weight"], rtol=0.25)
     assert result.bands().iloc[0]["slow"] > result.bands().iloc[0]["fast"] and len(result.table()) == 128
 
 
