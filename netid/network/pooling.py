@@ -7,7 +7,7 @@ import numpy as np
 from netid.nodes.task import Finding
 
 _PSEUDO_COUNTS = 10.0
-_ROUNDS = 25
+_ROUNDS = 15
 
 
 def starting_share(channels: int) -> float:
@@ -37,7 +37,7 @@ def pool(findings: Sequence[Finding], start: np.ndarray, share: float) -> tuple[
         cells = ((linked / factors).astype(np.float32) @ ratios).reshape(
             start.shape
         ) * prior + _PSEUDO_COUNTS * start
-        prior = np.outer(cells.sum(axis=1), cells.sum(axis=0)) / cells.sum() ** 2
+        prior = cells.sum(axis=1)[:, None] * cells.sum(axis=0) / cells.sum() ** 2
         share = min((links + 1) / pairs, 0.5)
     return prior, float(share)
 
@@ -50,7 +50,7 @@ def log_odds(finding: Finding, prior: np.ndarray, share: float) -> np.ndarray:
     odds = finding.rough.astype(float) + base
     outside = np.minimum(np.logaddexp(factors + base, finding.rivalry), 0)
     odds[finding.listed] = np.where(
-        np.isin(finding.listed, finding.members), factors + base + finding.rivalry, outside
+        (finding.listed[:, None] == finding.members).any(axis=1), factors + base + finding.rivalry, outside
     )
     return odds
 

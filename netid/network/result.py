@@ -89,11 +89,16 @@ class Network:
         kinds = {
             k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")
         }
-        rows = [row for node in self.nodes.values() for row in node.links()]
-        table = pd.DataFrame(rows, columns=["source", "target", *kinds]).astype(kinds)
+        rows = sorted(
+            (row for node in self.nodes.values() for row in node.links()), key=lambda row: -row["weight"]
+        )
+        ends = {end: pd.Series([row[end] for row in rows]) for end in ("source", "target")}
+        table = pd.DataFrame(
+            ends | {name: np.array([row[name] for row in rows], kind) for name, kind in kinds.items()}
+        )
         if self.stability:
             table["stability"] = [self.stability[row["source"], row["target"]] for row in rows]
-        return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+        return table
 
     @cached_property
     def graph(self) -> "nx.DiGraph":

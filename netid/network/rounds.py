@@ -1,7 +1,7 @@
 """The default method, round by round: search, set the horizon, allow for the background, pool, choose, refit."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from netid.nodes.screen import Screen
 from netid.nodes.task import Background, Finding, Round, Task
 from netid.regression.dictionary import dictionary
 
+_SHORT_RECORD = 400  # rows; below this, many links are near the threshold, and exact evidence is cheap
 _BATCH = 32
 _BATCH_CELLS = 1 << 21
 
@@ -52,18 +53,15 @@ def run_default(
     def start(lags: int, background: Background) -> Round:
         news = 0 if background.news is None else min(NEWS_LAGS, lags)
         words = dictionary(lags, settings.families, bool(prepared.levels), news)
-        return Round(words, words.starting_prior(), share, background)
+        thorough = alone or background.diffuse is not None or prepared.values.shape[1] < _SHORT_RECORD
+        return Round(words, words.starting_prior(), share, background, thorough)
 
     def learn() -> Round:
         if alone:
             return this
         prior, learnt = pool(findings, this.dictionary.starting_prior(), share)
-        return Round(
-            this.dictionary,
-            prior,
-            min(learnt, share) if this.background.diffuse is not None else learnt,
-            with_news(this.background, findings),
-        )
+        learnt = learnt if this.background.diffuse is None else min(learnt, share)
+        return replace(this, prior=prior, share=learnt, background=with_news(this.background, findings))
 
     nothing = [None] * len(targets)
     this, shocks = start(lags, Background()), list[np.ndarray | None](nothing)

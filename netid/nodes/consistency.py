@@ -2,9 +2,10 @@
 
 import numpy as np
 
-_BLOCKS = (12, 40, 160)
+from netid.compiled import compiled
 
 
+@compiled
 def inflation(outputs: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """By what factor the model overstates the evidence for each source; at least 1.
 
@@ -12,21 +13,41 @@ def inflation(outputs: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -
     its products with the residuals are independent from row to row. Where their sums over blocks
     of rows scatter more than that (a cluster-robust variance), the evidence is worth so much less.
     """
-    rows = len(residuals)
-    noise = weights @ residuals**2 / np.count_nonzero(weights)
-    worst = np.ones(len(outputs))
-    for source, output in enumerate(outputs):
-        output = output - weights @ output / weights.sum()
-        products, expected = weights * output * residuals, noise * weights * output**2
-        for count in (*(count for count in _BLOCKS if 4 * count <= rows), rows):
-            edges = np.arange(count) * rows // count
-            sums, shares = np.add.reduceat(products, edges), np.add.reduceat(expected, edges)
-            total = shares.sum() + 1e-300
-            concentration = min((shares / total) @ (shares / total), 0.9)
-            # The scatter between neighbours leaves out a link's slow changes of strength.
-            ratio = min(sums @ sums, 0.55 * np.sum(np.diff(sums) ** 2)) / (total * (1 - concentration))
-            worst[source] = max(worst[source], ratio / (1 + 2 * np.sqrt(2 * concentration)))
+    rows, noise, used = len(residuals), 0.0, 0
+    for t in range(rows):
+        noise += weights[t] * residuals[t] ** 2
+        used += weights[t] > 0
+    worst, products, expected = np.ones(len(outputs)), np.zeros(rows + 1), np.zeros(rows + 1)
+    for source in range(len(outputs)):
+        mean = 0.0
+        for t in range(rows):
+            mean += weights[t] * outputs[source, t] / used
+        for t in range(rows):  # running sums
+            output = outputs[source, t] - mean
+            products[t + 1] = products[t] + weights[t] * output * residuals[t]
+            expected[t + 1] = expected[t] + weights[t] * output**2 * (noise / used)
+        for count in (12, 40, 160, rows):
+            if count == rows or 4 * count <= rows:
+                worst[source] = max(worst[source], _excess(products, expected, count))
     return worst
+
+
+@compiled
+def _excess(products: np.ndarray, expected: np.ndarray, count: int) -> float:
+    """The scatter of so many blocks over what the model expects, less two standard errors."""
+    total, size = expected[-1] + 1e-150, (len(products) - 1) / count
+    scatter = between = concentration = last = 0.0
+    start = 0
+    for block in range(count):
+        stop = int((block + 1) * size + 1e-6)
+        this = products[stop] - products[start]
+        scatter += this**2
+        between += (this - last) ** 2 * (block > 0)
+        concentration += (expected[stop] - expected[start]) ** 2
+        start, last = stop, this
+    concentration = min(concentration / total**2, 0.9)
+    # The scatter between neighbours leaves out a link's slow changes of strength.
+    return min(scatter, 0.55 * between) / (total * (1 - concentration) * (1 + 2 * np.sqrt(2 * concentration)))
 
 
 def temper(drops: np.ndarray, factor: float) -> np.ndarray:

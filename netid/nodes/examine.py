@@ -15,8 +15,9 @@ from netid.regression.evidence import weigh
 from netid.regression.ridge import absorb
 from netid.regression.search import Problem, search, stack
 
-_FEWEST, _MOST = 6, 24  # sources on a short list, besides earlier parents
-_ALL_COLUMNS = 500  # all sources are listed if they take no more columns than this
+_FEWEST, _MOST = 3, 24  # sources on a short list, besides earlier parents
+_HOPE = -3.5  # the rough log-odds that put a source on it
+_ALL_COLUMNS, _THOROUGH_COLUMNS = 100, 900  # all sources are listed if they take no more columns than this
 _OVERLAP = 30
 _STRONG = 10.0  # the drop of a parent that a diffuse background is fitted beside
 _TRUSTED = 2  # parents of a plain search that a diffuse background is first fitted beside
@@ -81,7 +82,7 @@ def pose(
     anchored: bool = False,
 ) -> Problem:
     """The regression of one target. Groups marked in ``links`` take ``prior``, the others the starting one."""
-    priors = np.log(np.stack([dictionary.starting_prior(), prior])) - _level_price(dictionary, anchored)
+    priors = np.log(np.array([dictionary.starting_prior(), prior])) - _level_price(dictionary, anchored)
     return Problem(
         gram, rows, dictionary.shapes, scales(rows), priors, links.astype(np.int64), odds, _ANCHOR * anchored
     )
@@ -103,14 +104,24 @@ def _overlapping(prepared: Prepared, weights: np.ndarray) -> np.ndarray:
     return counts >= max(min(_OVERLAP, weights.shape[1] // 4), MIN_ROWS)
 
 
-def short_list(required: np.ndarray, width: int, scores: np.ndarray, before: Finding | None) -> np.ndarray:
+def short_list(
+    required: np.ndarray,
+    width: int,
+    scores: np.ndarray,
+    before: Finding | None,
+    share: float,
+    thorough: bool = False,
+) -> np.ndarray:
     """The sources whose evidence is worked out exactly. A score of NaN rules a source out."""
     ranked = np.argsort(-scores)[: np.count_nonzero(~np.isnan(scores))]
-    if (len(ranked) + 1) * width <= _ALL_COLUMNS:
+    if len(scores) * width <= (_THOROUGH_COLUMNS if thorough or width <= 3 else _ALL_COLUMNS):
         return ranked
-    most = max(_FEWEST, min(_MOST, 40 * _MOST // width))
-    listed = np.arange(len(ranked)) < np.clip(np.count_nonzero(scores > 0.5), _FEWEST, most)
-    return ranked[listed | required[ranked] | np.isin(ranked, [] if before is None else before.members)]
+    kept, fewest = required.copy(), _FEWEST * (3 if thorough else 1)
+    hopeful = np.count_nonzero(scores > _HOPE - np.log(share))
+    kept[ranked[: max(fewest, min(hopeful, _MOST, 40 * _MOST // width))]] = True
+    if before is not None:
+        kept[before.members[before.members < len(kept)]] = True
+    return ranked[kept[ranked]]
 
 
 def _decide(
@@ -123,7 +134,7 @@ def _decide(
     shock: np.ndarray | None,
 ) -> Finding:
     prepared, dictionary, channels = task.prepared, this.dictionary, len(scores)
-    listed = short_list(task.required[:, target], dictionary.width, scores, before)
+    listed = short_list(task.required[:, target], dictionary.width, scores, before, this.share, this.thorough)
     weights = weights.astype(float)
     tables = np.zeros((len(listed), *this.prior.shape), np.float32)
     rough = rough_evidence(scores).astype(np.float32)
@@ -176,7 +187,9 @@ def _decide(
     residuals = goal - outputs[0]
     residuals -= weights @ residuals / weights.sum()
     tables[:] = evidence.tables[1 : 1 + len(listed)] - _level_price(dictionary, problem.anchor > 0)
-    for parent, factor in zip(parents, inflation(outputs[1:], residuals, weights), strict=True):
+    for parent, factor in zip(
+        parents, inflation(outputs[1:].astype(np.float32, copy=False), residuals, weights), strict=True
+    ):
         tables[parent - 1] = temper(tables[parent - 1], factor)
     residuals = np.where(weights > 0, residuals + (design.series[0] - goal), 0).astype(np.float32)
     rivalry, coef = evidence.rivalry[1 : 1 + len(listed)], evidence.coef[members]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from netid.nodes.task import Finding
+from netid.preparation.persistence import quantile
 from netid.preparation.prepare import Prepared
 
 _START = 10
@@ -82,7 +83,7 @@ def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, findings: 
             np.sqrt(prepared.values.shape[1]) * allowed[:, targets[start : start + 32]].T
         )
         for pair in cross[:, cross.max(axis=0) > threshold].T:
-            if pair.max() > threshold * np.median(pair) / 0.7:  # a peak, not a cycle or a drift
+            if pair.max() > threshold * quantile(pair, 0.85) / 1.5:  # a peak, not a cycle or a drift
                 delay = max(delay, lags + 1 + int(pair.argmax()))
     return delay
 

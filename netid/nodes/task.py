@@ -43,6 +43,8 @@ class Round:
     share: float
     """The prior probability of a link."""
     background: Background = field(default_factory=Background)
+    thorough: bool = False
+    """Whether to list many sources: screening is least to be trusted where they are much alike."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,7 +88,10 @@ def _straight(series: np.ndarray) -> np.ndarray:
         inside = np.count_nonzero(known <= tolerance)
         if inside > 8 * (np.count_nonzero(known <= 2 * tolerance) - inside) + 3:
             flat[1:-1] = (bends <= tolerance) & (np.abs(steps[1:]) > tolerance)
-            return _beyond_chance(flat, known[known > tolerance])
+            flat = _beyond_chance(flat, known[known > tolerance])
+            if flat.sum() > 0.3 * len(known):  # then the level stretches are interpolated too
+                flat[1:-1] = bends <= tolerance
+            break
     return flat
 
 

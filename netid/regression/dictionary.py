@@ -23,6 +23,7 @@ _LEVEL_LAGS = 4
 _RANK_CUT = 0.003
 _WEAKEST = 24.0  # signal energy in noise variances; a lower floor lets noise pass as weak links
 _LOUD = (30.0, 300.0, 1e4)
+_SCALE_PRIOR = np.array([1.0] * 9 + [0.2] * len(_LOUD)) / (9 + 0.2 * len(_LOUD))
 
 
 class Shapes(NamedTuple):
@@ -67,8 +68,7 @@ class Dictionary:
 
     def starting_prior(self) -> np.ndarray:
         """Prior weights, as (shapes, scales)."""
-        scales = np.array([1.0] * 9 + [0.2] * len(_LOUD))
-        return np.outer(self.weights, scales / scales.sum())
+        return self.weights[:, None] * _SCALE_PRIOR
 
 
 @lru_cache(maxsize=256)

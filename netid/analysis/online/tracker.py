@@ -98,7 +98,7 @@ class Tracker:
         required, before = self._required[:, target], self._findings.get(target)
         scores = np.where(self._candidates[:, target], self._promised[:, target], np.nan)
         hopeful = (scores > floor) | required | (self.odds[:, target] > 0) | self._members[:, target]
-        listed = short_list(required, self._words.width, np.where(hopeful, scores, np.nan), before)
+        listed = short_list(required, self._words.width, np.where(hopeful, scores, np.nan), before, self._share)
         sources = np.append(target, listed)
         odds = np.append(np.inf, np.where(required[listed], np.inf, np.log(self._share / (1 - self._share))))
         rows = moments.rows[target] - 1
