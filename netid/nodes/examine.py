@@ -113,7 +113,8 @@ def short_list(
     thorough: bool = False,
 ) -> np.ndarray:
     """The sources whose evidence is worked out exactly. A score of NaN rules a source out."""
-    ranked = np.argsort(-scores)[: np.count_nonzero(~np.isnan(scores))]
+    ranked = np.flatnonzero(~np.isnan(scores))
+    ranked = ranked[np.argsort(-scores[ranked])]
     if len(scores) * width <= (_THOROUGH_COLUMNS if thorough or width <= 3 else _ALL_COLUMNS):
         return ranked
     kept, fewest = required.copy(), _FEWEST * (3 if thorough else 1)

@@ -82,9 +82,13 @@ def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, findings: 
         cross = np.abs(cross) * (
             np.sqrt(prepared.values.shape[1]) * allowed[:, targets[start : start + 32]].T
         )
-        for pair in cross[:, cross.max(axis=0) > threshold].T:
-            if pair.max() > threshold * quantile(pair, 0.85) / 1.5:  # a peak, not a cycle or a drift
-                delay = max(delay, lags + 1 + int(pair.argmax()))
+        for place, source in np.argwhere(cross.max(axis=0) > threshold):
+            pair = cross[:, place, source]
+            lag = lags + 1 + int(pair.argmax())
+            if lag > delay and pair.max() > threshold * quantile(pair, 0.85) / 1.5:  # a peak, not a cycle
+                products = findings[start + place].residuals[lag:] * prepared.values[source, :-lag]
+                if abs(products.sum()) > threshold * np.linalg.norm(products):  # nor a few loud rows
+                    delay = lag
     return delay
 
 
