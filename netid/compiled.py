@@ -10,5 +10,5 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def compiled(function: _Function) -> _Function:
     """Compile on first use and cache on disk. The loop releases the GIL, and keeps NaN and infinity."""
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-    return cast(_Function, numba.njit(cache=True, no_cfunc_wrapper=True, **options)(function))
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+    return cast(_Function, jit(function))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from netid.errors import InputError
-from netid.network.background import unit_rows
+from netid.network.components import unit_rows
 from netid.network.knowledge import candidates, locate
 from netid.network.memory import check_memory
 from netid.network.result import Network

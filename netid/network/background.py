@@ -1,7 +1,7 @@
-"""What the channels share without any of them causing it: unmeasured drivers and common shocks.
+"""Allowing for unmeasured drivers, which make every channel a proxy for every other.
 
-Both show as large eigenvalues of the correlation matrix of the residuals. A measured hub or a dense
-network leaves none, since its links explain what it shares.
+They show as shocks that the residuals of a plain search share. A measured hub or a dense network
+leaves none, since its links explain what it shares.
 """
 
 from collections.abc import Sequence
@@ -9,83 +9,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from netid.network.components import leading, shared_directions, unit_rows
 from netid.nodes.design import Design
 from netid.nodes.task import Background, Finding
 from netid.nodes.weights import innovations
 from netid.preparation.prepare import Prepared
 
 NEWS_LAGS = 3
-_MAX_FACTORS = 8
+_TOLL = 3.2  # log-odds for each unit of log(1 + the drop of the diffuse background)
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
 _TIE_CLASSES = (0.5, 0.75, 0.88, 0.94)  # quantiles
 _DIFFUSE_LAGS, _DIFFUSE_DECAY, _DIFFUSE_RANK = 4, 0.6, 128
 _CROWD, _CROWDING = 3, 0.3  # the background is diffuse if channels have this many parents beyond so many
-import os
-
-_TOLL = float(os.environ.get("TOLL", 3))
-_LEAK = float(
-    os.environ.get("LEAK", 0.35)
-)  # the share of a missed link's z-score that may pass to another channel with its shocks
-
-
-def unit_rows(series: Sequence[np.ndarray]) -> np.ndarray:
-    """Series as rows of norm 1 in single precision, outliers clipped."""
-    rows = np.empty((len(series), len(series[0])), np.float32)
-    for row, values in zip(rows, series, strict=True):
-        bound = 5 * np.linalg.norm(values) / np.sqrt(max(np.count_nonzero(values), 1))
-        np.clip(values, -bound, bound, out=row)
-        row /= np.linalg.norm(row) + 1e-30
-    return rows
-
-
-def _leading(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """At least ``count`` of the largest eigenvalues of ``rows @ rows.T``, rising, and their vectors."""
-    if len(rows) <= max(200, 4 * count):
-        return np.linalg.eigh((rows @ rows.T).astype(float))
-    # Subspace iteration, from a start that does not depend on the order of the channels.
-    basis = np.random.default_rng(0).standard_normal((rows.shape[1], count + 16), np.float32)
-    for _ in range(4):
-        vectors = np.linalg.qr(rows @ basis)[0]
-        basis = rows.T @ vectors
-    values, rotation = np.linalg.eigh((basis.T @ basis).astype(float))
-    return values, vectors @ rotation
-
-
-def shared_directions(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The eigenvalues of ``rows @ rows.T`` beyond what chance gives, and their vectors as columns."""
-    channels = len(rows)
-    values, vectors = _leading(rows, _MAX_FACTORS)
-    used = max(np.count_nonzero(rows) / channels, 1)
-    kept = np.flatnonzero(values > 1.1 * (1 + np.sqrt(channels / used)) ** 2)[::-1][:_MAX_FACTORS]
-    return values[kept], vectors[:, kept]
-
-
-def common_shocks(findings: Sequence[Finding]) -> list[np.ndarray | None]:
-    """For each target, the part of its residual that the others' residuals in the same row show.
-
-    It is noise to every link, so taking it out of the target finds weaker ones.
-    """
-    series = [finding.residuals if finding.news is None else finding.news for finding in findings]
-    rows = unit_rows(series)
-    values, vectors = shared_directions(rows)
-    if not len(values) or len(rows) < 4:
-        return [None] * len(findings)
-    # In a factor model the precision matrix is diag(1 / own) - spread @ spread.T.
-    rest = (len(rows) - values.sum()) / max(len(rows) - len(values), 1)
-    loadings = vectors * np.sqrt(np.maximum(values - rest, 0))
-    own = np.maximum(1 - (loadings**2).sum(axis=1), 0.02)[:, None]
-    inner = np.linalg.cholesky(np.eye(len(values)) + loadings.T @ (loadings / own))
-    spread = np.linalg.solve(inner, (loadings / own).T).T.astype(np.float32)
-    mixed, shocks = spread.T @ rows, []
-    for place, finding in enumerate(findings):
-        pull = spread @ spread[place]
-        shock = spread[place] @ mixed - pull[place] * rows[place]
-        shock *= finding.residuals != 0
-        slope = max(shock @ rows[place], 0) / (shock @ shock + 1e-30)
-        left = np.sqrt(max(1 - slope * (shock @ rows[place]), 1e-6))
-        slope *= min(1, _LEAK * left / (slope * np.abs(np.delete(pull, place)).max() + 1e-30))
-        shocks.append((shock * (slope * (series[place] @ rows[place]))).astype(np.float32))
-    return list(shocks)
 
 
 def find_background(prepared: Prepared, findings: Sequence[Finding]) -> Background:
@@ -106,7 +41,7 @@ def find_background(prepared: Prepared, findings: Sequence[Finding]) -> Backgrou
 
 
 def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
-    """The leading components of all channels' recent past. One lambda on them is one lambda on every source."""
+    """The leading components of all channels' recent past: one lambda on them is one on every source."""
     lags, rows = (
         min(_DIFFUSE_LAGS, min(run.stop - run.start for run in prepared.runs) // 10 + 1),
         prepared.values.shape[1],
@@ -116,7 +51,7 @@ def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
     past = np.empty((len(sizes), rows), np.float32)
     for part, block in design.stretches(dtype=np.float32):
         past[:, part] = block * sizes
-    return _leading(past, _DIFFUSE_RANK)[1][:, -_DIFFUSE_RANK:].T.astype(np.float32) @ past
+    return leading(past, _DIFFUSE_RANK)[1][:, -_DIFFUSE_RANK:].T.astype(np.float32) @ past
 
 
 def with_news(background: Background, findings: Sequence[Finding]) -> Background:

@@ -1,4 +1,4 @@
-"""The default method, round by round: search, set the horizon, allow for the background, pool, choose, refit."""
+"""The default method, round by round: search, background, horizon, pooling, edges and the final fit."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from netid.network.background import NEWS_LAGS, common_shocks, find_background, reweigh, with_news
+from netid.network.background import NEWS_LAGS, find_background, reweigh, with_news
 from netid.network.knowledge import refuse_required
 from netid.network.pooling import choose_edges, log_odds, pool, starting_share
 from netid.network.settings import Settings
+from netid.network.shocks import common_shocks
 from netid.network.workers import Workers
 from netid.nodes import horizon
 from netid.nodes.examine import examine

@@ -12,8 +12,8 @@ from dataclasses import replace
 import numpy as np
 
 from netid.network.workers import Workers
-from netid.nodes.examine import Task
 from netid.nodes.fit import Fit
+from netid.nodes.task import Task
 from netid.preparation.prepare import Prepared
 
 _BLOCKS = 30

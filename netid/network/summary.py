@@ -40,9 +40,7 @@ def summarize(
     ]
     lines += notes
     if edges.empty:
-        lines.append(
-            "No channel's past helps to predict another beyond chance; effects within one sample are not seen."
-        )
+        lines.append("No channel's past helps to predict another. Effects within one sample are not seen.")
     elif strongest:
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
         lines += [f"  {describe_link(link, step)}" for link in edges.head(strongest).to_dict("records")]

@@ -35,10 +35,10 @@ class Design:
         step = max(_CELLS // columns, 1024)
         for start in range(0, rows, step):
             stop, early = min(start + step, rows), max(lags - start, 0)
-            past = np.zeros((len(self.series), lags + stop - start), dtype)
+            past: np.ndarray = np.zeros((len(self.series), lags + stop - start), dtype)
             for place, series in enumerate(self.series):
                 past[place, early:] = series[start + early - lags : stop]
-            block = np.empty((columns + spare, stop - start), dtype)
+            block: np.ndarray = np.empty((columns + spare, stop - start), dtype)
             groups = block[:columns].reshape(len(past), self.width, -1)
             strides = (past.strides[0], past.itemsize, past.itemsize)
             groups[:, :lags] = as_strided(past, (len(past), lags, stop - start), strides)[:, ::-1]

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from netid.nodes.decide import pose
 from netid.nodes.design import Design
-from netid.nodes.examine import effective_rows, pose, row_weights
 from netid.nodes.model import Diagnostics, NodeModel
 from netid.nodes.screen import Screen
 from netid.nodes.task import Finding, Task
-from netid.nodes.weights import MIN_ROWS, innovations, usable_rows
+from netid.nodes.weights import MIN_ROWS, effective_rows, innovations, row_weights, usable_rows
 from netid.preparation.prepare import Prepared
 from netid.preparation.transform import Transform
 from netid.regression.dictionary import Dictionary

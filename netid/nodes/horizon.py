@@ -55,7 +55,7 @@ def _still_alive(lags: int, findings: Sequence[Finding], channels: int) -> bool:
     """
     powers, rows = [], 1
     for finding in findings:
-        rows = max(rows, used := np.count_nonzero(finding.residuals))
+        rows = max(rows, used := int(np.count_nonzero(finding.residuals)))
         counted = (finding.members < channels) & ((finding.members != finding.target) | (len(findings) == 1))
         tails = finding.coef[counted, int(0.7 * lags) : lags]
         powers.append(min((tails**2).sum() * used / ((finding.residuals**2).sum() + 1e-30), 0.03))
@@ -93,7 +93,7 @@ def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, findings: 
 
 
 def _spectra(series: np.ndarray, reach: int, before: bool) -> np.ndarray:
-    """Of blocks of ``reach`` rows, each after the block ``before`` it or after zeros: (frequencies, blocks)."""
+    """Of blocks of rows, each after the block ``before`` it or after zeros, as (frequencies, blocks)."""
     clipped = np.clip(series / (series.std() + 1e-30), -4, 4)
     blocks = np.zeros((-(-len(series) // reach) + 1, reach), np.float32)
     blocks.ravel()[reach : reach + len(series)] = clipped / (np.linalg.norm(clipped) + 1e-30)

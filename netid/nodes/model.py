@@ -124,7 +124,7 @@ class NodeModel:
         known = np.isfinite(predicted) & np.isfinite(scored)
         if known.sum() < 2 or np.ptp(scored[known]) == 0:
             raise InputError(
-                f"Cannot score {self.name!r}: it must vary, in a run of more than {self.lags + steps + 1} rows."
+                f"Cannot score {self.name!r}: it must vary, in a run of over {self.lags + steps + 1} rows."
             )
         return float(1 - np.mean((actual - predicted)[known] ** 2) / np.var(scored[known]))
 

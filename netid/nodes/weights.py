@@ -5,12 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from netid.compiled import compiled
+from netid.nodes.task import Finding, Task
 from netid.preparation.persistence import autoregression
 from netid.preparation.prepare import Prepared
 
 MIN_ROWS = 8
 _CAP = 9.0  # a residual counts as at most three deviations
 _GARCH = np.array([(0.03, 0.96), (0.07, 0.91), (0.13, 0.84), (0.25, 0.7), (0.1, 0.7), (0.35, 0.4)])
+
+
+def row_weights(
+    task: Task, target: int, lags: int, residuals: np.ndarray, before: Finding | None
+) -> np.ndarray:
+    """The weight of each row, given residuals to judge its variance by and the model found ``before``."""
+    usable = usable_rows(task.prepared, target, lags, padded=before is not None and not task.raw)
+    if task.raw or usable.sum() < MIN_ROWS:
+        return usable.astype(np.float64)
+    if before is not None and before.residuals.any():
+        noise = np.sqrt((before.residuals**2).sum() / np.count_nonzero(before.residuals))
+        usable = supported_rows(task.prepared, usable, before.members.tolist(), before.coef[:, :lags] / noise)
+    return precisions(task.prepared, target, residuals, usable)
+
+
+def effective_rows(prepared: Prepared, target: int, weights: np.ndarray) -> float:
+    """The rows used, less the share that preparation spent on the target's baseline."""
+    spent = min(prepared.fitted[target] / prepared.measured(target).sum(), 0.6)
+    return float(np.count_nonzero(weights) * (1 - spent) - 1)
 
 
 def usable_rows(prepared: Prepared, target: int, lags: int, padded: bool = False) -> np.ndarray:
@@ -29,7 +49,7 @@ def usable_rows(prepared: Prepared, target: int, lags: int, padded: bool = False
 def supported_rows(
     prepared: Prepared, usable: np.ndarray, sources: Sequence[int], coef: np.ndarray
 ) -> np.ndarray:
-    """Leave out the rows whose prediction leans on filled values, where another channel could stand in for them.
+    """Leave out the rows whose prediction leans on filled values: another channel could stand in for those.
 
     ``coef`` is (sources, lags), in deviations of the residual. The error allowed shrinks as evidence grows.
     """

@@ -118,7 +118,7 @@ def _is_meter(steps: np.ndarray) -> bool:
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     if rises < 20 or falls > 0.1 * rises:
         return False
-    return falls == 0 or np.count_nonzero(_resets(steps)) > 0.7 * falls
+    return bool(falls == 0 or np.count_nonzero(_resets(steps)) > 0.7 * falls)
 
 
 def _resets(steps: np.ndarray) -> np.ndarray:

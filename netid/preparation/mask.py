@@ -83,7 +83,7 @@ def _straight(series: np.ndarray) -> np.ndarray:
     flat = np.zeros(len(series), bool)
     if len(known) < 10:
         return flat
-    # The wider tolerances allow for rounded values, and count only if nearly every bend is either tiny or large.
+    # The wider tolerances allow for rounding. They count only if nearly every bend is tiny or large.
     for tolerance in known.mean() * np.array([0.3, 0.03, 0.002]):
         inside = np.count_nonzero(known <= tolerance)
         if inside > 8 * (np.count_nonzero(known <= 2 * tolerance) - inside) + 3:

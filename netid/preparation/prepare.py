@@ -146,7 +146,7 @@ def _fill_runs(series: np.ndarray, decay: float, runs: Sequence[slice]) -> tuple
 
 def describe_preparation(names: Sequence[Hashable], transforms: Sequence[Transform]) -> list[str]:
     """A line for each step: what was done, and to which channels."""
-    channels = defaultdict(list)
+    channels: dict[str, list[str]] = defaultdict(list)
     for name, transform in zip(names, transforms, strict=True):
         for action in transform.actions:
             found = channels[re.sub(r"^[\d.e+]+-sample", "another", action)]

@@ -47,7 +47,7 @@ def pack(factors: Sequence[np.ndarray]) -> Shapes:
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
-    """Kernels of trace 1 over a group of columns: ``lags`` of a series, ``news`` lags of its news, its level."""
+    """Kernels over a group of columns: ``lags`` of a series, ``news`` lags of its news, and its level."""
 
     lags: int
     news: int

@@ -95,7 +95,7 @@ def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, 
 
 @compiled
 def promise(block: np.ndarray, rows: float, work: np.ndarray) -> float:
-    """A rough, generous log Bayes factor, for ranking: the best single column, or a decaying or a smooth filter.
+    """A rough, generous log Bayes factor, for ranking: of the best column, or a decaying or smooth filter.
 
     A filter h alone explains ``(h'q)^2 / h'Sh``; here h = Kq for a diagonal and for a TC kernel.
     """

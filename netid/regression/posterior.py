@@ -56,7 +56,7 @@ def posterior(gram: np.ndarray, factors: np.ndarray, owners: np.ndarray) -> Post
 
 @compiled
 def shift_block(block: np.ndarray, rows: np.ndarray, group: int, sign: float) -> None:
-    """Add ``sign * V'V`` to a group's block, V being the columns of ``rows`` for that group and the target."""
+    """Add ``sign * V'V`` to a group's block; V is the columns of ``rows`` for that group and the target."""
     width, last = len(block) - 1, rows.shape[1] - 1
     before = block[width, width]
     for a in range(len(rows)):

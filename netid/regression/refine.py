@@ -49,7 +49,7 @@ def refine(gram: np.ndarray, rows: float, dictionary: Dictionary, found: Atoms) 
         basis[bounds[shape] : bounds[shape + 1]] * np.sqrt(size)
         for shape, size in zip(found.shapes[members, slots], lambdas, strict=True)
     ]
-    for index, (group, kernel) in enumerate(zip(members, kernels, strict=True)):
+    for index, (group, kernel) in enumerate(zip(members.tolist(), kernels, strict=True)):
         ranks = [len(factor) for factor in factors]
         start = sum(ranks[:index])
         model = posterior(gram, np.concatenate(factors), np.repeat(members, ranks))

@@ -78,7 +78,7 @@ def _no_atoms(groups: int) -> Atoms:
 @compiled
 def _choose_atoms(problem: Problem, block: np.ndarray, group: int, table: np.ndarray) -> tuple[Atoms, float]:
     """The atoms of one group and its log-odds. ``table`` receives the drops of its first atom."""
-    chosen, work = _no_atoms(np.int64(1)), np.empty(len(block))
+    chosen, work = _no_atoms(1), np.empty(len(block))
     anchored = group == 0 and problem.anchor > 0
     if anchored:
         chosen.shapes[0, _MAX_ATOMS], chosen.lambdas[0, _MAX_ATOMS] = len(table) - 1, problem.anchor
@@ -170,7 +170,7 @@ def _reconsider(problem: Problem, model: Posterior, atoms: Atoms, group: int, fr
         if replaced:
             _assign(atoms, rival, _choose_atoms(problem, block_without(model, freed, rival), rival, table)[0])
         if replaced or odds <= 0:
-            _assign(atoms, group, _no_atoms(len(rivals)))
+            _assign(atoms, group, _no_atoms(1))
             return 2
     return 1 if _assign(atoms, group, chosen) else 0
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from netid.analysis.online.moments import Moments
 from netid.network.pooling import choose_edges, log_odds, pool, starting_share
-from netid.nodes.examine import pose, short_list
+from netid.nodes.decide import pose
+from netid.nodes.examine import short_list
 from netid.nodes.screen import rough_evidence
 from netid.nodes.task import Finding
 from netid.regression.dictionary import Dictionary

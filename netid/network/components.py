@@ -1,0 +1,39 @@
+"""Principal components of many series."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+_MAX_FACTORS = 8
+
+
+def unit_rows(series: Sequence[np.ndarray]) -> np.ndarray:
+    """Series as rows of norm 1 in single precision, outliers clipped."""
+    rows = np.empty((len(series), len(series[0])), np.float32)
+    for row, values in zip(rows, series, strict=True):
+        bound = 5 * np.linalg.norm(values) / np.sqrt(max(int(np.count_nonzero(values)), 1))
+        np.clip(values, -bound, bound, out=row)
+        row /= np.linalg.norm(row) + 1e-30
+    return rows
+
+
+def leading(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """At least ``count`` of the largest eigenvalues of ``rows @ rows.T``, rising, and their vectors."""
+    if len(rows) <= max(200, 4 * count):
+        return np.linalg.eigh((rows @ rows.T).astype(float))
+    # Subspace iteration, from a start that does not depend on the order of the channels.
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], count + 16), np.float32)
+    for _ in range(4):
+        vectors = np.linalg.qr(rows @ basis)[0]
+        basis = rows.T @ vectors
+    values, rotation = np.linalg.eigh((basis.T @ basis).astype(float))
+    return values, vectors @ rotation
+
+
+def shared_directions(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues of ``rows @ rows.T`` beyond what chance gives, and their vectors as columns."""
+    channels = len(rows)
+    values, vectors = leading(rows, _MAX_FACTORS)
+    used = max(np.count_nonzero(rows) / channels, 1)
+    kept = np.flatnonzero(values > 1.1 * (1 + np.sqrt(channels / used)) ** 2)[::-1][:_MAX_FACTORS]
+    return values[kept], vectors[:, kept]

@@ -1,0 +1,38 @@
+"""Shocks that channels share within one sample."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from netid.network.components import shared_directions, unit_rows
+from netid.nodes.task import Finding
+
+_LEAK = 0.35  # the share of a missed link's z-score that may pass to another channel with its shocks
+
+
+def common_shocks(findings: Sequence[Finding]) -> list[np.ndarray | None]:
+    """For each target, the part of its residual that the others' residuals in the same row show.
+
+    It is noise to every link, so taking it out of the target finds weaker ones.
+    """
+    series = [finding.residuals if finding.news is None else finding.news for finding in findings]
+    rows = unit_rows(series)
+    values, vectors = shared_directions(rows)
+    if not len(values) or len(rows) < 4:
+        return [None] * len(findings)
+    # In a factor model the precision matrix is diag(1 / own) - spread @ spread.T.
+    rest = (len(rows) - values.sum()) / max(len(rows) - len(values), 1)
+    loadings = vectors * np.sqrt(np.maximum(values - rest, 0))
+    own = np.maximum(1 - (loadings**2).sum(axis=1), 0.02)[:, None]
+    inner = np.linalg.cholesky(np.eye(len(values)) + loadings.T @ (loadings / own))
+    spread = np.linalg.solve(inner, (loadings / own).T).T.astype(np.float32)
+    mixed, shocks = spread.T @ rows, []
+    for place, finding in enumerate(findings):
+        pull = spread @ spread[place]
+        shock = spread[place] @ mixed - pull[place] * rows[place]
+        shock *= finding.residuals != 0
+        slope = max(shock @ rows[place], 0) / (shock @ shock + 1e-30)
+        left = np.sqrt(max(1 - slope * (shock @ rows[place]), 1e-6))
+        slope *= min(1, _LEAK * left / (slope * np.abs(np.delete(pull, place)).max() + 1e-30))
+        shocks.append((shock * (slope * (series[place] @ rows[place]))).astype(np.float32))
+    return list(shocks)
