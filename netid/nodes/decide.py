@@ -59,7 +59,7 @@ def decide(
     design, links = _design(prepared, this, sources), (sources != target) & (sources < channels)
     series, diffuse = design.series[0], background.diffuse
     goal = series if shock is None else series - shock
-    odds = np.full(len(sources), 0 if diffuse is None else np.inf)
+    odds = np.full(len(sources), 0.0 if diffuse is None else np.inf)
     odds[links] = np.where(task.required[listed, target], np.inf, np.log(this.share / (1 - this.share)))
     odds[0] = np.inf
     gram, rows = design.gram(goal, weights, diffuse), effective_rows(prepared, target, weights)

@@ -175,7 +175,7 @@ class _Spectrum:
         lines = lines[self.ratio[lines] >= 0.1 * self.ratio[lines].max()]  # not a side lobe
         size = 4 * self.size
         power, reach = self._power(size), size / self.span
-        place, weight = 4.0 * lines[0], 0.0
+        place, weight = 4.0 * float(lines[0]), 0.0
         for order in range(1, 41):
             width = reach * (0.5 if weight else 1.5)
             low, high = (
