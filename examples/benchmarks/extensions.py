@@ -185,7 +185,7 @@ def joint():
 
 def times():
     header("Seconds through Python and through the command", "Analysis", "Input", "Python", "Command")
-    small, large = simulate.switching().frame, simulate.switching(channels=50, samples=50_000).frame
+    small, large = simulate.switching().frame, simulate.switching(channels=50, samples=20_000).frame
     many = simulate.shared_dynamics(outputs=20, order=4, samples=2000)
     jobs = [
         *(("rolling", frame, {}) for frame in cases(small, large)),

@@ -31,6 +31,7 @@ class Moments:
     ) -> None:
         channels, weight = len(offsets), total[-1, -1]
         self.lags, self._lagged = lags, channels * lags
+        self._places = np.arange(self._lagged).reshape(channels, lags)
         weights = weight - np.array([missed[i][-1, -1] if i in missed else 0.0 for i in range(channels)])
         self.rows = np.where((weights > 1e-6) & (squares > 1e-9), weights**2 / np.maximum(squares, 1e-9), 0)
         self.enough = self.rows >= max(MIN_ROWS + 2, lags)
@@ -64,7 +65,7 @@ class Moments:
     def gram(self, sources: np.ndarray) -> np.ndarray:
         """The Gram matrix of the lags of these channels, and then of the first of them, the target."""
         columns, target = self._columns(sources), int(sources[0])
-        return self._own.get(target, self._shared)[0].take(columns, 0).take(columns, 1) * self.rows[target]
+        return self._own.get(target, self._shared)[0][columns[:, None], columns] * self.rows[target]
 
     def means(self, sources: np.ndarray) -> np.ndarray:
         """The means of the columns of `gram` in the target's rows, less the centers."""
@@ -87,5 +88,4 @@ class Moments:
         return min(max(float(self.correlation[self._lagged + channel, channel * self.lags]), 0.0), 0.9999)
 
     def _columns(self, sources: np.ndarray) -> np.ndarray:
-        lagged = (sources[:, None] * self.lags + np.arange(self.lags)).ravel()
-        return np.concatenate([lagged, self._lagged + sources[:1]])
+        return np.concatenate([self._places[sources].ravel(), self._lagged + sources[:1]])

@@ -21,8 +21,8 @@ from netid.regression.refine import Refined, refine
 from netid.regression.search import search
 
 # In nats.
-_MARGIN = 0.5  # how far log-odds must drift across 0
-_DRIFT = 6.0  # a larger drift is not trusted, unless it is under half of the log-odds
+_MARGIN = 1.5  # how far log-odds must drift across 0
+_DRIFT = 15.0  # a filter is settled anew if its earnings move this far, and by a factor of 3
 _RESHAPE = 3.0  # the promise of a further atom that shows a filter to have changed its shape
 _HOPELESS = -1.0  # the promise below which an outsider is left off a short list between full fits
 
@@ -84,7 +84,9 @@ class Tracker:
         drift = np.where(self._members, self._earned - self._earned_then, more)
         odds, linked = self._known + drift, self._known > 0
         changed = np.where(linked, odds < -_MARGIN, odds > _MARGIN)
-        changed |= np.abs(drift) > np.maximum(_DRIFT, np.abs(self._known) / 2)
+        changed |= self._members & (
+            np.abs(drift) > np.maximum(_DRIFT, 2 * np.minimum(self._earned, self._earned_then))
+        )
         changed |= self._members & (np.minimum(self._promised, more) > _RESHAPE)
         changed &= self._candidates | self._members
         self.odds = np.where(linked, odds, np.minimum(odds, 0))
@@ -99,7 +101,9 @@ class Tracker:
         required, before = self._required[:, target], self._findings.get(target)
         scores = np.where(self._candidates[:, target], self._promised[:, target], np.nan)
         hopeful = (scores > floor) | required | (self.odds[:, target] > 0) | self._members[:, target]
-        listed = short_list(required, self._words.width, np.where(hopeful, scores, np.nan), before, self._share)
+        listed = short_list(
+            required, self._words.width, np.where(hopeful, scores, np.nan), before, self._share
+        )
         sources = np.append(target, listed)
         odds = np.append(np.inf, np.where(required[listed], np.inf, np.log(self._share / (1 - self._share))))
         rows = moments.rows[target] - 1
@@ -133,11 +137,8 @@ class Tracker:
         for target in targets:
             found = np.flatnonzero(members[:, target] & self._candidates[:, target])
             sources = np.append(target, found[np.argsort(-self.odds[found, target])])
-            gram, rows, forced = (
-                moments.gram(sources),
-                moments.rows[target] - 1,
-                np.full(len(sources), np.inf),
-            )
+            gram, rows = moments.gram(sources), moments.rows[target] - 1
+            forced = np.full(len(sources), np.inf)
             problem = pose(gram, rows, self._words, self._words.starting_prior(), forced, sources != target)
             self.settled[target] = Settled(sources, refine(gram, rows, self._words, search(problem)))
             self._glance(moments, target)
