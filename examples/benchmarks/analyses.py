@@ -208,7 +208,7 @@ def main() -> None:
     )
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--suites", nargs="+", choices=suites, default=list(suites))
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=6)
     parser.add_argument("--origins", type=int, default=200)
     parser.add_argument("--train", type=float, default=0.7, help="the share of a record that is fitted")
     parser.add_argument("--channels", type=int, default=1000, help="of the large input that is timed")

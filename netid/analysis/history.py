@@ -16,6 +16,7 @@ from netid.records import Record
 _ROWS = (600, 3000)  # the window: as long as _CELLS allows, within these bounds
 _CELLS = 300_000
 _NUMBERS_IN_FILTER = 2  # under its prior, about a size and a shape
+_CHANCE = 2.0  # a harmonic with no more than this many times the power of noise is dropped
 _UNSETTLED = 2  # in the last two rows, a glitch looks like the start of a real change
 
 
@@ -60,13 +61,13 @@ def recent_history(network: Network, dynamics: Dynamics, record: Record) -> Hist
     differenced = np.array([transform.differenced for transform in transforms])
     centers = np.array([transform.center for transform in transforms])
     prepared = np.where(differenced[:, None], np.diff(measured, prepend=np.nan), measured) - centers[:, None]
-    for channel in () if network.settings.raw else np.flatnonzero(differenced):
+    for channel in [] if network.settings.raw else np.flatnonzero(differenced).tolist():
         prepared[channel, find_spikes(prepared[channel])] = np.nan  # a split or a reset drives nothing
 
     levels, lags = measured.copy(), dynamics.lags
     first = np.nan_to_num(measured[np.arange(len(measured)), np.isfinite(measured).argmax(axis=1)])
     filled = np.vstack([np.zeros((lags, len(measured))), prepared.T])
-    for row in np.flatnonzero(np.isnan(prepared).any(axis=0)):
+    for row in np.flatnonzero(np.isnan(prepared).any(axis=0)).tolist():
         now, predicted = filled[row + lags], dynamics.matrix @ filled[row : row + lags].ravel()
         np.copyto(now, predicted + dynamics.intercept, where=np.isnan(now))
         reached = now + centers + differenced * (levels[:, row - 1] if row else first)
@@ -81,7 +82,7 @@ def _optimism(node: NodeModel, transform: Transform) -> float:
     numbers = 1 + _NUMBERS_IN_FILTER * len(node.sources)
     for cycle in transform.baselines[0].cycles if transform.baselines else ():
         waves = np.abs(np.fft.rfft(cycle.profiles[0]))
-        numbers += 2 * np.count_nonzero(waves > 1e-6 * waves.max())
+        numbers += 2 * int(np.count_nonzero(waves > 1e-6 * waves.max()))
     share = min(numbers / node.diagnostics.rows, 0.5) if node.diagnostics.rows else 0.0
     return float(np.sqrt((1 + share) / (1 - share)))
 
@@ -114,9 +115,24 @@ def _carried_forward(transform: Transform, rows: int) -> Transform:
         ratios = np.array([kept.period / cycle.period for kept in cycles])
         side_band = (np.abs(ratios - ratios.round()) < 0.02 * ratios.round()).any()
         if cycle.name or not (side_band or 4 * cycle.period > rows):
-            cycles.append(replace(cycle, knots=cycle.knots[-1:], profiles=cycle.profiles[-1:]))
+            cycles.append(replace(cycle, knots=cycle.knots[-1:], profiles=_denoised(cycle, transform, rows)))
     at_start = last.levels[-1:] - last.slope * last.knots[-1]
     return replace(transform, baselines=(Baseline(0, np.zeros(1), at_start, last.slope, tuple(cycles)),))
+
+
+def _denoised(cycle: Cycle, transform: Transform, rows: int) -> np.ndarray:
+    """The last profile, with each harmonic shrunk by the power that the channel's noise alone would give it.
+
+    Preparation takes out harmonics generously, which is safe for a graph; but noise does not come again.
+    """
+    phases, decay = cycle.profiles.shape[1], transform.memory
+    waves = np.fft.rfft(cycle.profiles[-1])
+    turns = np.exp(-2j * np.pi * np.arange(1, len(waves)) / cycle.period)
+    whitening = (1 - decay * turns) * (1 - transform.differenced * turns)
+    power = rows * np.abs(waves[1:] * whitening / phases) ** 2
+    noise = _CHANCE * transform.scale**2 * (1 - decay**2)
+    waves[1:] *= 1 - noise / np.maximum(power, noise)
+    return np.fft.irfft(waves, phases)[None]
 
 
 def _from_scratch(series: np.ndarray) -> Transform:

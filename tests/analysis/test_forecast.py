@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 import netid
 from netid import simulate
 from netid.analysis.dynamics import Dynamics
+from netid.analysis.history import _carried_forward
 from netid.analysis.ridge import OwnColumns, SharedColumns
+from netid.preparation.transform import Baseline, Cycle, Transform
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +120,15 @@ def test_a_slice_keeps_its_place_in_the_cycle():
     frame = simulate.nuisance("cycle", channels=4, samples=1100).frame
     result = netid.forecast(netid.infer(frame.iloc[:1000]), frame.iloc[1031:1061], 30)
     assert result.mean.index[0] == 1061 and rms(result.mean - frame.iloc[1061:1091]) < 1.6
+
+
+def test_harmonics_that_noise_explains_are_not_carried_on():
+    angles = 2 * np.pi * np.arange(100) / 100
+    cycle = Cycle(100.0, "", np.zeros(1), (3 * np.sin(angles) + 0.05 * np.cos(7 * angles))[None])
+    transform = Transform(baselines=(Baseline(0, np.zeros(1), np.zeros(1), 0.0, (cycle,)),))
+    for rows, kept in ((1000, 0), (10**7, 0.05)):
+        profile = _carried_forward(transform, rows).baseline(np.arange(100))
+        np.testing.assert_allclose(profile, 3 * np.sin(angles) + kept * np.cos(7 * angles), atol=0.005)
 
 
 def test_unmeasured_drivers_are_put_to_use():
