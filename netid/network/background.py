@@ -6,6 +6,7 @@ leaves none, since its links explain what it shares.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import lgamma
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from netid.preparation.prepare import Prepared
 
 NEWS_LAGS = 3
 _TOLL = 3.2  # log-odds for each unit of log(1 + the drop of the diffuse background)
+_MARGIN = 4.0  # nats a channel
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
 _TIE_CLASSES = (0.5, 0.75, 0.88, 0.94)  # quantiles
 _DIFFUSE_LAGS, _DIFFUSE_DECAY, _DIFFUSE_RANK = 4, 0.6, 128
@@ -35,7 +37,15 @@ def find_background(prepared: Prepared, findings: Sequence[Finding]) -> Backgrou
     rows = unit_rows([own[finding.target] for finding in findings])
     values, vectors = shared_directions(rows)
     factors = (vectors * np.sqrt(rows.shape[1] / values)).T.astype(np.float32) @ rows
-    if np.mean([max(len(finding.parents) - _CROWD, 0) for finding in findings]) < _CROWDING:
+    if len(values):  # a slow driver hardly shows in innovations
+        slow = vectors[:, 0].astype(np.float32) @ unit_rows(
+            [prepared.values[finding.target] for finding in findings]
+        )
+        factors = np.vstack([factors, slow / slow.std()])
+    if (
+        np.mean([max(len(finding.parents) - min(_CROWD, len(findings) / 4), 0) for finding in findings])
+        < _CROWDING
+    ):
         return Background(factors)
     return Background(factors, _diffuse(prepared, [finding.target for finding in findings]), own)
 
@@ -52,6 +62,19 @@ def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
     for part, block in design.stretches(dtype=np.float32):
         past[:, part] = block * sizes
     return leading(past, _DIFFUSE_RANK)[1][:, -_DIFFUSE_RANK:].T.astype(np.float32) @ past
+
+
+def explains_worse(diffuse: Sequence[Finding], plain: Sequence[Finding]) -> bool:
+    """Whether the plain graph is clearly the likelier: a dense, real network whose channels share shocks."""
+    rows = np.array([np.count_nonzero(finding.residuals) for finding in plain])
+    pairs = len(plain) * (len(plain) - 1)
+
+    def cost(findings: Sequence[Finding]) -> float:
+        links = sum(len(finding.parents) for finding in findings)
+        choices = lgamma(pairs + 1) - lgamma(links + 1) - lgamma(pairs - links + 1)
+        return float(rows @ [finding.cost for finding in findings]) + choices
+
+    return cost(diffuse) > cost(plain) + _MARGIN * len(plain)
 
 
 def with_news(background: Background, findings: Sequence[Finding]) -> Background:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from netid.network.background import NEWS_LAGS, find_background, reweigh, with_news
+from netid.network.background import NEWS_LAGS, explains_worse, find_background, reweigh, with_news
 from netid.network.knowledge import refuse_required
 from netid.network.pooling import choose_edges, log_odds, pool, starting_share
 from netid.network.settings import Settings
@@ -68,15 +68,19 @@ def run_default(
     this, shocks = start(lags, Background()), list[np.ndarray | None](nothing)
     findings: list[Finding] = run("Searching", examine, (this,), targets, nothing, shocks)
 
-    if not (alone or task.raw):
-        shocks = common_shocks(findings)
-        if shocks[0] is not None:
-            this = start(lags, find_background(prepared, findings))
-            shocks = shocks if this.background.diffuse is None else list(nothing)
-            for repeat in range(1 if this.background.diffuse is None else 2):
-                this = learn() if repeat else this
-                findings = run("Allowing for unmeasured drivers", examine, (this,), targets, findings, shocks)
+    shocks = shocks if alone or task.raw else common_shocks(findings)
+    if shocks[0] is not None:
+        stage, background = "Allowing for unmeasured drivers", find_background(prepared, findings)
+        if background.diffuse is not None:
+            this, plain = start(lags, background), findings
+            findings = run(stage, examine, (this,), targets, plain, nothing)
+            if explains_worse(findings, plain):
+                findings, background = plain, Background()
+            else:
                 shocks = common_shocks(findings)
+        this = start(lags, background) if background.diffuse is None else learn()
+        findings = run(stage, examine, (this,), targets, findings, shocks)
+        shocks = common_shocks(findings)
 
     delay = 0 if settings.lags else horizon.longest_delay(prepared, task.allowed, lags, findings)
     earlier = None

@@ -9,11 +9,12 @@ from netid.nodes.weights import MIN_ROWS, effective_rows
 from netid.preparation.prepare import Prepared
 from netid.regression.dictionary import Dictionary, scales
 from netid.regression.evidence import weigh
-from netid.regression.ridge import absorb
+from netid.regression.ridge import Absorbed, absorb
 from netid.regression.search import Problem, search, stack
 
 _STRONG = 10.0  # the drop of a parent that a diffuse background is fitted beside
 _TRUSTED = 2  # parents of a plain search that a diffuse background is first fitted beside
+_ATOM_PRICE = 2.5  # nats, for naming a shape and a scale
 _ANCHOR = 0.05  # the prior variance of a differenced target's pull toward its own level
 
 
@@ -64,10 +65,12 @@ def decide(
     odds[0] = np.inf
     gram, rows = design.gram(goal, weights, diffuse), effective_rows(prepared, target, weights)
     problem = pose(gram, rows, this.dictionary, this.prior, odds, links, target in prepared.levels)
-    size = drop = 0.0
+    diffused = Absorbed(gram, np.zeros(0))
     if diffuse is not None:
-        trusted = np.isin(sources, _trusted(before))
-        problem, mixing, size, drop = _beside_diffuse(problem, len(diffuse), background.ceiling, trusted)
+        diffused = _beside_diffuse(
+            problem, len(diffuse), background.ceiling, np.isin(sources, _trusted(before))
+        )
+        problem = problem._replace(gram=diffused.gram)
     atoms = search(problem)
     evidence = weigh(problem, atoms)
 
@@ -80,8 +83,8 @@ def decide(
         measured = members[sources[members] < channels]
         news = _centred(series - design.subset(measured).outputs(evidence.coef[None, measured])[0], weights)
         news = news.astype(np.float32)
-        coef = -sets.reshape(len(sets), -1) @ mixing[:, :-1].T
-        coef[0] += mixing[:, -1]
+        coef = -sets.reshape(len(sets), -1) @ diffused.coef[:, :-1].T
+        coef[0] += diffused.coef[:, -1]
         outputs += coef.astype(np.float32) @ diffuse
     errors = _centred(goal - outputs[0], weights)
     tables[:] = evidence.tables[links] - _level_price(this.dictionary, problem.anchor > 0)
@@ -89,9 +92,21 @@ def decide(
     for parent, factor in zip(parents, factors, strict=True):
         tables[parent - 1] = temper(tables[parent - 1], factor)
     residuals = (errors if shock is None else errors + shock * (weights > 0)).astype(np.float32)
-    coef, rivalry = evidence.coef[members], evidence.rivalry[links]
+    column = len(problem.gram) - 1
+    price = diffused.price + _ATOM_PRICE * np.count_nonzero(atoms.lambdas)
     return Finding(
-        target, sources[members], coef, residuals, listed, tables, rivalry, rough, news, size, drop
+        target=target,
+        members=sources[members],
+        coef=evidence.coef[members],
+        residuals=residuals,
+        listed=listed,
+        tables=tables,
+        rivalry=evidence.rivalry[links],
+        rough=rough,
+        cost=(evidence.objective + price) / rows - 0.5 * np.log(gram[column, column] + 1e-300),
+        news=news,
+        diffuse_lambda=diffused.size,
+        diffuse_drop=diffused.drop,
     )
 
 
@@ -118,12 +133,9 @@ def _design(prepared: Prepared, this: Round, sources: np.ndarray) -> Design:
     return Design(series, words.lags, words.level, levels, words.news, news)
 
 
-def _beside_diffuse(
-    problem: Problem, count: int, ceiling: float, trusted: np.ndarray
-) -> tuple[Problem, np.ndarray, float, float]:
+def _beside_diffuse(problem: Problem, count: int, ceiling: float, trusted: np.ndarray) -> Absorbed:
     """Size the diffuse background by what the own past, the factors and the trusted sources leave."""
     odds = np.where(trusted, np.inf, np.where(problem.links == 1, -np.inf, problem.odds))
     atoms = search(problem._replace(gram=problem.gram[:-count, :-count].copy(), odds=odds))
     factors, owners, _ = stack(atoms, problem.shapes)
-    gram, mixing, size, drop = absorb(problem.gram, count, factors, owners, problem.rows, ceiling)
-    return problem._replace(gram=gram), mixing, size, drop
+    return absorb(problem.gram, count, factors, owners, problem.rows, ceiling)

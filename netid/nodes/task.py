@@ -64,6 +64,8 @@ class Finding:
     rivalry: np.ndarray
     rough: np.ndarray
     """For every channel, a rough log Bayes factor; NaN if the pair is no candidate or cannot be judged."""
+    cost: float = 0.0
+    """Minus the log marginal likelihood of the model, for each row, against that of no model."""
     news: np.ndarray | None = None
     """The residuals together with what the background explains, if it is diffuse."""
     diffuse_lambda: float = 0.0

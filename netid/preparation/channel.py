@@ -23,6 +23,8 @@ class Stationary:
     transform: Transform
     fitted: int
     """How many numbers its baselines took from the data."""
+    degree: int = 0
+    """Of its trend."""
 
 
 def make_stationary(
@@ -74,7 +76,7 @@ def make_stationary(
     )
     level, fitted = transform.level(series, positions), slow + sum(count for _, count in fits)
     if not differenced:
-        return Stationary(level, None, transform, fitted)
+        return Stationary(level, None, transform, fitted, max(fit.degree for fit, _ in fits))
 
     changes = np.diff(level, prepend=np.nan)
     changes[[run.start for run in runs]] = np.nan

@@ -114,7 +114,7 @@ def fit_cycle(
     kept = (order > 0) & (order <= harmonics)
     fitted = Cycle(period, name, places, np.zeros((knots, phases)))
     for repeat in range(
-        1 if whole and counts.min() > 0.5 else 4
+        1 if whole and knots == 1 and counts.min() > 0.5 else 4
     ):  # sparse or inexact phases need a few rounds
         means = by_cell(white - fitted(at) if repeat else white) / np.maximum(counts, 0.5)
         if knots == 1 and not whole:

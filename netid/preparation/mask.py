@@ -83,10 +83,17 @@ def _straight(series: np.ndarray) -> np.ndarray:
     flat = np.zeros(len(series), bool)
     if len(known) < 10:
         return flat
-    # The wider tolerances allow for rounding. They count only if nearly every bend is tiny or large.
-    for tolerance in known.mean() * np.array([0.3, 0.03, 0.002]):
+    # The wider tolerances allow for rounding. They count only if nearly every bend is tiny or large,
+    # and many are exactly 0.
+    for share in 0.3, 0.03, 0.002:
+        tolerance = share * known.mean()
         inside = np.count_nonzero(known <= tolerance)
-        if inside > 8 * (np.count_nonzero(known <= 2 * tolerance) - inside) + 3:
+        beside = np.count_nonzero(known <= 2 * tolerance) - inside
+        if (
+            (8 if share > 0.01 else 1.5) * beside + 5
+            < inside
+            <= 5 * np.count_nonzero(known <= 0.002 * known.mean())
+        ):
             flat[1:-1] = (bends <= tolerance) & (np.abs(steps[1:]) > tolerance)
             flat = _beyond_chance(flat, known[known > tolerance])
             if flat.sum() > 0.3 * len(known):  # then the level stretches are interpolated too

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from netid.preparation.channel import make_stationary
+from netid.preparation.alike import common_cycles, common_degree, remove_cycle, remove_trend
+from netid.preparation.channel import MIN_ROWS, make_stationary
 from netid.preparation.clock import Clock, start_clock
 from netid.preparation.fill import fill
 from netid.preparation.mask import is_discrete, mask_unmeasured
 from netid.preparation.persistence import memory
 from netid.preparation.redundancy import dependent, unusable
-from netid.preparation.shared_cycles import common_cycles, remove_too
 from netid.preparation.spikes import find_spikes, glitches
 from netid.preparation.transform import Transform
 from netid.records import Record
@@ -63,7 +63,7 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
     doubts: dict[int, np.ndarray] = {}
     spikes: dict[int, np.ndarray] = {}
     centers: dict[int, float] = {}
-    fitted = np.zeros(len(names), np.int64)
+    fitted, degrees = np.zeros((2, len(names)), np.int64)
 
     def screen(channel: int) -> Transform:
         if (reason := unusable(values[channel], raw)) or raw:
@@ -78,7 +78,7 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
             return transforms[channel]
         result = make_stationary(values[channel], transforms[channel], positions, record.runs, calendar)
         series = values[channel]
-        series[:], fitted[channel] = result.series, result.fitted
+        series[:], fitted[channel], degrees[channel] = result.series, result.fitted, result.degree
         if result.level is not None:
             levels[channel] = result.level
         if not is_discrete(series[~np.isnan(series)]) and len(rows := find_spikes(series)):
@@ -93,11 +93,16 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
         known = ~np.isnan(series)
         known[spikes.get(channel, positions[:0])] = False
         for common in cycles:
-            transform, cycle, count = remove_too(series[known], positions[known], transform, *common)
+            transform, cycle, count = remove_cycle(series[known], positions[known], transform, *common)
             if cycle is not None:
                 series -= (profile := cycle(positions))
                 values[channel, 1:] -= np.diff(profile) if transform.differenced else 0
                 fitted[channel] += count
+        smooth = not transform.differenced and len(transform.baselines) < 2 and known.sum() >= MIN_ROWS
+        if smooth and degrees[channel] < degree and not is_discrete(series[known]):
+            transform, trend = remove_trend(series[known], positions[known], transform, degree)
+            series -= trend(positions)
+            fitted[channel] += degree - degrees[channel]
         return transform
 
     def finish(channel: int) -> Transform:
@@ -127,7 +132,8 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
         for channel, reason in (dependent(values, usable, list(map(str, names))) if usable else {}).items():
             transforms[channel] = Transform(set_aside=reason)
         transforms = list(mapper(steady, channels))
-        if cycles := common_cycles(transforms, len(positions)):
+        cycles, degree = common_cycles(transforms, len(positions)), common_degree(degrees)
+        if cycles or degree:
             transforms = list(mapper(align, channels))
         for channel in channels:
             if transforms[channel].set_aside:

@@ -14,6 +14,7 @@ _SIZE = 5.0  # in typical steps, from the running median of five
 _COMMON = 0.03  # spikes in a larger share of the rows are the channel's nature
 _EVENTS = 5  # fewer cannot show a repeated answer
 _REACH = 10
+_LONGEST = 30  # rows of an excursion
 
 
 def find_spikes(series: np.ndarray) -> np.ndarray:
@@ -28,10 +29,22 @@ def find_spikes(series: np.ndarray) -> np.ndarray:
     suspects = np.unique(np.concatenate([large, large + 1]))
     distance = np.abs(known[suspects] - np.sort(_around(known, suspects, 2), axis=1)[:, 2])
     suspects, distance = suspects[distance > _SIZE * usual], distance[distance > _SIZE * usual]
-    if len(suspects) > _COMMON * len(known) + 2:
-        return rows[:0]
     local = np.sort(_around(sizes, suspects, 25), axis=1)[:, 40]
-    return rows[suspects[distance > _SIZE * local]]
+    found = np.union1d(suspects[distance > _SIZE * local], _excursions(known, large, usual))
+    return rows[found] if max(len(found), len(suspects)) <= _COMMON * len(known) + 2 else rows[:0]
+
+
+def _excursions(known: np.ndarray, large: np.ndarray, usual: float) -> np.ndarray:
+    """Short stretches that the series jumps to, stays at, and jumps back from."""
+    jumps = known[large + 1] - known[large]
+    out, back, lengths = np.abs(jumps[:-1]), np.abs(jumps[:-1] + jumps[1:]), np.diff(large)
+    paired = (out > 1.5 * _SIZE * usual) & (back < 0.3 * out) & (lengths <= _LONGEST)
+    parts, free = [large[:0]], 0
+    for place in np.flatnonzero(paired).tolist():
+        if place >= free:
+            parts.append(np.arange(large[place], large[place + 1]) + 1)
+            free = place + 2
+    return np.concatenate(parts)
 
 
 def _around(values: np.ndarray, rows: np.ndarray, reach: int) -> np.ndarray:

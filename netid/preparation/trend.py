@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netid.preparation.persistence import autoregression, memory, misfit
+from netid.preparation.persistence import autoregression, memory, misfit, typical_step
 from netid.preparation.transform import Baseline
 
 _BLOCKS = 256
 _DEGREES = (0, 1, 2, 4, 7, 11, 16)
+_LOOKAHEAD = 3  # shifts that are tried beyond the best count so far
 _MAX_SHIFTS = 10  # a channel that shifts more often than this does so by nature
 
 
@@ -29,17 +30,31 @@ def find_trend(series: np.ndarray, positions: np.ndarray) -> Trend:
         return flat
 
     fitter = _Fitter(series, positions)
+    plain = best = latest = fitter.fits([])
     shifts: list[int] = []
-    plain = best = latest = fitter.best(shifts)
-    while len(shifts) < best[1].shifts + 2:
-        shifts = sorted({*shifts, _likeliest_shift(series - latest[1].baseline(positions))})
-        if len(shifts) == latest[1].shifts:
+    while len(shifts) < _lowest(best)[1].shifts + _LOOKAHEAD:
+        # A flexible trend half hides a shift, and a stiff one suggests false ones: ask both.
+        lines = {trend.degree: trend.baseline for _, trend in (latest[1], _lowest(latest))}
+        places = {_likeliest_shift(series - line(positions)) for line in lines.values()} - set(shifts)
+        places = {row for row in places if _is_abrupt(series - latest[0][1].baseline(positions), row)}
+        if not places:
             break
-        latest = fitter.best(shifts)
-        best = latest if latest[0] < best[0] else best
-        if best[1].shifts > _MAX_SHIFTS:
-            return plain[1]
-    return best[1]
+        tried = {row: fitter.fits(sorted([*shifts, row])) for row in sorted(places)}
+        shifts.append(min(tried, key=lambda row: _lowest(tried[row])[0] + tried[row][1][0]))
+        latest = tried[shifts[-1]]
+        best = latest if _lowest(latest)[0] < _lowest(best)[0] else best
+        if _lowest(best)[1].shifts > _MAX_SHIFTS:
+            return _lowest(plain)[1]
+    return _lowest(best)[1]
+
+
+def smooth_trend(series: np.ndarray, positions: np.ndarray, degree: int) -> Baseline:
+    """The trend of this degree, or of the highest that the series is long enough for."""
+    return [trend.baseline for _, trend in _Fitter(series, positions).fits([]) if trend.degree <= degree][-1]
+
+
+def _lowest(fits: list[tuple[float, Trend]]) -> tuple[float, Trend]:
+    return min(fits, key=lambda fit: fit[0])
 
 
 def _likeliest_shift(series: np.ndarray) -> int:
@@ -51,6 +66,17 @@ def _likeliest_shift(series: np.ndarray) -> int:
     along = white - leak * np.cumsum(white)
     power = 1 + leak**2 * later - (1 + leak * later) ** 2 / len(white)
     return int((along[2:-2] ** 2 / power[2:-2]).argmax()) + 3
+
+
+def _is_abrupt(series: np.ndarray, row: int) -> bool:
+    """Whether the mean changes more at this row, over some window, than a wandering series explains."""
+    sums = np.append(0, np.cumsum(series))
+    for window in 1, 5, 20, 80:
+        if window <= min(row, len(series) - row, len(series) // 8):
+            changes = sums[2 * window :] - 2 * sums[window:-window] + sums[: -2 * window]
+            if abs(changes[row - window]) > 2.9 * typical_step(changes):
+                return True
+    return False
 
 
 class _Fitter:
@@ -74,8 +100,8 @@ class _Fitter:
         waves = np.cos(np.pi * np.outer(time, [2, 1, *range(3, self.degrees[-1])]))
         return np.column_stack([np.ones(len(time)), time, waves])
 
-    def best(self, shifts: list[int]) -> tuple[float, Trend]:
-        """The best degree with shifts at these rows, and its penalised misfit."""
+    def fits(self, shifts: list[int]) -> list[tuple[float, Trend]]:
+        """For each degree, the penalised misfit and the trend with shifts at these rows."""
         count, price = len(shifts), 0.5 * np.log(len(self.series))
         steps = np.clip((self.edges[1:, None] - np.array(shifts)) / self.sizes[:, None], 0, 1)
         design = np.hstack([steps, self.smooth])
@@ -89,10 +115,6 @@ class _Fitter:
             slope = coef[-1] / (knots[-1] - knots[0]) if degree == 1 else 0.0
             baseline = Baseline(int(self.positions[0]), knots, at_knots[:, :used] @ coef, float(slope))
             cost = misfit(self.series - baseline(self.positions)) + price * degree + (2 * price + 6) * count
-            options.append(
-                (
-                    cost + self.caution * (min(degree, 4) + count) + 2 * (degree > 0),
-                    Trend(baseline, degree, count),
-                )
-            )
-        return min(options, key=lambda option: option[0])
+            cost += self.caution * min(degree, 4) + 2 * (degree > 0)
+            options.append((cost, Trend(baseline, degree, count)))
+        return options

@@ -21,6 +21,8 @@ class Evidence(NamedTuple):
     """Posterior means, as (groups, width)."""
     unique: np.ndarray
     """For each group, the change in ``coef`` that its presence brings, as (groups, groups, width)."""
+    objective: float
+    """J."""
 
 
 @compiled
@@ -54,7 +56,13 @@ def weigh(problem: Problem, atoms: Atoms) -> Evidence:
         for group in range(groups):
             for i in range(change.shape[1]):
                 unique[member, group, i] = change[group, i]
-    return Evidence(tables, rivalry, filters(factors, owners, model.solved[:, -1].copy(), groups), unique)
+    lower, objective = model.inverse.copy(), 0.5 * problem.rows * np.log(model.blocks[0, -1, -1])
+    cholesky(lower, 1e-30)
+    for a in range(len(lower)):
+        objective -= np.log(lower[a, a])
+    return Evidence(
+        tables, rivalry, filters(factors, owners, model.solved[:, -1].copy(), groups), unique, objective
+    )
 
 
 @compiled

@@ -1,19 +1,31 @@
 """A background of columns that share one small lambda, integrated out of a regression."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 _LAMBDAS = np.geomspace(1e-7, 10, 41)
 _PRICE = 2.0  # nats that the background must earn
 
 
+class Absorbed(NamedTuple):
+    gram: np.ndarray
+    """What is left of the Gram matrix."""
+    coef: np.ndarray
+    """The background's coefficients for each column that is left, as (count, columns)."""
+    size: float = 0.0
+    """The best lambda, whatever the ceiling."""
+    drop: float = 0.0
+    price: float = 0.0
+    """The background's share of 1/2 logdet A."""
+
+
 def absorb(
     gram: np.ndarray, count: int, factors: np.ndarray, owners: np.ndarray, rows: float, ceiling: float
-) -> tuple[np.ndarray, np.ndarray, float, float]:
+) -> Absorbed:
     """Fit the lambda of the last ``count`` columns of ``gram``, given some atoms, and integrate them out.
 
-    The target is the column before them. Returns the Gram matrix that is left; the background's
-    coefficients for each column that is left, as (count, columns); and the best lambda,
-    which is used up to the ``ceiling``, with its drop.
+    The target is the column before them. The lambda is used up to the ``ceiling``.
     """
     kept, width = len(gram) - count, factors.shape[1]
     spread = np.zeros((len(factors), kept))
@@ -28,7 +40,10 @@ def absorb(
     )
     drops = -0.5 * (np.log(growth).sum(axis=1) + rows * np.log(np.maximum(1 - explained, 1e-12)))
     if drops.max() < _PRICE:
-        return gram[:kept, :kept].copy(), np.zeros((count, kept)), 0.0, 0.0
+        return Absorbed(gram[:kept, :kept].copy(), np.zeros((count, kept)))
     best = float(_LAMBDAS[drops.argmax()])
-    coef = np.linalg.solve(gram[kept:, kept:] + np.eye(count) / min(best, ceiling), gram[kept:, :kept])
-    return gram[:kept, :kept] - gram[:kept, kept:] @ coef, coef, best, float(drops.max())
+    used = min(best, ceiling)
+    inner = np.eye(count) + used * gram[kept:, kept:]
+    coef = used * np.linalg.solve(inner, gram[kept:, :kept])
+    left = gram[:kept, :kept] - gram[:kept, kept:] @ coef
+    return Absorbed(left, coef, best, float(drops.max()), 0.5 * float(np.linalg.slogdet(inner)[1]))

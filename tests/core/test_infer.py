@@ -105,8 +105,8 @@ def test_edges_are_the_longest_head_within_the_rate():
 
 
 def test_a_pair_without_overlap_is_unknown_and_an_unusable_column_stays_a_marked_node():
-    frame = simulate.one_lag(channels=4, samples=1000).frame.assign(fixed=1.0)
-    frame.iloc[:500, 0] = frame.iloc[500:, 1] = np.nan
+    frame = simulate.nuisance("clean", linked=False, channels=4).frame.assign(fixed=1.0)
+    frame.iloc[:750, 0] = frame.iloc[750:, 1] = np.nan
     network = netid.infer(frame)
     assert set(network.unknown) == {("c0", "c1"), ("c1", "c0")}
     assert np.isnan(network.evidence.loc["c0", "c1"])

@@ -97,6 +97,7 @@ def test_search_finds_the_groups_and_their_dense_posterior_mean(seed):
     factors, owners, _ = stack(atoms, words.shapes)
     evidence, mean = weigh(problem, atoms), dense_mean(x, y, prior_covariance(factors, owners))
     np.testing.assert_allclose(evidence.coef.ravel(), mean, atol=1e-9)
+    assert evidence.objective == pytest.approx(dense_j(x, y, prior_covariance(factors, owners)))
     alone = dense_mean(x, y, prior_covariance(factors[owners == 0], owners[owners == 0]))
     np.testing.assert_allclose(evidence.unique[2].ravel(), mean - alone, atol=1e-9)
 
@@ -137,7 +138,9 @@ def test_the_diffuse_background_is_integrated_out_exactly():
     x, extra = rng.normal(size=(ROWS, 3)), rng.normal(size=(ROWS, 20))
     y = x[:, 0] + extra @ rng.normal(0, 0.3, 20) + rng.normal(size=ROWS)
     columns, kept = np.column_stack([x, y, extra]), np.column_stack([x, y])
-    gram, _, size, drop = absorb(columns.T @ columns, 20, np.eye(1, 3), np.zeros(1, int), float(ROWS), np.inf)
+    gram, _, size, drop, _ = absorb(
+        columns.T @ columns, 20, np.eye(1, 3), np.zeros(1, int), float(ROWS), np.inf
+    )
     np.testing.assert_allclose(gram, kept.T @ np.linalg.solve(np.eye(ROWS) + size * extra @ extra.T, kept))
     both = np.column_stack([x[:, 0], extra])
     expected = dense_j(both, y, np.diag([1] + [0] * 20)) - dense_j(both, y, np.diag([1] + [size] * 20))

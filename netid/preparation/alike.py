@@ -1,6 +1,6 @@
-"""Taking a detailed cycle out of all channels alike.
+"""Taking a detailed cycle or a flexible trend out of all channels alike.
 
-Fitting a profile also removes some of a channel's own movement. If a source keeps what its
+Fitting either also removes some of a channel's own movement. If a source keeps what its
 target has lost, the link between them no longer fits, and other channels make up the difference.
 """
 
@@ -13,8 +13,10 @@ import numpy as np
 from netid.preparation.cycles import fit_cycle
 from netid.preparation.persistence import memory
 from netid.preparation.transform import Baseline, Cycle, Transform
+from netid.preparation.trend import smooth_trend
 
 _COSTLY = 0.01  # numbers in a profile, as a share of the rows
+_FLEXIBLE = 4  # the degree of a trend
 _COMMON = 0.25  # of the channels
 
 
@@ -32,11 +34,11 @@ def common_cycles(transforms: Sequence[Transform], rows: int) -> list[tuple[floa
     return sorted((*key, count) for key, count in usual.items() if 2 * count > _COSTLY * rows)
 
 
-def remove_too(
+def remove_cycle(
     series: np.ndarray, positions: np.ndarray, transform: Transform, period: float, name: str, harmonics: int
 ) -> tuple[Transform, Cycle | None, int]:
     """Fit a common cycle to a channel that has less of it. Also give the count of further numbers."""
-    baseline = transform.baselines[0] if transform.baselines else Baseline(0, np.zeros(1), np.zeros(1))
+    baseline = _baseline(transform)
     had = max((cycle.harmonics for cycle in baseline.cycles if cycle.period == period), default=0)
     if had >= harmonics or len(transform.baselines) > 1 or len(series) < 6 * harmonics:
         return transform, None, 0
@@ -44,3 +46,25 @@ def remove_too(
     baselines = (replace(baseline, cycles=(*baseline.cycles, cycle)),)
     removed = tuple(dict.fromkeys([cycle.label, *transform.removed]))
     return replace(transform, baselines=baselines, removed=removed), cycle, 2 * (harmonics - had)
+
+
+def common_degree(degrees: np.ndarray) -> int:
+    """The degree of the flexible trends that many channels have, or 0."""
+    flexible = np.sort(degrees[degrees >= _FLEXIBLE])
+    return int(flexible[3 * len(flexible) // 4]) if len(flexible) >= max(_COMMON * len(degrees), 2) else 0
+
+
+def remove_trend(
+    series: np.ndarray, positions: np.ndarray, transform: Transform, degree: int
+) -> tuple[Transform, Baseline]:
+    """Fit a trend of the common degree to what is left of a channel."""
+    baseline, further = _baseline(transform), smooth_trend(series, positions, degree)
+    knots = np.union1d(baseline.knots, further.knots)
+    levels = replace(baseline, cycles=())(knots) + further(knots)
+    baselines = (replace(baseline, knots=knots, levels=levels),)
+    removed = tuple(dict.fromkeys([*transform.removed, "trend"]))
+    return replace(transform, baselines=baselines, removed=removed), further
+
+
+def _baseline(transform: Transform) -> Baseline:
+    return transform.baselines[0] if transform.baselines else Baseline(0, np.zeros(1), np.zeros(1))
