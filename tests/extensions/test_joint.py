@@ -86,9 +86,15 @@ def test_units_offsets_and_column_order_do_not_matter(frame, method):
     np.testing.assert_allclose(predicted[plain.columns], plain, atol=1e-3)
 
 
-def test_the_order_is_found_and_drawn(frame):
+@pytest.mark.parametrize("order", [1, 2])
+def test_the_order_is_usually_found(order):
+    found = [netid.joint(shared_dynamics(seed=seed, outputs=4, order=order), "u0").order for seed in range(8)]
+    assert found.count(order) >= 6
+
+
+def test_the_result_is_scored_and_drawn(frame):
     result = netid.joint(frame, "u0")
-    assert result.order == 2 and result.penalty == result.validation.idxmin()
+    assert result.penalty == result.validation.idxmin()
     assert result.cod(frame).min() > 0.5 and result.filters.shape == (30, 4)
     ax = netid.plot.hankel(result, Figure().add_subplot())
     assert [bar.get_height() for bar in ax.patches] == list(result.singular_values[:12])
@@ -134,8 +140,9 @@ def test_outputs_that_never_overlap_are_refused(frame):
 def test_command(frame, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame.to_csv("data.csv", index=False)
+    result = netid.joint(frame, "u0")
     done = CliRunner().invoke(program, "joint data.csv --inputs u0 -o filters.csv -o order.svg")
-    assert done.exit_code == 0 and "about 2 states" in done.stdout
+    assert done.exit_code == 0 and result.summary() in done.stdout
     written = pd.read_csv("filters.csv", index_col=[0, 1])
-    np.testing.assert_allclose(written, netid.joint(frame, "u0").filters, atol=1e-6)
-    assert "2 states" in (tmp_path / "order.svg").read_text()
+    np.testing.assert_allclose(written, result.filters, atol=1e-6)
+    assert f"about {result.order} state" in (tmp_path / "order.svg").read_text()

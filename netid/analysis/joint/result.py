@@ -12,8 +12,6 @@ from netid.records import as_record
 from netid.records.steps import counted
 from netid.regression.kernels import Kernel
 
-_NEGLIGIBLE = 0.01  # a singular value, in noise deviations
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Joint:
@@ -39,10 +37,11 @@ class Joint:
     def order(self) -> int:
         """An estimate of the states that the predictor needs: the singular values before their steepest fall.
 
-        A tenth of the largest is added to all, so that a fall among the small ones does not count.
+        The noise of a coefficient is added to all, so that a fall among the small ones does not count.
         """
-        lifted = np.append(self.singular_values, 0) + 0.1 * self.singular_values[0]
-        return int(np.argmax(lifted[:-1] / lifted[1:]) + 1) if lifted[0] > _NEGLIGIBLE else 0
+        noise = next(iter(self.nodes.values())).diagnostics.rows ** -0.5
+        lifted = np.append(self.singular_values, 0) + noise
+        return int(np.argmax(lifted[:-1] / lifted[1:]) + 1) if self.singular_values[0] > noise else 0
 
     @property
     def filters(self) -> pd.DataFrame:
