@@ -7,7 +7,7 @@ import numpy as np
 from netid.network.components import shared_directions, unit_rows
 from netid.nodes.task import Finding
 
-_LEAK = 0.35  # the share of a missed link's z-score that may pass to another channel with its shocks
+_LEAK = 0.15  # the share of a missed link's z-score that may pass to another channel with its shocks
 
 
 def common_shocks(findings: Sequence[Finding]) -> list[np.ndarray | None]:

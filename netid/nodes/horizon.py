@@ -59,7 +59,8 @@ def _still_alive(lags: int, findings: Sequence[Finding], channels: int) -> bool:
         counted = (finding.members < channels) & ((finding.members != finding.target) | (len(findings) == 1))
         tails = finding.coef[counted, int(0.7 * lags) : lags]
         powers.append(min((tails**2).sum() * used / ((finding.residuals**2).sum() + 1e-30), 0.03))
-    return bool(np.mean(powers) > max(0.6 / rows, 0.001))
+    least = 0.001 if findings[0].news is None else 0.015  # stand-ins for a background have long tails too
+    return bool(np.mean(powers) > max(0.6 / rows, least))
 
 
 def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, findings: Sequence[Finding]) -> int:

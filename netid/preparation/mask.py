@@ -83,6 +83,7 @@ def _straight(series: np.ndarray) -> np.ndarray:
     flat = np.zeros(len(series), bool)
     if len(known) < 10:
         return flat
+    exact = np.count_nonzero(known <= 0.002 * known.mean())
     # The wider tolerances allow for rounding. They count only if nearly every bend is tiny or large,
     # and many are exactly 0.
     for share in 0.3, 0.03, 0.002:
