@@ -214,7 +214,11 @@ def _notes(network: Network, record: Record, history: History) -> Iterator[str]:
         yield "The network was fitted to rows after this origin, so this is no test of its accuracy."
     if history.doubted:
         yield f"Taken for a glitch in the last rows, and ignored: {listed(history.doubted)}."
-    if late := [name for name, gap in zip(names, silence, strict=True) if 0 < gap < rows]:
+    if late := [
+        name
+        for name, gap in zip(names, silence, strict=True)
+        if 0 < gap < rows and name not in history.doubted
+    ]:
         yield f"Without a value in the last row, so forecast from an earlier one: {listed(late)}."
     if empty := [name for name, gap in zip(names, silence, strict=True) if gap == rows]:
         yield f"Without any recent value, so forecast from the others or left empty: {listed(empty)}."

@@ -160,8 +160,15 @@ def _mask_glitches(levels: np.ndarray) -> list[int]:
 
 
 def _is_real(before: np.ndarray, spike: np.ndarray, latest: float, earlier_glitches: int) -> bool:
-    """A late spike is real if it has not gone again, and such jumps have more often lasted than not."""
+    """Whether to believe a late spike, which must not have gone again.
+
+    Within the channel's range, one earlier step of its order will do. Beyond it, such jumps must have lasted
+    more often than not.
+    """
     calm = before[np.isfinite(before)]
     steps, size = np.abs(np.diff(calm)), np.abs(spike - calm[-1]).max()
-    lasted = np.count_nonzero(steps > max(size / 3, 4 * typical_step(steps)))
-    return bool(abs(latest - calm[-1]) > size / 4 and lasted >= max(earlier_glitches, 2))
+    if abs(latest - calm[-1]) < size / 4:
+        return False
+    if np.ptp(np.append(calm, spike)) < 1.25 * np.ptp(calm) and steps.max() > size / 3:
+        return True
+    return bool(np.count_nonzero(steps > max(size / 3, 4 * typical_step(steps))) >= max(earlier_glitches, 2))

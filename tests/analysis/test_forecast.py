@@ -157,6 +157,13 @@ def test_a_jump_of_a_channel_that_often_jumps_is_believed():
     assert abs(netid.forecast(netid.infer(frame), steps=1).mean["a"].iloc[0] - frame["a"].iloc[-1]) < 8
 
 
+def test_a_switch_to_a_familiar_value_is_believed(plain):
+    rain = 0.02 * plain[0]["c0"] + np.isin(np.arange(1400), [*range(300, 500), 1399])
+    frame = plain[0].assign(c0=rain)
+    result = netid.forecast(netid.infer(frame.iloc[:-1]), frame, 1)
+    assert not result.notes
+
+
 def test_a_ragged_end_is_a_longer_forecast():
     frame = simulate.nuisance("walks", False, channels=3, samples=600).frame
     network, ragged = netid.infer(frame), frame.copy()
