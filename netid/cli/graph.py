@@ -44,8 +44,11 @@ def infer(source: Source, outputs: Sequence[Path], nodes: Path | None, figure: s
     outputs = outputs or [Path(f"{source.paths[0].stem}.graphml")]
     check_outputs(outputs, [*source.paths, *fitting.tables, *([nodes] if nodes else [])])
     record = source.read()
-    if nodes:
-        read_attributes(nodes, list(record.frame.columns))
+    attributes = read_attributes(nodes, list(record.frame.columns))
+    if any(path.suffix.lower() in (".graphml", ".gexf") for path in outputs):
+        from netid.output.gephi import check_names
+
+        check_names(record.frame.columns, attributes)
     network = fitting.infer(record)
     try:
         say(network.summary())

@@ -29,21 +29,22 @@ def read_pairs(text: str, channels: Collection[str], option: str) -> list[tuple[
 
 def _read_table(path: str, channels: Collection[str], option: str) -> list[tuple[str, str]]:
     """The columns headed source and target, or else the first two."""
-    import pandas as pd
+    from netid.records import read_cells
 
     try:
-        with open(path, "rb") as file:
-            table = pd.read_csv(file, header=None, dtype=str, keep_default_na=False, skipinitialspace=True)
-    except (OSError, ValueError) as error:
-        raise InputError(f"--{option}: cannot read {path} ({error}); give a UTF-8 CSV file.") from error
-    if table.shape[1] < 2:
+        rows, _ = read_cells(path)
+    except InputError as error:
+        raise InputError(f"--{option}: {error}") from None
+    if len(rows[0]) < 2:
         raise InputError(f"--{option}: {path} needs the columns source and target, with a comma between.")
-    header = [cell.strip().lower() for cell in table.iloc[0]]
+    header = [cell.strip().lower() for cell in rows[0]]
     if {"source", "target"} <= set(header):
-        table = table.iloc[1:, [header.index("source"), header.index("target")]]
+        rows = [[row[header.index("source")], row[header.index("target")]] for row in rows[1:]]
+    elif header[:2] in (["from", "to"], ["driver", "driven"]) and rows[0][0] not in channels:
+        rows = rows[1:]
 
     def name(cell: str) -> str:
         # netid's own edge table puts an apostrophe before a name that looks like a formula.
         return cell if cell in channels else cell.strip().removeprefix("'")
 
-    return [(name(row[0]), name(row[1])) for row in table.itertuples(index=False) if row[0] or row[1]]
+    return [(name(row[0]), name(row[1])) for row in rows if row[0] or row[1]]

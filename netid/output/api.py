@@ -89,4 +89,4 @@ def load(path: PathLike) -> "Network":
     """Read a model file. The network predicts and exports as it did, and has no ``record``."""
     from netid.output.model import read_model
 
-    return read_model(path)
+    return read_model(os.path.expanduser(path))

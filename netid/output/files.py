@@ -17,7 +17,7 @@ FORMATS = (".graphml", ".gexf", ".csv", ".html", *FIGURE_FORMATS, ".npz")
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = (), formats: Collection[str] = FORMATS) -> Path:
     """Return ``path`` if a file of one of these formats can be written there without harming an input."""
-    path = Path(path)
+    path = Path(os.path.expanduser(path))
     try:
         fault = _fault(path, inputs, formats)
     except (OSError, ValueError) as error:
@@ -39,7 +39,7 @@ def _fault(path: Path, inputs: Iterable[PathLike], formats: Collection[str]) -> 
         return f"the folder {real.parent} is not writable; choose another"
     if os.path.lexists(real):
         for source in inputs:
-            if os.path.exists(source) and real.samefile(source):
+            if os.path.exists(found := os.path.expanduser(source)) and real.samefile(found):
                 return f"that would overwrite the input {os.fspath(source)}; choose another name"
         if not stat.S_ISREG(real.stat().st_mode) or not os.access(real, os.W_OK):
             return "it is read-only, or not an ordinary file; choose another name"
@@ -52,7 +52,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 
     A link is followed, and an earlier file's permissions are kept.
     """
-    real = Path(os.path.realpath(path))
+    real = Path(os.path.realpath(os.path.expanduser(path)))
     draft = real.with_name(f".netid-{os.urandom(8).hex()}.part")
     try:
         try:

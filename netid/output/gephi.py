@@ -62,6 +62,15 @@ def xml_text(text: str, what: str = "The channel") -> str:
     return text
 
 
+def check_names(channels: Iterable[Hashable], attributes: pd.DataFrame) -> None:
+    """Refuse, before a fit, the names and attributes that could not be written."""
+    for name in channels:
+        xml_text(str(name))
+    for title, column in attributes.items():
+        for text in [title, *column]:
+            xml_text(str(text), f"In the nodes column {title!r}, the text")
+
+
 def node_ids(channels: Iterable[Hashable]) -> list[str]:
     """Each channel's name as an id: unique, not empty, on one line and without outer spaces."""
     taken: set[str] = set()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
+from netid.records import read_cells
 
 NodeTable: TypeAlias = str | os.PathLike[str] | pd.DataFrame | None
 
@@ -23,7 +24,10 @@ def read_attributes(nodes: NodeTable, channels: Sequence[Hashable]) -> pd.DataFr
     if nodes is None:
         return pd.DataFrame(index=range(len(names)))
     what = "The nodes table" if isinstance(nodes, pd.DataFrame) else f"The nodes table {os.fspath(nodes)}"
-    table = nodes.rename(columns=str) if isinstance(nodes, pd.DataFrame) else _read(nodes, what)
+    table = nodes.rename(columns=str) if isinstance(nodes, pd.DataFrame) else _read(nodes)
+    first = next(iter(table.columns), None)
+    if first in names and not isinstance(nodes, pd.DataFrame) and first not in set(table.iloc[:, 0]):
+        raise InputError(f"{what} starts with the channel {first!r}; add a first line of column names.")
     if table.columns.has_duplicates:
         raise InputError(
             f"{what} repeats the column {table.columns[table.columns.duplicated()][0]!r}; rename one."
@@ -34,9 +38,7 @@ def read_attributes(nodes: NodeTable, channels: Sequence[Hashable]) -> pd.DataFr
     table = table.set_axis([text if text in names else text.strip() for text in map(str, table.index)])
     table = table[table.index.isin(names)]
     if not len(table):
-        raise InputError(
-            f"{what} names no channel; its first comma-separated column must hold names such as {names[0]!r}."
-        )
+        raise InputError(f"{what} names no channel; its first column must hold names such as {names[0]!r}.")
     if table.index.has_duplicates:
         raise InputError(
             f"{what} has several rows for {table.index[table.index.duplicated()][0]!r}; keep one."
@@ -65,20 +67,27 @@ def places(attributes: pd.DataFrame) -> np.ndarray | None:
     return np.where(given[:, None], np.column_stack([x, y]), np.nan)
 
 
-def _read(path: str | os.PathLike[str], what: str) -> pd.DataFrame:
+def _read(path: str | os.PathLike[str]) -> pd.DataFrame:
     try:
-        with open(path, "rb") as file:
-            return pd.read_csv(
-                file,
-                converters={0: str},
-                keep_default_na=False,
-                na_values=[""],
-                index_col=False,
-                skipinitialspace=True,
-                dtype_backend="numpy_nullable",
-            )
-    except (OSError, ValueError) as error:
-        raise InputError(f"{what} cannot be read ({error}); give a UTF-8, comma-separated file.") from error
+        (header, *rows), decimal = read_cells(path)
+    except InputError as error:
+        raise InputError(f"The nodes table cannot be read: {error}") from None
+    names, *others = (pd.Series([row[k] for row in rows], dtype="string") for k in range(len(header)))
+    columns = [names, *(_typed(cells, decimal) for cells in others)]
+    return pd.concat(columns, axis=1).set_axis(
+        [name or f"column {k}" for k, name in enumerate(header, 1)], axis=1
+    )
+
+
+def _typed(cells: pd.Series, decimal: str) -> pd.Series:
+    """Numbers or truth values if every filled cell is one, or else the text."""
+    cells = cells.mask(cells == "")
+    if (words := cells.str.strip().str.lower()).dropna().isin(["true", "false"]).all():
+        return words == "true"
+    try:
+        return pd.to_numeric(words.str.replace(decimal, "."))
+    except ValueError:
+        return cells
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Read files, join them and put them on a time grid."""
 
 from netid.records.api import as_record, read
+from netid.records.files import read_cells
 from netid.records.record import Record
 from netid.records.steps import Step, describe_lag, describe_step, step_from_text, step_to_text
 from netid.records.summary import describe, future_index
@@ -14,6 +15,7 @@ __all__ = [
     "describe_step",
     "future_index",
     "read",
+    "read_cells",
     "step_from_text",
     "step_to_text",
 ]

@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -14,7 +15,14 @@ from netid.errors import InputError
 from netid.records.channels import table_blocks
 from netid.records.files import read_table
 from netid.records.frames import frame_record, stack_runs
-from netid.records.joining import chosen, join, named_apart, slower_channels, without_empty_rows
+from netid.records.joining import (
+    chosen,
+    join,
+    little_overlap,
+    named_apart,
+    slower_channels,
+    without_empty_rows,
+)
 from netid.records.prices import closing_prices
 from netid.records.record import Record
 from netid.records.steps import parse_step
@@ -78,6 +86,12 @@ def read(
     """
     if not paths:
         raise InputError("No file was given. Name at least one.")
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(
+                f"read takes paths, one by one as in read(*paths); got {type(path).__name__}. "
+                "Pass a DataFrame or an array straight to infer."
+            )
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
     options = Options(
         _words(time), run, _words(names), dayfirst, timezone, _words(missing), _words(columns),
@@ -97,7 +111,7 @@ def read(
     record = join(blocks, grid_step, timezone, notes)
     return replace(
         record,
-        notes=record.notes + slower_channels(record),
+        notes=record.notes + slower_channels(record) + little_overlap(record, blocks),
         sources=sources,
         columns_chosen=bool(options.columns),
     )
@@ -116,6 +130,8 @@ def as_record(data: Any, *, all_fields: bool = False) -> Record:
         record = read(data)
     elif not isinstance(data, list | tuple):
         record = frame_record(data)
+    elif not data:
+        raise InputError("The data is an empty list. Pass paths, or frames or arrays that are runs.")
     elif all(isinstance(part, str | os.PathLike) for part in data):
         record = read(*data)
     elif isinstance(data[0], list | tuple) and all(np.isscalar(cell) for cell in data[0]):
@@ -133,12 +149,17 @@ def _words(given: Any) -> tuple[str, ...]:
 
 
 def _check(options: Options) -> None:
+    for name in ("run", "timezone", "sheet", "delimiter", "encoding"):
+        if not isinstance(given := getattr(options, name), str | None):
+            raise InputError(f"{name} must be given as text, not {given!r}.")
+    if options.dayfirst not in (None, True, False):
+        raise InputError(f"dayfirst must be True or False, not {options.dayfirst!r}.")
     if options.decimal not in (None, ".", ","):
         raise InputError(f"--decimal must be '.' or ',', not {options.decimal!r}.")
     mark = options.delimiter
     if mark is not None and (len(mark) != 1 or mark in '"\r\n' or not mark.isascii()):
         raise InputError(f"--delimiter must be one ASCII character, 'tab' or 'space', not {mark!r}.")
-    if options.header is not None and options.header < 0:
+    if options.header is not None and not (isinstance(options.header, Integral) and options.header >= 0):
         raise InputError("--header must be a line number from 1, or 0 for no header.")
     try:
         "".encode(codecs.lookup(options.encoding or "utf-8").name)

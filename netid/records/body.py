@@ -1,7 +1,7 @@
 """Collect a table's rows up to its end, leaving out remarks and footers and refusing ragged rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -51,17 +51,24 @@ def collect(
     return [pd.Series(pa.chunked_array(column), dtype="str") for column in chunks], np.array(lines), notes
 
 
-def _data_rows(rows: Iterable[Row], layout: Layout, source: str, notes: list[str]) -> Iterator[Row]:
+def whole_row_test(layout: Layout) -> Callable[[list[str]], bool]:
+    """Return a quick test of whether cells are plainly a whole row of data."""
     width, key = len(layout.names), layout.key
-    dated = key is not None and layout.kinds[key] is Kind.STAMP
-    is_key = re.compile(STAMP if dated else r"[\d.,+e-]+", re.IGNORECASE).fullmatch
+    is_key = re.compile(STAMP if layout.dated else r"[\d.,+e-]+", re.IGNORECASE).fullmatch
+    return lambda cells: bool(
+        len(cells) == width and key is not None and is_key(cells[key]) and cells[0][:1] != "#"
+    )
+
+
+def _data_rows(rows: Iterable[Row], layout: Layout, source: str, notes: list[str]) -> Iterator[Row]:
+    width, dated, is_whole = len(layout.names), layout.dated, whole_row_test(layout)
     needed = _fields_needed(layout)
     skipped: list[int] = []
     held: list[Row] = []  # rows that are not data; what they are depends on whether more data follows
     parted = False
     for row in rows:
         cells = row.cells
-        if not (len(cells) == width and key is not None and is_key(cells[key]) and cells[0][:1] != "#"):
+        if not is_whole(cells):
             if row.blank:
                 if not dated and len(cells) == width and not held:
                     yield row

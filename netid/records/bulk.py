@@ -1,4 +1,4 @@
-"""The fast way through a long text file whose every line, to the end, is a whole row of data."""
+"""The fast way through a long text file whose every line, down to any footer, is a whole row of data."""
 
 import os
 import re
@@ -32,14 +32,21 @@ class _Piece(NamedTuple):
 
 
 def read_regular(
-    path: Path, source: str, encoding: str, delimiter: str, decimal: str, layout: Layout, first_line: int
+    path: Path,
+    source: str,
+    encoding: str,
+    delimiter: str,
+    decimal: str,
+    layout: Layout,
+    first_line: int,
+    stop: int,
 ) -> list[pd.Series] | None:
-    """Return the columns from `first_line` on, or None if the file has to be read row by row.
+    """Return the columns from `first_line` up to byte `stop`, or None if they have to be read row by row.
 
     Arrow parses pieces of the file on a few threads. Plain numbers go straight into the rows of one matrix,
     which can become the record's frame without a copy.
     """
-    pieces = _pieces(path, first_line, len(layout.names), source)
+    pieces = _pieces(path, first_line, stop, len(layout.names), source)
     if not pieces or layout.key is None or "\n".encode(encoding)[-2:].count(0):
         return None
     types = {str(k): _type_of(k, layout, decimal) for k in range(len(layout.names))}
@@ -63,7 +70,7 @@ def read_regular(
             raise pa.ArrowInvalid("a row is not one line")
         for row, name in zip(matrix, numeric, strict=True):
             row[piece.rows] = table[name].to_numpy()
-        return table.drop_columns(numeric)
+        return table.select([name for name, kind in types.items() if kind != pa.float64()])
 
     try:
         with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
@@ -75,17 +82,17 @@ def read_regular(
     return columns if _all_data(columns, layout.key, layout.kinds[layout.key], matrix) else None
 
 
-def _pieces(path: Path, first_line: int, width: int, source: str) -> list[_Piece]:
+def _pieces(path: Path, first_line: int, stop: int, width: int, source: str) -> list[_Piece]:
     """Cut the file at line ends, refusing it as soon as it has too many lines."""
     pieces, rows = [], 0
     with path.open("rb") as stream:
         if any(b"\r" in stream.readline().removesuffix(b"\r\n") for _ in range(first_line - 1)):
             return []
-        while content := stream.read(max(_PIECE_BYTES, 2000 * width)):
-            end = stream.readline(_PIECE_BYTES)
+        while content := stream.read(min(max(_PIECE_BYTES, 2000 * width), max(0, stop - stream.tell()))):
+            end = stream.readline(min(_PIECE_BYTES, stop - stream.tell()))
             size = len(content) + len(end)
             offset = stream.tell() - size
-            if not stream.peek(1):
+            if stream.tell() == stop:
                 content, end = (content + end).rstrip(b"\r\n"), b""
                 size = len(content)
             count = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))) + 1

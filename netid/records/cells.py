@@ -62,21 +62,25 @@ UNIT = (
     r"|k?var?|[km]?v|m?a|k?hz|rpm|lux|lx|dba?m?|[ckm]?m|in|ft|mph|[km]?g|l|m[3³]|volts?|amps?|watts?|m?s|sec|min|h"
     r"|[a-zµμ]{1,4}[23²³]?/[a-z]{1,3}\^?[23²³]?)"
 )
+FLAG = r"[bcdefnpruz]{1,2}"  # as statistical offices mark a number: provisional, estimated, a break
 _DIGITS = r"(?:\d{1,3}(?:,\d\d)*(?:[.,'’ \xa0\u202f]\d{3})+(?:[.,]\d+)?|\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
-_NUMBER = rf"\(?[+−-]?(?:{CURRENCY}\s?)?[(+−-]?{_DIGITS}(?:\s?(?:{CURRENCY}|[%kmb]|°[cf]?)|\s{UNIT})?[)-]?"
+_NUMBER = (
+    rf"\(?[+−-]?(?:{CURRENCY}\s?)?[(+−-]?{_DIGITS}(?:\s?(?:{CURRENCY}|[%kmb]|°[cf]?)|\s{UNIT}| {FLAG})?[)-]?"
+)
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _DAY = (
     r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?|\d{4}[-/:]\d{1,2}|\d{1,2}[-/]\d{4}"
     r"|\d{4}年\d{1,2}月(?:\d{1,2}日)?"
-    r"|\d{4}[- :]?[qmw]\d{1,2}|q\d[- /]?\d{4}|\d{8}(?:[t _:]\d{4,6})?"
+    r"|\d{4}[- :]?[qmw]\d{1,2}|(?:q\d|\dq|h[12])[- /]?\d{4}|\d{4}[- ]?[hs][12]|\d{8}(?:[t _:]\d{4,6})?"
     rf"|(?:\d{{1,4}}(?:st|nd|rd|th)?[-/. ]*)?{MONTH}[-/, ]*\d{{1,4}}(?:st|nd|rd|th)?(?:[-/, ]+\d{{2,4}})?"
     rf"|\d{{4}}[- ]{MONTH}"
 )
 _CLOCK = r"\d{1,2}(?:[:.]\d\d){1,2}(?:[.,:]\d+)?(?: ?[ap]\.?m\.?)?|\d{1,2} ?[ap]m"
 _MOMENT = rf"(?:{WEEKDAY})?(?:{_DAY})(?:[t ,_:-]+(?:{_CLOCK}|\d\d))?|(?:{_CLOCK})(?: (?:{_DAY}))?"
-_ZONE = r"(?: ?\(?[a-z]{1,5}\)?)?(?: ?[+-]\d\d(?::?\d\d)?)?(?: \([a-z ]+\))?"
+_ZONE = r"(?: ?\(?[a-z]{1,5}\)?)?(?: ?[+-]\d\d?(?::?\d\d)?)?(?: \([a-z ]+\))?"
+_ZONE += r"(?:[ \[][a-z]+(?:/[a-z_]+){1,2}\]?)?"  # US/Eastern
 STAMP = rf"(?:{_MOMENT}){_ZONE}(?: \d{{4}})?(?: - (?:{_MOMENT}){_ZONE})?"
 
 _ONE_DIGIT = str.maketrans("01456789", "22222222")  # 2 and 3 are also the powers in units

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
+from netid.records.across import months_in_rows
 from netid.records.codes import mask_codes
 from netid.records.columns import ChannelReader
 from netid.records.keys import find_name_columns, find_run_column, labels_of
@@ -21,6 +22,8 @@ from netid.records.timecolumn import find_times, own_time_columns
 
 def table_blocks(table: Table, options: Options) -> list[Block]:
     """Return a table's channels: one block if it is wide, one for each name if it is long."""
+    if not options.time and not table.literal:
+        table = months_in_rows(table)
     starts = [] if options.time else own_time_columns(table)
     if starts:
         table.notes.append(f"Read {len(starts)} tables side by side, each with its own dates (--time).")

@@ -34,6 +34,7 @@ class ChannelReader:
         self.table, self.options = table, options
         self.left_out: dict[str, list[Hashable]] = defaultdict(list)
         self.switches: list[Hashable] = []
+        self.flagged: list[Hashable] = []
         self.strays: list[tuple[Hashable, int, int, int]] = []
         self.counter: np.ndarray | None = None
 
@@ -85,6 +86,8 @@ class ChannelReader:
             self.strays.append((name, len(words), k, words[0] if rows is None else rows[words[0]]))
         if parsed.switch:
             self.switches.append(name)
+        if parsed.flagged:
+            self.flagged.append(name)
         return parsed.values
 
     def without_empty(self, block: Block) -> Block:
@@ -103,6 +106,10 @@ class ChannelReader:
         if self.switches:
             notes.append(
                 f"Read on/off, true/false and the like as 1/0 in {listing(self.switches)} (--exclude)."
+            )
+        if self.flagged:
+            notes.append(
+                f"Ignored flags after numbers, as in '1.5 p', in {listing(self.flagged)} (--exclude)."
             )
         if self.strays:
             names, counts, _, _ = zip(*self.strays, strict=True)

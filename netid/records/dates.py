@@ -48,7 +48,7 @@ def parse_stamps(column: pd.Series, dayfirst: bool | None, where: str, notes: li
     return _for_distinct(tidy(column), lambda text: _parse_text(text, dayfirst, where, notes))
 
 
-def parse_clocks(text: pd.Series) -> pd.Series:
+def parse_clocks(text: pd.Series, longest: float = 86400) -> pd.Series:
     """Return times of day such as 18:00, 18.00.00 or 6:00 pm as durations since midnight."""
 
     def parse(cells: pd.Series) -> pd.Series:
@@ -61,7 +61,7 @@ def parse_clocks(text: pd.Series) -> pd.Series:
             + second.fillna(0)
             + ("0." + parts[3].fillna("0")).astype(float)
         )
-        valid = (seconds <= 86400) & ~(minute > 59) & ~(second > 60)
+        valid = (seconds <= longest) & ~(minute > 59) & ~(second > 60)
         return pd.to_timedelta((seconds.where(valid) * 1e6).round(), unit="us").dt.as_unit("us")
 
     return _for_distinct(text, parse)
@@ -133,7 +133,7 @@ def _parse_text(text: pd.Series, dayfirst: bool | None, where: str, notes: list[
 
 
 def _hours_east(zone: str) -> float:
-    if match := re.fullmatch(r"(?:utc|gmt)? ?([+-])(\d\d):?(\d\d)?", zone):
+    if match := re.fullmatch(r"(?:utc|gmt)? ?([+-])(\d\d?):?(\d\d)?(?: ?\[?[a-z]+/.*)?", zone):
         return (int(match[2]) + int(match[3] or 0) / 60) * (-1 if match[1] == "-" else 1)
     return ZONES.get(zone.strip("()"), np.nan)
 
@@ -142,7 +142,10 @@ def _parse_days(cells: pd.Series, dayfirst: bool | None, where: str, notes: list
     """Read distinct dates in the one format that fits the most of them."""
     text = cells
     for pattern, new in (
-        (r"^q(\d)[- /]?(\d{4})$", r"\2q\1"),
+        (r"^(\d)q", r"q\1"),
+        (r"^([qh]\d)[- /]?(\d{4})$", r"\2\1"),
+        (r"^(\d{4})[- ]?[hs]1$", r"\1 1"),
+        (r"^(\d{4})[- ]?[hs]2$", r"\1 7"),
         *((rf"^(\d{{4}})[- :]?q0?{quarter}$", rf"\1 {3 * quarter - 2}") for quarter in range(1, 5)),
         (r"^(\d{4})[- :]?m(\d+)$", r"\1 \2"),
         (r"(\d)(?:st|nd|rd|th)", r"\1"),

@@ -11,9 +11,11 @@ from typing import Any, TextIO
 
 import charset_normalizer
 import numpy as np
+import pandas as pd
 
 from netid.errors import InputError
-from netid.records.body import collect, take_head
+from netid.records.across import read_across
+from netid.records.body import collect, take_head, whole_row_test
 from netid.records.bulk import read_regular
 from netid.records.cells import VALUES, Kind, kind_of
 from netid.records.layout import Layout, Row, find_layout
@@ -24,6 +26,7 @@ from netid.records.table import Options, Table
 _DELIMITERS = "\t;|, "
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # in order of preference; any bytes are Latin-1
 _SAMPLE_BYTES = 2**21
+_FOOTER_LINES = 200
 
 
 def read_delimited(path: Path, source: str, options: Options) -> Table:
@@ -37,18 +40,17 @@ def read_delimited(path: Path, source: str, options: Options) -> Table:
         head = take_head(rows, options.header)
         if all(row.blank for row in head):
             raise InputError(f"{source} is empty: line 1 holds nothing. Export it again.")
+        if across := read_across(head, rows, source, options, delimiter):
+            return across
         layout = find_layout(head, source, options.header, first if delimiter == " " else ())
         decimal, doubtful = decimal_mark(chain.from_iterable(layout.sample), delimiter)
         decimal = options.decimal or decimal
-        columns = None
+        body = None
         if following := list(islice(rows, 1)):
-            columns = read_regular(
-                path, source, encoding, delimiter, decimal, layout, head[layout.start].line
-            )
-        if columns is None:
-            columns, numbers, notes = collect(chain(head[layout.start :], following, rows), layout, source)
-        else:
-            numbers, notes = head[layout.start].line + np.arange(len(columns[0])), []
+            body = _in_bulk(path, source, encoding, delimiter, decimal, layout, head[layout.start].line)
+        columns, numbers, notes = body or collect(
+            chain(head[layout.start :], following, rows), layout, source
+        )
     if not notes:
         _check_last_number(path, encoding, delimiter, layout, f"{source}, line {numbers[-1]}")
     if not options.decimal and (doubtful or decimal == ","):
@@ -57,6 +59,50 @@ def read_delimited(path: Path, source: str, options: Options) -> Table:
     if not options.encoding and not encoding.startswith("utf"):
         notes.append(f"Read the text as {encoding} (--encoding).")
     return Table(source, list(layout.names), columns, numbers, decimal, notes=layout.notes + notes)
+
+
+def text_cells(path: Path, source: str) -> tuple[list[list[str]], str]:
+    """Return the rows of a small text table of names, as written, and its decimal mark."""
+    with path.open(encoding=_encoding(path), errors="replace") as stream:
+        lines = list(_lines(stream, source))
+    lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]  # Excel's hint
+    sample = [line for line in lines[:300] if line.strip() and not line.startswith("# ")]
+
+    def merit(delimiter: str) -> tuple[bool, bool]:
+        widths = [len(next(_split([line], delimiter))) for line in sample] or [0]
+        return 2 * sum(width > 1 for width in widths) > len(widths), min(widths) == max(widths) > 1
+
+    # Names have no look to judge by, and hold spaces.
+    delimiter = max(_DELIMITERS[:-1], key=merit)
+    delimiter = delimiter if any(merit(delimiter)) else " " if all(merit(" ")) else ","
+    rows = [row.cells for row in _rows(lines, delimiter, source)]
+    return rows, decimal_mark(chain.from_iterable(rows), delimiter)[0]
+
+
+def _in_bulk(
+    path: Path, source: str, encoding: str, delimiter: str, decimal: str, layout: Layout, first_line: int
+) -> tuple[list[pd.Series], np.ndarray, list[str]] | None:
+    """Return what `collect` would, if every line down to a short footer is a whole row."""
+    stop, is_whole = path.stat().st_size, whole_row_test(layout)
+    with path.open("rb") as stream:
+        stream.seek(max(0, stop - _SAMPLE_BYTES))
+        ending = stream.read().splitlines(keepends=True)[1:][-_FOOTER_LINES:]
+    tail: list[str] = []
+    for line in reversed(ending):
+        tail.insert(0, line.decode(encoding, "replace").rstrip("\r\n") + "\n")
+        if len(line) > csv.field_size_limit() or is_whole(next(_split(tail[:1], delimiter))):
+            stop -= sum(map(len, ending[len(ending) - len(tail) + 1 :]))
+            break
+    else:
+        tail = []
+    columns = read_regular(path, source, encoding, delimiter, decimal, layout, first_line, stop)
+    if columns is None:
+        return None
+    numbers = first_line + np.arange(len(columns[0]))
+    if len(tail) < 2:
+        return columns, numbers, []
+    _, kept, notes = collect(_rows(tail, delimiter, source, int(numbers[-1])), layout, source)
+    return (columns, numbers, notes) if len(kept) == 1 and "\0" not in "".join(tail) else None
 
 
 def _encoding(path: Path) -> str:
@@ -125,16 +171,17 @@ def _delimiter(lines: list[str]) -> str:
     return best if merits[best][0] else ","
 
 
-def _rows(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], delimiter: str, source: str, first: int = 1) -> Iterator[Row]:
     # A quote in a comment opens no field.
     reader = _split((line.replace('"', "") if line[:2] == "# " else line for line in lines), delimiter)
-    line = 1
+    line = first
     try:
         for cells in reader:
-            if reader.line_num > line + 20 or reader.line_num > line and cells[-1].endswith("\n"):
+            last = first - 1 + reader.line_num
+            if last > line + 20 or last > line and cells[-1].endswith("\n"):
                 raise csv.Error("a quote is never closed")
             yield Row(line, cells)
-            line = reader.line_num + 1
+            line = last + 1
     except csv.Error as error:
         raise InputError(f"{source}, line {line}: {error}. Correct the line, or give --delimiter.") from None
 

@@ -3,17 +3,21 @@
 import bz2
 import gzip
 import lzma
+import os
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from netid.errors import InputError
-from netid.records.delimited import read_delimited
+from netid.records.delimited import read_delimited, text_cells
 from netid.records.frames import frame_table
 from netid.records.limits import check_limit, check_size
 from netid.records.table import Options, Table, listing
@@ -28,12 +32,55 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowExc
 
 
 def read_table(path: Path, options: Options) -> Table:
-    """Return the first table of a file. The format is told from its first bytes."""
+    """Return the first table of a file."""
+    with _opened(path) as (form, plain):
+        if form == "parquet":
+            table = frame_table(_parquet_frame(plain, str(path)), str(path), literal=False)
+            table.names = [
+                " ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in table.names
+            ]
+            return table
+        if form == "workbook":
+            from netid.records.workbook import read_workbook
+
+            return read_workbook(plain, str(path), options)
+        return read_delimited(plain, str(path), options)
+
+
+def read_cells(path: str | os.PathLike[str]) -> tuple[list[list[str]], str]:
+    """Return a small table that is not a series, such as a list of sensors, and its decimal mark.
+
+    The rows are text and equally long. Empty ones, and titles and comments above the table, are left out.
+    """
+    source, decimal = os.fspath(path), "."
+    with _opened(Path(path).expanduser()) as (form, plain):
+        if form == "parquet":
+            frame = _parquet_frame(plain, source)
+            frame = frame.reset_index(drop=isinstance(frame.index, pd.RangeIndex), allow_duplicates=True)
+            rows = [list(map(str, frame.columns)), *frame.astype("str").fillna("").to_numpy().tolist()]
+        elif form == "workbook":
+            from netid.records.workbook import sheet_cells
+
+            rows = sheet_cells(plain, source)
+        else:
+            rows, decimal = text_cells(plain, source)
+    widths = [max((k for k, cell in enumerate(row, 1) if cell.strip()), default=0) for row in rows]
+    if not (width := max(widths, default=0)):
+        raise InputError(f"{source} is empty. Export it again.")
+    start = next((k for k, row in enumerate(rows) if widths[k] > 1 and not row[0].startswith("# ")), 0)
+    filled = compress(rows[start:], widths[start:])
+    return [(row + [""] * width)[: max(widths[start:])] for row in filled], decimal
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[str, Path]]:
+    """Give a file's format and its unpacked path, and turn faults in reading it into InputError."""
     if not path.is_file():
         fault = "is a folder or a device, not a file" if path.exists() else "does not exist"
         raise InputError(f"{path} {fault}. Give the path of a CSV, .xlsx or Parquet file.")
     try:
-        return _read(path, str(path), options, packed=True)
+        with ExitStack() as stack:
+            yield _format(path, str(path), stack)
     except PermissionError:
         raise InputError(
             f"{path} cannot be opened. Close it elsewhere, or get permission to read it."
@@ -44,24 +91,25 @@ def read_table(path: Path, options: Options) -> Table:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy or export it again.") from None
 
 
-def _read(path: Path, source: str, options: Options, packed: bool) -> Table:
+def _format(path: Path, source: str, stack: ExitStack, packed: bool = True) -> tuple[str, Path]:
+    """Tell the format from the first bytes. An unpacked copy lasts as long as `stack`."""
     with path.open("rb") as stream:
         magic = stream.read(8)
-    if magic.startswith(b"PAR1") and not magic.isascii():
-        return _read_parquet(path, source)
+    if magic.startswith(b"PAR1\x15"):  # the fifth byte opens a page, and starts no column name
+        return "parquet", path
     if magic.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(path) as archive:
             check_limit("unpacked bytes", sum(member.file_size for member in archive.infolist()), source)
             if "xl/workbook.xml" in archive.namelist():
-                from netid.records.workbook import read_workbook
-
-                return read_workbook(path, source, options)
+                return "workbook", path
+            if "header.npy" in archive.namelist():
+                raise InputError(f"{source} is a model, not data. Use `netid export`, or netid.load.")
             if packed:
-                return _read_unpacked(_only_member(archive, source), source, options)
+                return _unpacked(_only_member(archive, source), source, stack)
     for start, opener in _COMPRESSED.items():
         if packed and magic.startswith(start):
-            return _read_unpacked(opener(path), source, options)
-    return read_delimited(path, source, options)
+            return _unpacked(opener(path), source, stack)
+    return "text", path
 
 
 def _only_member(archive: zipfile.ZipFile, source: str) -> Any:
@@ -76,17 +124,16 @@ def _only_member(archive: zipfile.ZipFile, source: str) -> Any:
         raise InputError(f"{source} cannot be unpacked ({error}). Unpack it first.") from None
 
 
-def _read_unpacked(stream: Any, source: str, options: Options) -> Table:
-    with stream, TemporaryDirectory() as folder:
-        path = Path(folder, "unpacked")
-        with path.open("wb") as copy:
-            while chunk := stream.read(2**22):
-                check_limit("unpacked bytes", copy.tell() + len(chunk), source, "Unpack it first.")
-                copy.write(chunk)
-        return _read(path, source, options, packed=False)
+def _unpacked(stream: Any, source: str, stack: ExitStack) -> tuple[str, Path]:
+    path = Path(stack.enter_context(TemporaryDirectory()), "unpacked")
+    with stream, path.open("wb") as copy:
+        while chunk := stream.read(2**22):
+            check_limit("unpacked bytes", copy.tell() + len(chunk), source, "Unpack it first.")
+            copy.write(chunk)
+    return _format(path, source, stack, packed=False)
 
 
-def _read_parquet(path: Path, source: str) -> Table:
+def _parquet_frame(path: Path, source: str) -> pd.DataFrame:
     import pyarrow.parquet
 
     with pyarrow.parquet.ParquetFile(path) as file:
@@ -94,7 +141,4 @@ def _read_parquet(path: Path, source: str) -> Table:
         check_size(shape.num_rows, shape.num_columns, source)
         unpacked = sum(shape.row_group(k).total_byte_size for k in range(shape.num_row_groups))
         check_limit("unpacked bytes", unpacked, source)
-        frame = file.read().to_pandas()
-    table = frame_table(frame, source, literal=False)
-    table.names = [" ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in table.names]
-    return table
+        return file.read().to_pandas()

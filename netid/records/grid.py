@@ -1,5 +1,7 @@
 """Put blocks of channels on one time grid, split into runs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -23,6 +25,8 @@ def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[s
         raise InputError(f"--step must be {wanted}.")
     zone, universal, scale = None, False, 1.0
     if dated:
+        if step is None or step == pd.Timedelta(days=1) or isinstance(step, pd.offsets.BusinessDay):
+            blocks = _days_at_their_end(blocks, notes)
         blocks, zone, universal = on_one_clock(blocks, timezone, notes)
     else:
         scale = ticks_per_unit(blocks)
@@ -43,6 +47,32 @@ def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[s
         index = index.astype(np.int64) if not (index % 1).any() else index
     frame.index = index.rename(first.name)
     return Record(frame, runs, grid.step)
+
+
+def _days_at_their_end(blocks: list[Block], notes: list[str]) -> list[Block]:
+    """Beside times of day, put daily values at the end of their day, or they would seem to come first."""
+    if len({block.source for block in blocks}) == 1:
+        return blocks
+    stamps = [pd.DatetimeIndex(block.times) for block in blocks]
+    local = [index.tz_localize(None) for index in stamps]
+    days = [index.normalize() for index in local]
+    daily = [
+        len(day) > 2 and day.is_unique and np.median(np.diff(day.sort_values())) == np.timedelta64(1, "D")
+        for day in days
+    ]
+    bare = [index.equals(day) for index, day in zip(local, days, strict=True)]
+    if all(bare) or not any(map(min, daily, bare)):
+        return blocks
+    notes.append(
+        "A date with no time of day stands for the whole day, so daily values are at 23:59:59 (--step)."
+    )
+    ends = [day + pd.Timedelta(seconds=86_399) for day in days]
+    return [
+        replace(block, times=end.tz_localize(index.tz, ambiguous=False, nonexistent="shift_backward"))
+        if moves
+        else block
+        for block, index, end, moves in zip(blocks, stamps, ends, daily, strict=True)
+    ]
 
 
 def _choose_grid(series: list[Series], step: Step, dated: bool, scale: float, notes: list[str]) -> pace.Grid:

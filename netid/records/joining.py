@@ -41,21 +41,25 @@ def named_apart(files: dict[Path, list[Block]]) -> list[Block]:
 def chosen(blocks: list[Block], columns: tuple[str, ...], exclude: tuple[str, ...]) -> list[Block]:
     """Return the blocks with only the channels that `columns` matches, if given, and `exclude` does not."""
     names = [str(name) for block in blocks for name in block.names]
-    wanted = _matches(names, columns, "--columns") if columns else set(names)
-    wanted -= _matches(names, exclude, "--exclude")
+    times = {str(block.times.name) for block in blocks if block.times is not None and block.times.name}
+    wanted = _matches(names, columns, "--columns", times) if columns else set(names)
+    wanted = (wanted & set(names)) - _matches(names, exclude, "--exclude", times)
     if not wanted:
         raise InputError("--columns and --exclude leave no channel. Keep at least one.")
     return [kept for block in blocks if (kept := block.keep([name in wanted for name in block.names])).names]
 
 
-def _matches(names: list[str], patterns: tuple[str, ...], option: str) -> set[str]:
+def _matches(names: list[str], patterns: tuple[str, ...], option: str, times: set[str]) -> set[str]:
+    """Return the names that the patterns match. Naming the time column does no harm."""
     found: set[str] = set()
     for pattern in patterns:
         hits = (
-            [pattern] if pattern in names else [n for n in names if fnmatchcase(n.lower(), pattern.lower())]
+            [pattern]
+            if pattern in names or pattern in times
+            else [n for n in names if fnmatchcase(n.lower(), pattern.lower())]
         )
         if not hits and "," in pattern:
-            hits = list(_matches(names, tuple(part.strip() for part in pattern.split(",")), option))
+            hits = list(_matches(names, tuple(part.strip() for part in pattern.split(",")), option, times))
         if not hits:
             raise InputError(f"{option}: no channel matches {pattern!r}. {suggestion(pattern, names)}")
         found.update(hits)
@@ -154,6 +158,23 @@ def slower_channels(record: Record) -> tuple[str, ...]:
             slow.append(name)
     note = f"Sampled more slowly than the step, and so mostly missing: {listing(slow)} (--step, --exclude)."
     return (note,) if slow else ()
+
+
+def little_overlap(record: Record, blocks: list[Block]) -> tuple[str, ...]:
+    """Return a note if each of several files shares under a tenth of its rows with the others."""
+    names: dict[str, list[Hashable]] = {}
+    for block in blocks:
+        names.setdefault(block.source, []).extend(block.names)
+    if len(names) == 1:
+        return ()
+    filled = {source: record.frame[own].notna().to_numpy().any(axis=1) for source, own in names.items()}
+    shared = np.sum(list(filled.values()), axis=0) > 1
+    if not all(10 * np.sum(rows & shared) < rows.sum() for rows in filled.values()):
+        return ()
+    return (
+        f"The files share only {counted(shared.sum(), 'row')}. They are joined side by side; "
+        "put consecutive exports in one file.",
+    )
 
 
 def _in_given_order(block: Block) -> Record:

@@ -59,6 +59,10 @@ class Layout:
     sample: list[list[str]]
     notes: list[str]
 
+    @property
+    def dated(self) -> bool:
+        return self.key is not None and self.kinds[self.key] is Kind.STAMP
+
 
 def find_layout(head: list[Row], source: str, header_line: int | None, spaced: Sequence[str] = ()) -> Layout:
     """Return the layout of the first table in `head`, the first rows of a file.
@@ -88,11 +92,14 @@ def find_layout(head: list[Row], source: str, header_line: int | None, spaced: S
     else:
         above = [row for row in head if row.line == header_line]
     header = [_aligned(row, kinds, spaced, source) for row in above]
-    width = max([width, *map(len, header)])
+    usual, width = width, max([width, *map(len, header)])
     kinds += [Kind.EMPTY] * (width - len(kinds))
     header = [cells + [""] * (width - len(cells)) for cells in header]
     wanted = [k for k in range(width) if kinds[k] is Kind.NUMBER and k != key]
     names, used = choose_names(header, wanted, key) if header else ([""] * width, [])
+    while width > usual and not names[width - 1]:  # a title row that is longer than the table
+        width -= 1
+    names, kinds = names[:width], kinds[:width]
     _refuse_time_across(names if header else head[start].cells, source)
 
     named = {above[k].line for k in used}

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from netid.records.cells import CURRENCY, INFINITY, MISSING_WORDS, SWITCH_WORDS, UNIT
+from netid.records.cells import CURRENCY, FLAG, INFINITY, MISSING_WORDS, SWITCH_WORDS, UNIT
 
 _MARKS = pa.array(sorted(MISSING_WORDS), pa.large_string())
 _MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
@@ -28,6 +28,7 @@ class Numbers:
     values: np.ndarray
     words: np.ndarray
     switch: bool = False
+    flagged: bool = False
 
 
 def _with_mark(pattern: str, decimal: str) -> str:
@@ -67,14 +68,17 @@ def parse_numbers(column: pd.Series, decimal: str, forced: bool, missing: Iterab
         return Numbers(plain, nothing)
 
     codes, distinct = pd.factorize(text.fillna(""))
-    cells = pd.Series(distinct).str.normalize("NFKC").str.strip().str.lower()
+    written = pd.Series(distinct).str.normalize("NFKC").str.strip()
+    cells = written.str.replace(rf"^([+-]?[\d.,]*\d|:) {FLAG}$", r"\1", regex=True)
+    flagged = bool((cells != written).any())
+    cells = cells.str.lower()
     marks = cells.isin(MISSING_WORDS | {word.lower() for word in missing}).to_numpy()
     values = _parse_cells(cells.mask(marks, ""), decimal, forced)
     states = cells.mask(marks, "").map(SWITCH_WORDS).to_numpy(float)
     switch = bool(np.isfinite(states).any() and np.isin(values[~np.isnan(values)], (0, 1)).all())
     if switch:
         values = np.fmax(values, states)
-    return Numbers(values[codes], np.flatnonzero((np.isnan(values) & ~marks)[codes]), switch)
+    return Numbers(values[codes], np.flatnonzero((np.isnan(values) & ~marks)[codes]), switch, flagged)
 
 
 def _parse_cells(cells: pd.Series, decimal: str, forced: bool) -> np.ndarray:

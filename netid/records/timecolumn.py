@@ -10,14 +10,23 @@ from netid.errors import InputError
 from netid.records.cells import names_time, plain_name
 from netid.records.dates import ZONES, parse_clocks, parse_stamps, stamps_from_numbers, tidy, with_offsets
 from netid.records.table import Options, Table, is_off, listing
-from netid.records.timeparts import checked, from_parts, numbers_in, with_time_of_day
+from netid.records.timeparts import (
+    carried_down,
+    checked,
+    from_day_and_hour,
+    from_parts,
+    numbers_in,
+    with_time_of_day,
+)
 
 _SURELY_TIME = re.compile(
-    r"((unix|epoch|elapsed|sample|open|local|utc) ?)?(date ?time|time ?stamp|time|date|datum|zeit|epoch|unix)"
+    r"((unix|epoch|elapsed|sample|open|local|utc) ?)?"
+    r"(date ?time|time ?stamp|time|date|datum|zeit|zeitstempel|fecha|jour|epoch|unix)"
     r"( ?(s|ms|us|ns|sec|seconds|min|h|utc|start|end|step))?"
 ).fullmatch
 _MAYBE_TIME = re.compile(
-    r"t|ts|t (s|ms)|year|month|week|day|period|seconds?|secs?|minutes?|hours?|days|elapsed|millis|yyyymm(dd)?"
+    r"t|ts|t (s|ms)|year|month|week|day|period|seconds?|secs?|minutes?|hours?|days|elapsed|millis"
+    r"|yyyymm(dd)?|x value"
 ).fullmatch
 
 
@@ -42,9 +51,15 @@ def find_times(table: Table, options: Options, free: list[int]) -> Times | None:
     if days:
         distinct = {k: table.columns[k].nunique() if len(days) > 1 else 1 for k in days}
         first = next(k for k in days if 2 * distinct[k] >= max(distinct.values()))
-        found = _stamps(table, first, options), [first]
+        stamps = _stamps(table, first, options)
+        found = carried_down(table, stamps, first, clocks), [first]
     else:
-        found = from_parts(table, free) or _from_numbers(table, numeric, bool(named), bool(clocks))
+        # A whole stamp, such as seconds since 1970, goes before columns of its parts.
+        whole = [k for k in numeric if _SURELY_TIME(plain_name(table.names[k]))]
+        whole = [k for k in whole if numbers_in(table, k).min() > 1e7]
+        found = _from_numbers(table, whole, False, True)
+        found = found or from_parts(table, free) or from_day_and_hour(table, numeric)
+        found = found or _from_numbers(table, numeric, bool(named), bool(clocks))
     if found is None and clocks:
         found = _from_clock_alone(table, clocks[0])
     if found is None:
@@ -132,17 +147,18 @@ def _from_clock_alone(table: Table, position: int) -> tuple[pd.Series, list[int]
         if tidy(column).str.fullmatch(r"(\d\d?:\d\d[.,]\d+)?").all():  # minutes and seconds
             column, cycle = tidy(column).str.replace(r"^(\d+):", r"0:0\1:", regex=True), 3600
             column = column.str.replace(r":0(\d\d):", r":\1:", regex=True)
-        seconds = checked(table, position, parse_clocks(tidy(column))).dt.total_seconds()
+        seconds = checked(table, position, parse_clocks(tidy(column), np.inf)).dt.total_seconds()
         moves = seconds.ffill().diff()
         seconds += cycle * ((moves < -cycle / 2).cumsum() - (moves > cycle / 2).cumsum())
-    table.notes.append(f"{table.label(position)!r} has no dates, so time is counted in seconds (--time).")
+    name = repr(table.names[position]) if table.names[position] else "The time"
+    table.notes.append(f"{name} has no dates, so time is counted in seconds (--time).")
     return seconds, [position]
 
 
 def _with_zone_column(table: Table, local: pd.Series, used: list[int]) -> pd.Series:
     """Apply a column of zone names such as EST and EDT, and extend `used` by it."""
     for k, name in enumerate(table.names):
-        if local.dt.tz is None and re.search(r"\b(tz|zone|timezone)\b", plain_name(name)):
+        if re.search(r"\b(tz|zone|timezone)\b", plain_name(name)) and local.dt.tz is None:
             hours = tidy(table.columns[k]).map(ZONES).astype(float)
             if hours[local.notna()].notna().all():
                 used.append(k)
@@ -150,11 +166,20 @@ def _with_zone_column(table: Table, local: pd.Series, used: list[int]) -> pd.Ser
     return local
 
 
+def _years_fall(column: pd.Series) -> bool:
+    """Tell whether text that cannot be read as dates shows, by its years, that the newest row comes first."""
+    text = column.iloc[:: 1 + len(column) // 200].astype("str")
+    years = text.str.extract(r"(?:^|\D)((?:19|20)\d\d)(?:$|\D)")[0].astype(float)
+    return years.is_monotonic_decreasing and years.nunique() > 1 and 2 * text.nunique() > len(text)
+
+
 def _refuse_unread_time(table: Table, free: list[int], named: bool) -> None:
     """Refuse a table whose time column cannot be read: its rows may be in any order."""
     for k in free:
         if (
             named
+            or table.looks[k] == "text"
+            and _years_fall(table.columns[k])
             or table.looks[k] == "text"
             and _SURELY_TIME(plain_name(table.names[k]))
             and not table.literal

@@ -71,18 +71,68 @@ def _parts(table: Table, free: list[int], known: dict[str, str]) -> dict[str, tu
 
 def from_parts(table: Table, free: list[int]) -> tuple[pd.Series, list[int]] | None:
     """Return dates from columns such as year, month and day, and the positions of those."""
-    parts = _parts(table, free, _DATE_PARTS)
-    if "year" not in parts or len(parts) == 1 or table.literal:
-        return None
+    parts = {} if table.literal else _parts(table, free, _DATE_PARTS)
+    if list(parts) == ["year"]:
+        parts |= _numbered_periods(table, free)
     value = {part: values for part, (_, values) in parts.items()}
+    if "year" in parts and len(parts) > 1:
+        year = carried_down(table, value["year"], parts["year"][0], [k for k, _ in parts.values()][-1:])
+    elif {"month", "day"} <= set(parts):
+        leap = ((value["month"] == 2) & (value["day"] == 29)).any()
+        turns = value["month"].diff()
+        year = 2001 - leap + ((turns == -11).cumsum() - (turns == 11).cumsum())
+        table.notes.append(f"The dates have no year, and are put in {2001 - leap} (--time).")
+    else:
+        return None
+    if "day" in value and "month" not in value:
+        value["day_of_year"] = value.pop("day")
     month = value.get("month", 3 * value["quarter"] - 2 if "quarter" in value else 1)
-    fields = pd.DataFrame({"year": value["year"], "month": month, "day": value.get("day", 1)})
+    fields = pd.DataFrame({"year": year, "month": month, "day": value.get("day", 1)})
     days = pd.to_datetime(fields.clip(0, 9999), errors="coerce")
     if "day_of_year" in value and "month" not in value:
         days += pd.to_timedelta(value["day_of_year"].clip(1, 366) - 1, unit="D")
-    if 2 * days.count() < value["year"].count():
+    if "week" in value:
+        weeks = year.astype("Int64").astype("str") + " " + value["week"].astype("Int64").astype("str")
+        days = pd.to_datetime(weeks + " 1", format="%G %V %u", errors="coerce")
+    if 2 * days.count() < year.count():
         return None
-    return checked(table, parts["year"][0], days), [k for k, _ in parts.values()]
+    for k, values in parts.values():  # to name the cell that is at fault
+        checked(table, k, values)
+    totals = (fields["month"] == 13) & ("day" not in value)  # M13 is the mean of a year
+    checked(table, next(iter(parts.values()))[0], days.mask(totals, days.max()))
+    return days, [k for k, _ in parts.values()]
+
+
+def _numbered_periods(table: Table, free: list[int]) -> dict[str, tuple[int, pd.Series]]:
+    """Return the part that completes a year: its weeks, or a column of periods such as M01 or Q01."""
+    for k in free:
+        if plain_name(table.names[k]) == "period":
+            for part, letter in (("month", "m"), ("quarter", "q")):
+                if tidy(table.columns[k]).str.fullmatch(rf"{letter}\d\d?").all():
+                    return _parts(table, [k], {part: "period"})
+    return _parts(table, free, {"week": "(iso )?week|wk|kw"})
+
+
+def carried_down(table: Table, values: pd.Series, position: int, finer: list[int]) -> pd.Series:
+    """Fill in a date or year that is written only where it changes, beside a `finer` part of the time."""
+    if not finer or values.isna().mean() < 0.45 or pd.isna(values.iloc[0]) or not values.dropna().is_unique:
+        return values
+    if values.dtype.kind == "M" and (values.dropna() != values.dropna().dt.normalize()).any():
+        return values
+    checked(table, position, values)
+    table.notes.append(f"Carried {table.label(position)!r} down into the empty cells below it (--time).")
+    return values.ffill()
+
+
+def from_day_and_hour(table: Table, numeric: list[int]) -> tuple[pd.Series, list[int]] | None:
+    """Return seconds from a count of days and the hour of each, with any minutes."""
+    parts = _parts(table, numeric, {"day": "day|doy|day of year", **_CLOCK_PARTS})
+    if table.literal or not {"day", "hour"} <= set(parts) or not parts["day"][1].is_monotonic_increasing:
+        return None
+    lengths = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+    table.notes.append("The days have no dates, so time is counted in seconds (--time).")
+    seconds = sum(values * lengths[part] for part, (_, values) in parts.items())
+    return seconds, [k for k, _ in parts.values()]
 
 
 def with_time_of_day(

@@ -11,6 +11,7 @@ from typing import Any
 import openpyxl
 
 from netid.errors import InputError
+from netid.records.across import read_across
 from netid.records.body import collect, take_head
 from netid.records.layout import Row, find_layout
 from netid.records.limits import check_limit
@@ -21,12 +22,7 @@ _ROWS_OF_A_TABLE = 10  # a sheet with fewer is taken only if no other has more
 
 def read_workbook(path: Path, source: str, options: Options) -> Table:
     """Return the first table of the chosen sheet, or of the first sheet that holds one."""
-    with path.open("rb") as stream, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it leaves out
-        with _damage_reported(source):
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        if not (sheets := {sheet.title: sheet for sheet in book.worksheets}):
-            raise InputError(f"{source} has no sheet of cells. Copy or export it again.")
+    with _sheets(path, source) as sheets:
         if options.sheet is not None and options.sheet not in sheets:
             hint = suggestion(options.sheet, list(sheets))
             raise InputError(f"--sheet: {source} has no sheet {options.sheet!r}. {hint}")
@@ -38,6 +34,9 @@ def read_workbook(path: Path, source: str, options: Options) -> Table:
             head = take_head(rows, options.header) or [Row(1, [])]
             width = max(1, *(len(row.cells) for row in head))
             head = list(_padded(iter(head), width))
+            if across := read_across(head, _padded(rows, width), where, options):
+                tables[title] = across
+                break
             try:
                 layout = find_layout(head, where, options.header)
             except InputError as fault:
@@ -54,6 +53,23 @@ def read_workbook(path: Path, source: str, options: Options) -> Table:
         others = listing(name for name in sheets if name != title)
         tables[title].notes.insert(0, f"Read sheet {title!r} and not {others} (--sheet).")
     return tables[title]
+
+
+def sheet_cells(path: Path, source: str) -> list[list[str]]:
+    """Return the rows of the first sheet as text."""
+    with _sheets(path, source) as sheets:
+        return [row.cells for row in _rows(next(iter(sheets.values())), source)]
+
+
+@contextmanager
+def _sheets(path: Path, source: str) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as stream, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it leaves out
+        with _damage_reported(source):
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        if not (sheets := {sheet.title: sheet for sheet in book.worksheets}):
+            raise InputError(f"{source} has no sheet of cells. Copy or export it again.")
+        yield sheets
 
 
 def _rows(sheet: Any, where: str) -> Iterator[Row]:

@@ -19,6 +19,23 @@ def test_names_are_matched_as_text(tmp_path):
     assert table["kind"].tolist() == ["x", pd.NA, "null", pd.NA]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(("sep", "decimal"), [(",", "."), (";", ","), ("\t", ","), ("|", "."), (" ", ".")])
+def test_any_dialect_and_encoding(tmp_path, encoding, sep, decimal):
+    frame = pd.DataFrame({"x": [1.5, 2], "room": ["Hall, süd", "Lab"], "lit": [True, False]}, ["Küche", "b"])
+    text = frame.to_csv(sep=sep, decimal=decimal, index_label="name")
+    table = read(tmp_path, text.encode(encoding), ["Küche", "b"])
+    assert table.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("name", "save"), [("n.xlsx", "to_excel"), ("n.parquet", "to_parquet"), ("n.csv.gz", "to_csv")]
+)
+def test_other_formats(tmp_path, name, save):
+    getattr(pd.DataFrame({"x": [1.5, 2]}, ["b", "a"]), save)(tmp_path / name)
+    assert read_attributes(tmp_path / name, ["a", "b"]).to_dict("list") == {"x": [2, 1.5]}
+
+
 def test_a_frame_may_hold_names_in_its_index_or_first_column():
     frame = pd.DataFrame({"name": ["b", "a"], "floor": [2, 1]})
     for table in (frame, frame.set_index("name"), frame.set_axis([5, 9])):
@@ -34,9 +51,9 @@ def test_degrees_become_true_proportions_across_the_date_line(tmp_path):
     ("text", "cause"),
     [
         ("", "cannot be read"),
-        (b"name,x\n\xff\xfe,1\n", "UTF-8"),
+        (b"name,x\n\0\1,1\n", "line 2.*binary"),
+        ("a,1,2\nb,3,4\n", "add a first line"),
         ("name,x\nc,1\n", "names no channel"),
-        ("name;x\na;1\n", "names no channel"),
         ("name,x\na,1\na,2\n", "several rows for 'a'"),
         ("name,x,y\na,left,1\n", "'x'.*numbers.*left"),
         ("name,lat,lon\na,5000,1\n", "degrees"),

@@ -46,7 +46,7 @@ def test_damaged_row(read, series, at, damage):
         ("time,a,b\n2024-01-01,1,2\n2024-01-02,inf,3\n", "'a' is infinite at 2024-01-02"),
         ("date,a,b\n1 janv 24 à 3h,1,2\n2 janv 24 à 3h,1,3\n", "line 2.*--time none"),
         (
-            "land," + ",".join(map(str, range(1990, 2010))) + "\n" + ("x" + ",1.5" * 20 + "\n") * 9,
+            "land," + ",".join(map(str, range(1990, 2010))) + "\n" + ("7" + ",1.5" * 20 + "\n") * 9,
             "Transpose",
         ),
         (np.random.default_rng(0).bytes(5000), "binary"),

@@ -97,7 +97,7 @@ def test_lists_and_run_columns_are_runs(series):
         (np.ones(5), "1 dimension"),
         (np.ones((2, 3, 4)), "3 dimension"),
         (None, "NoneType"),
-        ([], "No file"),
+        ([], "empty list"),
         ([np.ones((5, 2)), np.ones((5, 3))], "differ in the columns '2'"),
     ],
 )

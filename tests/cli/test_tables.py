@@ -1,0 +1,36 @@
+import pandas as pd
+import pytest
+
+from netid.cli.options import Fitting
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("source;target\nKüche;tank\n", "cp1252"),
+        ("Küche\ttank\n", "utf-16"),
+        ("sep=;\nfrom;to\nKüche;tank\n", "utf-8"),
+    ],
+)
+def test_pairs_in_any_dialect(netid_command, chain, tmp_path, text, encoding):
+    (tmp_path / "pairs.csv").write_text(text, encoding)
+    netid_command("infer", chain(("Küche", "tank", "valve")), "--allow", "pairs.csv", "-o", "edges.csv")
+    assert pd.read_csv("edges.csv")[["source", "target"]].to_numpy().tolist() == [["Küche", "tank"]]
+
+
+def test_a_name_that_xml_cannot_hold_is_refused_before_the_fit(netid_command, chain, monkeypatch):
+    path = chain(("a\x1bb", "tank", "valve"))
+    netid_command("infer", path, "-o", "edges.csv")
+    monkeypatch.setattr(Fitting, "infer", lambda *arguments: pytest.fail("The fit was started."))
+    assert "XML cannot keep" in netid_command("infer", path, "-o", "graph.gexf", code=2).output
+
+
+def test_the_home_folder_the_time_column_and_a_model_for_data(netid_command, chain, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    chain()
+    assert "would overwrite" in netid_command("infer", "~/plant.csv", "-o", "plant.csv", code=2).output
+    netid_command("infer", "~/plant.csv", "--columns", "time,pump,tank", "-o", "~/model.npz")
+    netid_command("export", "~/model.npz", "-o", "~/edges.csv")
+    assert pd.read_csv("edges.csv")["target"].tolist() == ["tank"]
+    assert "netid export" in netid_command("infer", "model.npz", code=2).output
