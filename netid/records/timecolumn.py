@@ -58,7 +58,9 @@ def find_times(table: Table, options: Options, free: list[int]) -> Times | None:
         whole = [k for k in numeric if _SURELY_TIME(plain_name(table.names[k]))]
         whole = [k for k in whole if numbers_in(table, k).min() > 1e7]
         found = _from_numbers(table, whole, False, True)
-        found = found or from_parts(table, free) or from_day_and_hour(table, numeric)
+        counted = any(numbers_in(table, k).is_unique for k in numeric if may_be_time(str(table.names[k])))
+        found = found or from_parts(table, free, yearless=not counted)
+        found = found or (None if counted else from_day_and_hour(table, numeric))
         found = found or _from_numbers(table, numeric, bool(named), bool(clocks))
     if found is None and clocks:
         found = _from_clock_alone(table, clocks[0])

@@ -69,18 +69,24 @@ def _parts(table: Table, free: list[int], known: dict[str, str]) -> dict[str, tu
     return parts
 
 
-def from_parts(table: Table, free: list[int]) -> tuple[pd.Series, list[int]] | None:
-    """Return dates from columns such as year, month and day, and the positions of those."""
+def from_parts(table: Table, free: list[int], yearless: bool) -> tuple[pd.Series, list[int]] | None:
+    """Return dates from columns such as year, month and day, and the positions of those.
+
+    With `yearless`, a month and a day that are in order will do.
+    """
     parts = {} if table.literal else _parts(table, free, _DATE_PARTS)
     if list(parts) == ["year"]:
         parts |= _numbered_periods(table, free)
     value = {part: values for part, (_, values) in parts.items()}
     if "year" in parts and len(parts) > 1:
         year = carried_down(table, value["year"], parts["year"][0], [k for k, _ in parts.values()][-1:])
-    elif {"month", "day"} <= set(parts):
+    elif yearless and {"month", "day"} <= set(parts):
         leap = ((value["month"] == 2) & (value["day"] == 29)).any()
         turns = value["month"].diff()
         year = 2001 - leap + ((turns == -11).cumsum() - (turns == 11).cumsum())
+        order = (10_000 * year + 100 * value["month"] + value["day"]).dropna()
+        if not (order.is_monotonic_increasing or order.is_monotonic_decreasing):
+            return None
         table.notes.append(f"The dates have no year, and are put in {2001 - leap} (--time).")
     else:
         return None

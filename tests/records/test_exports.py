@@ -142,3 +142,10 @@ def test_options_of_the_wrong_type(read, series, option):
 def test_read_takes_only_paths(series):
     with pytest.raises(netid.InputError, match="got DataFrame"):
         netid.read(series())
+
+
+def test_month_and_day_are_not_the_time_beside_a_count_or_out_of_order(read, series):
+    frame = series(HOURS).assign(month=HOURS.month, day=HOURS.day).reset_index(drop=True)
+    assert read(frame.set_axis(frame.index / 2).to_csv(index_label="t")).step == 0.5
+    shuffled = frame.sample(frac=1, random_state=0)
+    np.testing.assert_array_equal(read(shuffled.to_csv(index=False)).frame["flow"], shuffled["flow"])
