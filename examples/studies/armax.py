@@ -141,7 +141,7 @@ def figures(results):
             )
             means = [rows[f"COD_{k}"].mean() for k in HORIZONS]
             right.plot(HORIZONS, means, "--" if method.startswith("pem") else "-", label=method, **style)
-        right.set(title=title, xlabel="steps ahead, k", ylim=(0.8, 1), xticks=[1, 5, 10, 15, 20])
+        right.set(title=title, xlabel="steps ahead, k", ylim=(0.65, 1), xticks=[1, 5, 10, 15, 20])
     curve_axes[0].set_ylabel("mean COD_k")
     curves.legend(*curve_axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
     return boxes, curves
