@@ -17,7 +17,7 @@ from netid.nodes.weights import innovations
 from netid.preparation.prepare import Prepared
 
 NEWS_LAGS = 3
-_TOLL = 3.2  # log-odds for each unit of log(1 + the drop of the diffuse background)
+_TOLL = 3.4  # log-odds for each unit of log(1 + the drop of the diffuse background)
 _MARGIN = 4.0  # nats a channel
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
 _TIE_CLASSES = (0.5, 0.75, 0.88, 0.94)  # quantiles
@@ -95,7 +95,8 @@ def reweigh(odds: np.ndarray, findings: Sequence[Finding]) -> np.ndarray:
     The more is unmeasured, the more a link must show. And an effect that is partly faster than a sample
     also ties the shocks of its two ends, so EM learns a prior for each class of partial correlation.
     """
-    odds = odds - _TOLL * np.log1p([finding.diffuse_drop for finding in findings]).mean()
+    breadth = min(np.log(len(findings)) / np.log(30), 1) ** 1.5  # few sources make few stand-ins
+    odds = odds - _TOLL * breadth * np.log1p([finding.diffuse_drop for finding in findings]).mean()
     rows, judged = unit_rows([finding.residuals for finding in findings]), ~np.isnan(odds)
     precision = np.linalg.inv((rows @ rows.T).astype(float) + 0.05 * np.eye(len(rows)))
     ties = (

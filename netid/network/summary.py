@@ -40,7 +40,9 @@ def summarize(
     ]
     lines += notes
     if edges.empty:
-        lines.append("No channel's past helps to predict another. Effects within one sample are not seen.")
+        lines.append(
+            "No channel's past was found to help predict another. Effects within one sample are not seen."
+        )
     elif strongest:
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
         lines += [f"  {describe_link(link, step)}" for link in edges.head(strongest).to_dict("records")]

@@ -83,22 +83,20 @@ def _straight(series: np.ndarray) -> np.ndarray:
     flat = np.zeros(len(series), bool)
     if len(known) < 10:
         return flat
-    exact = np.count_nonzero(known <= 0.002 * known.mean())
     # The wider tolerances allow for rounding. They count only if nearly every bend is tiny or large,
-    # and many are exactly 0.
+    # and many on a slope are exactly 0.
+    mean = known.mean()
     for share in 0.3, 0.03, 0.002:
-        tolerance = share * known.mean()
-        inside = np.count_nonzero(known <= tolerance)
-        beside = np.count_nonzero(known <= 2 * tolerance) - inside
-        if (
-            (8 if share > 0.01 else 1.5) * beside + 5
-            < inside
-            <= 5 * np.count_nonzero(known <= 0.002 * known.mean())
-        ):
-            flat[1:-1] = (bends <= tolerance) & (np.abs(steps[1:]) > tolerance)
-            flat = _beyond_chance(flat, known[known > tolerance])
+        inside = np.count_nonzero(known <= share * mean)
+        beside = np.count_nonzero(known <= 2 * share * mean) - inside
+        if inside <= (8 if share > 0.01 else 1.5) * beside + 5:
+            continue
+        sloped = (bends <= share * mean) & (np.abs(steps[1:]) > share * mean)
+        if np.mean(bends[sloped] <= 0.002 * mean if sloped.any() else 0) >= 0.2:
+            flat[1:-1] = sloped
+            flat = _beyond_chance(flat, known[known > share * mean])
             if flat.sum() > 0.3 * len(known):  # then the level stretches are interpolated too
-                flat[1:-1] = bends <= tolerance
+                flat[1:-1] = bends <= share * mean
             break
     return flat
 

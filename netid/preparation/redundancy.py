@@ -48,6 +48,9 @@ def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[str])
         if not len(exact):
             break
         involved, relation = _shortest_relation(block[: exact[0] + 1, : exact[0] + 1])
+        if relation @ block[np.ix_(involved, involved)] @ relation > 3 * _EXACT:
+            kept[members[exact[0]]] = False  # many channels together come close, but it is no identity
+            continue
         signs, members = relation > 0, members[involved]
         total = members[signs][0] if signs.sum() == 1 else members[-1]
         parts = [names[order[member]] for member in members if member != total]
