@@ -41,7 +41,7 @@ def summarize(
     lines += notes
     if edges.empty:
         lines.append(
-            "No channel's past was found to help predict another. Effects within one sample are not seen."
+            "No channel's past was found to help predict another. Effects within a sample are not seen."
         )
     elif strongest:
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")

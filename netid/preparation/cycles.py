@@ -78,8 +78,8 @@ def _whiten(series: np.ndarray, positions: np.ndarray, decay: float) -> tuple[np
         return series - series.mean(), positions, 0.0
     white, at = (series[1:] - decay * series[:-1])[adjacent], positions[1:][adjacent]
     white -= white.mean()
-    calm = np.abs(white) < 8 * typical_step(white)
-    if 0.995 < calm.mean() < 1:
+    sizes = np.abs(white)
+    if sizes.max() > 8 * sizes.mean() and 0.995 < (calm := sizes < 8 * typical_step(sizes)).mean() < 1:
         white, at = white[calm] - white[calm].mean(), at[calm]
     return white, at, decay
 

@@ -19,12 +19,14 @@ _LONGEST = 30  # rows of an excursion
 
 def find_spikes(series: np.ndarray) -> np.ndarray:
     """The rows whose value stands far from its neighbours."""
-    rows = np.flatnonzero(~np.isnan(series))
-    known = series[rows]
-    sizes = np.abs(np.diff(known))
-    usual = typical_step(sizes)
+    present = ~np.isnan(series)
+    known = series[present]
+    sizes = np.abs(known[1:] - known[:-1])
+    if len(known) < 12 or sizes.max() * len(sizes) <= 6 * sizes.sum():
+        return np.zeros(0, np.int64)
+    rows, usual = np.flatnonzero(present), typical_step(sizes)
     large = np.flatnonzero(sizes > 0.8 * _SIZE * usual)
-    if not len(large) or len(known) < 12:
+    if not len(large):
         return rows[:0]
     suspects = np.unique(np.concatenate([large, large + 1]))
     distance = np.abs(known[suspects] - np.sort(_around(known, suspects, 2), axis=1)[:, 2])
