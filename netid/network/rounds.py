@@ -1,6 +1,6 @@
 """The default method, round by round: search, background, horizon, pooling, edges and the final fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from netid.network.knowledge import refuse_required
 from netid.network.pooling import choose_edges, log_odds, pool, starting_share
 from netid.network.settings import Settings
 from netid.network.shocks import common_shocks
-from netid.network.workers import Workers
+from netid.network.workers import Work, Workers
 from netid.nodes import horizon
 from netid.nodes.examine import examine
 from netid.nodes.fit import Fit, fit_parents, fit_rival
@@ -41,78 +41,110 @@ def run_default(
     task: Task, settings: Settings, targets: np.ndarray, workers: Workers, alone: bool
 ) -> Outcome:
     """``alone`` means that there are no other nodes to learn from."""
-    prepared, channels = task.prepared, len(task.prepared.values)
-    lags = settings.lags or horizon.starting_lags(prepared.runs)
-    shared, share = (task, Screen.of(prepared, lags)), starting_share(int(prepared.usable.sum()))
+    rounds = _Rounds(task, settings, targets, workers, alone)
+    rounds.search("Searching")
+    if not (alone or task.raw):
+        rounds.allow_for_background()
+    extended = settings.lags is None and rounds.extend_horizon()
+    if not (alone and extended):
+        rounds.learn()
+        rounds.search("Searching again")
+    rounds.learn()
+    return rounds.conclude()
 
-    def run(
-        stage: str, function: Callable[..., list[Any]], common: tuple, *each: Sequence | np.ndarray
-    ) -> list[Any]:
-        batches = [(*common, *(items[part] for items in each)) for part in _batches(task, len(targets))]
-        return workers.run(stage, function, shared, batches)
 
-    def start(lags: int, background: Background) -> Round:
-        news = 0 if background.news is None else min(NEWS_LAGS, lags)
-        words = dictionary(lags, settings.families, bool(prepared.levels), news)
-        thorough = alone or background.diffuse is not None or prepared.values.shape[1] < _SHORT_RECORD
-        return Round(words, words.starting_prior(), share, background, thorough)
+class _Rounds:
+    """The state between rounds: what the nodes share, and what each found last."""
 
-    def learn() -> Round:
-        if alone:
-            return this
-        prior, learnt = pool(findings, this.dictionary.starting_prior(), share)
-        learnt = learnt if this.background.diffuse is None else min(learnt, share)
-        return replace(this, prior=prior, share=learnt, background=with_news(this.background, findings))
+    def __init__(
+        self, task: Task, settings: Settings, targets: np.ndarray, workers: Workers, alone: bool
+    ) -> None:
+        self.task, self.settings, self.targets, self.workers, self.alone = (
+            task,
+            settings,
+            targets,
+            workers,
+            alone,
+        )
+        self.lags = settings.lags or horizon.starting_lags(task.prepared.runs)
+        self.screen = Screen.of(task.prepared, self.lags)
+        self.share = starting_share(int(task.prepared.usable.sum()))
+        self.this = self._start(Background())
+        self.findings: list[Finding] = []
+        self.shocks: Sequence[np.ndarray | None] = [None] * len(targets)
 
-    nothing = [None] * len(targets)
-    this, shocks = start(lags, Background()), list[np.ndarray | None](nothing)
-    findings: list[Finding] = run("Searching", examine, (this,), targets, nothing, shocks)
+    def search(self, stage: str) -> None:
+        earlier = self.findings or [None] * len(self.targets)
+        self.findings = self._run(stage, examine, (self.this,), self.targets, earlier, self.shocks)
 
-    shocks = shocks if alone or task.raw else common_shocks(findings)
-    if shocks[0] is not None:
-        stage, background = "Allowing for unmeasured drivers", find_background(prepared, findings)
-        if background.diffuse is not None:
-            this, plain = start(lags, background), findings
-            findings = run(stage, examine, (this,), targets, plain, nothing)
-            if explains_worse(findings, plain):
-                findings, background = plain, Background()
+    def learn(self) -> None:
+        """Pool the findings into the prior of the next round."""
+        prior, share = pool(self.findings, self.this.dictionary.starting_prior(), self.share)
+        if self.alone:  # a node with many parents may well have one more; of shapes it cannot learn enough
+            prior, share = self.this.prior, max(share, self.share)
+        elif self.this.background.diffuse is not None:  # or weak links would take the background's place
+            share = min(share, self.share)
+        background = with_news(self.this.background, self.findings)
+        self.this = replace(self.this, prior=prior, share=share, background=background)
+
+    def allow_for_background(self) -> None:
+        stage, plain, shocks = "Allowing for unmeasured drivers", self.findings, common_shocks(self.findings)
+        if shocks[0] is None:
+            return
+        self.this = self._start(find_background(self.task.prepared, plain))
+        if self.this.background.diffuse is not None:
+            self.search(stage)
+            if explains_worse(self.findings, plain):
+                self.findings, self.this = plain, self._start(Background())
             else:
-                shocks = common_shocks(findings)
-        this = start(lags, background) if background.diffuse is None else learn()
-        findings = run(stage, examine, (this,), targets, findings, shocks)
-        shocks = common_shocks(findings)
+                shocks = common_shocks(self.findings)
+                self.learn()
+        self.shocks = shocks
+        self.search(stage)
+        self.shocks = common_shocks(self.findings)
 
-    delay = 0 if settings.lags else horizon.longest_delay(prepared, task.allowed, lags, findings)
-    earlier = None
-    while not settings.lags and (wanted := horizon.extend(lags, delay, prepared, findings, earlier)) > lags:
-        lags, shared, earlier = wanted, (task, Screen.of(prepared, wanted)), findings
-        this = start(lags, with_news(this.background, findings))
-        findings = run(f"Searching {lags} lags", examine, (this,), targets, findings, shocks)
+    def extend_horizon(self) -> bool:
+        """Search with more lags for as long as the data asks for them. Say whether it did."""
+        prepared, earlier = self.task.prepared, None
+        delay = horizon.longest_delay(prepared, self.task.allowed, self.lags, self.findings)
+        while (wanted := horizon.extend(self.lags, delay, prepared, self.findings, earlier)) > self.lags:
+            self.learn()
+            self.lags, self.screen, earlier = wanted, Screen.of(prepared, wanted), self.findings
+            self.this = replace(self._start(self.this.background), share=self.this.share)
+            self.search(f"Searching {wanted} lags")
+        return earlier is not None
 
-    this = learn()
-    findings = run("Searching again", examine, (this,), targets, findings, shocks)
-    this = learn()
+    def conclude(self) -> Outcome:
+        """Choose the edges, and fit each node on exactly its parents."""
+        task, targets, findings, channels = self.task, self.targets, self.findings, len(self.task.allowed)
+        odds = np.full((channels, channels), np.nan)
+        for finding in findings:
+            odds[:, finding.target] = log_odds(finding, self.this.prior, self.this.share)
+        if self.this.background.diffuse is not None:
+            odds[np.ix_(targets, targets)] = reweigh(odds[np.ix_(targets, targets)], findings)
+        required = task.required & np.isin(np.arange(channels), targets)
+        reason = "they overlap too little, or one was set aside"
+        refuse_required(task.prepared.names, required & np.isnan(odds), reason)
+        edges = choose_edges(np.where(required, np.nan, odds), self.settings.fdr) | required
+        stable = _linked_by_level(task, findings, edges) if self.this.dictionary.level else frozenset()
+        parents = [np.flatnonzero(edges[:, target]) for target in targets]
+        parents = [found[np.argsort(-odds[found, to])] for found, to in zip(parents, targets, strict=True)]
+        plain = self._start(Background()).dictionary
+        fits = self._run("Fitting the filters", fit_parents, (plain, stable), findings, parents)
+        driven = sum(finding.members.max() >= channels or finding.diffuse_drop > 0 for finding in findings)
+        return Outcome(fits, self.lags, ~np.isnan(odds) | ~task.allowed, odds, stable, int(driven))
 
-    odds = np.full((channels, channels), np.nan)
-    for finding in findings:
-        odds[:, finding.target] = log_odds(finding, this.prior, this.share)
-    if this.background.diffuse is not None:
-        odds[np.ix_(targets, targets)] = reweigh(odds[np.ix_(targets, targets)], findings)
-    required = task.required & np.isin(np.arange(channels), targets)
-    refuse_required(
-        prepared.names, required & np.isnan(odds), "they overlap too little, or one was set aside"
-    )
-    edges = choose_edges(np.where(required, np.nan, odds), settings.fdr) | required
-    stable = _linked_by_level(task, findings, edges) if this.dictionary.level else frozenset()
-    parents = [np.flatnonzero(edges[:, target]) for target in targets]
-    parents = [
-        found[np.argsort(-odds[found, target])] for found, target in zip(parents, targets, strict=True)
-    ]
-    fits = run(
-        "Fitting the filters", fit_parents, (start(lags, Background()).dictionary, stable), findings, parents
-    )
-    driven = sum(finding.members.max() >= channels or finding.diffuse_drop > 0 for finding in findings)
-    return Outcome(fits, lags, ~np.isnan(odds) | ~task.allowed, odds, stable, int(driven))
+    def _start(self, background: Background) -> Round:
+        prepared, diffuse = self.task.prepared, background.diffuse is not None
+        news = min(NEWS_LAGS, self.lags) if diffuse else 0
+        words = dictionary(self.lags, self.settings.families, bool(prepared.levels), news)
+        thorough = self.alone or diffuse or prepared.values.shape[1] < _SHORT_RECORD
+        return Round(words, words.starting_prior(), self.share, background, thorough)
+
+    def _run(self, stage: str, function: Work, common: tuple, *each: Sequence | np.ndarray) -> list[Any]:
+        parts = _batches(self.task, len(self.targets))
+        batches = [(*common, *(items[part] for items in each)) for part in parts]
+        return self.workers.run(stage, function, (self.task, self.screen), batches)
 
 
 def run_rival(task: Task, settings: Settings, targets: np.ndarray, workers: Workers) -> Outcome:

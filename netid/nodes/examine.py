@@ -12,7 +12,7 @@ from netid.preparation.prepare import Prepared
 
 _FEWEST, _MOST = 3, 24  # sources on a short list, besides earlier parents
 _HOPE = -3.5  # the rough log-odds that put a source on it
-_ALL_COLUMNS, _THOROUGH_COLUMNS = 100, 900  # all sources are listed if they take no more columns than this
+_ALL_COLUMNS, _THOROUGH_COLUMNS = 100, 520  # all sources are listed if they take no more columns than this
 _OVERLAP = 30
 
 
@@ -73,9 +73,10 @@ def short_list(
     ranked = ranked[np.argsort(-scores[ranked])]
     if len(scores) * width <= (_THOROUGH_COLUMNS if thorough or width <= 3 else _ALL_COLUMNS):
         return ranked
-    kept, fewest = required.copy(), _FEWEST * (3 if thorough else 1)
+    kept, fewest = required.copy(), _FEWEST * (3 if thorough and width < 30 else 1)
     hopeful = np.count_nonzero(scores > _HOPE - np.log(share))
     kept[ranked[: max(fewest, min(hopeful, _MOST, 40 * _MOST // width))]] = True
     if before is not None:
         kept[before.members[before.members < len(kept)]] = True
+        kept[before.listed[before.rivalry > -3]] = True  # those that could stand in for a member
     return ranked[kept[ranked]]

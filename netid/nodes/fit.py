@@ -99,8 +99,7 @@ def fit_rival(
         kept = np.append(0, 1 + np.flatnonzero(found.coef[1:].any(axis=1)))
         design = Design([series[place] for place in kept], found.coef.shape[1])
         std = None if found.std is None else found.std[kept]
-        gram = design.gram(series[0], weights)
-        fits.append(conclude(design, gram, weights, sources[kept], found.coef[kept], std, found.details))
+        fits.append(conclude(design, None, weights, sources[kept], found.coef[kept], std, found.details))
     return fits
 
 
@@ -113,7 +112,7 @@ def without_past(prepared: Prepared, target: int, lags: int) -> Fit:
 
 def conclude(
     design: Design,
-    gram: np.ndarray,
+    gram: np.ndarray | None,
     weights: np.ndarray,
     sources: np.ndarray,
     coef: np.ndarray,
@@ -127,8 +126,13 @@ def conclude(
     scaled = residuals * np.sqrt(weights)
     checked = min(_CHECKED_LAGS, len(scaled) // 4)
     correlation = np.correlate(np.append(scaled, np.zeros(checked)), scaled)
+    target, reduced = design.series[0], None
+    if gram is None:  # PEM's filters can have hundreds of lags, too many for a Gram matrix of them all
+        outputs = [np.convolve(x, h)[: len(target)] for x, h in zip(design.series, coef, strict=True)]
+        reduced = geweke(Design(outputs, 1).gram(target, weights), np.ones((len(coef), 1)))
+        gram = Design([target], min(design.lags, _CHECKED_LAGS)).gram(target, weights)
     strengths, diagnostics = diagnose(
-        gram, coef, int(np.count_nonzero(weights)), correlation[1:] / (correlation[0] + 1e-300)
+        gram, coef, int(np.count_nonzero(weights)), correlation[1:] / (correlation[0] + 1e-300), reduced
     )
     return Fit(
         sources,
@@ -144,10 +148,14 @@ def conclude(
 
 
 def diagnose(
-    gram: np.ndarray, coef: np.ndarray, rows: int, autocorrelation: np.ndarray
+    gram: np.ndarray,
+    coef: np.ndarray,
+    rows: int,
+    autocorrelation: np.ndarray,
+    reduced: tuple[np.ndarray, float] | None = None,
 ) -> tuple[np.ndarray, Diagnostics]:
     """The strength of each source, and how much of the target the filters explain."""
-    (strengths, explained), width = geweke(gram, coef), coef.shape[1]
+    (strengths, explained), width = reduced or geweke(gram, coef), min(coef.shape[1], len(gram) - 1)
     by_own = explained
     if len(coef) > 1:
         own = gram[:width, :width] + 1e-9 * gram[-1, -1] * np.eye(width) + 1e-300

@@ -38,7 +38,8 @@ def find_cycles(
         if harmonics:
             cycle = fit_cycle(rest, positions, period, name, harmonics, 1, memory(rest))
             without = rest - cycle(positions)
-            if misfit(rest) - misfit(without) > price + harmonics:
+            order = 4 if name else min(16, len(rest) // 12)  # a line must beat any resonance
+            if misfit(rest, order) - misfit(without, order) > price + harmonics:
                 cycle = _drifting(cycle, without, positions, harmonics)[0]
                 without = rest - cycle(positions)
                 found.append((cycle, harmonics))
@@ -155,6 +156,13 @@ class _Spectrum:
             return 0
         return min(int(1.3 * (np.cumsum(np.minimum(ratios, 1e3) - 1.2).argmax() + 1)), most)
 
+    def _stands_out(self, line: int, threshold: float) -> bool:
+        """Whether a line also tops its near neighbours on both sides, as a hump or the edge of a band does not."""
+        sides = self.ratio[max(line - 50, 1) : line], self.ratio[line + 1 : line + 51]
+        return all(
+            self.ratio[line] > threshold * np.median(side) / np.log(2) for side in sides if len(side) > 25
+        )
+
     def lowest_line(self, known: list[float]) -> float:
         """The period of the lowest line, made exact by its harmonics; 0 if there is no line.
 
@@ -165,11 +173,7 @@ class _Spectrum:
         for period in known:
             order = lines * (period / self.size)
             lines = lines[(np.abs(order - np.rint(order)) > 0.5 / _DRIFT_PERIODS) | (order < 0.5)]
-        for line in lines[:50]:  # a line stands out from its near neighbours too, as a hump does not
-            if self.ratio[line] < threshold * np.median(self.ratio[max(line - 40, 1) : line + 40]) / np.log(
-                2
-            ):
-                lines = lines[lines != line]
+        lines = np.array([line for line in lines[:200] if self._stands_out(line, threshold)], np.int64)
         if not len(lines):
             return 0.0
         lines = lines[self.ratio[lines] >= 0.1 * self.ratio[lines].max()]  # not a side lobe

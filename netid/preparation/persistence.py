@@ -49,13 +49,13 @@ def autoregression(series: np.ndarray, order: int) -> Autoregression:
     return Autoregression(gram[0, 1:].copy(), variance, pull, np.sqrt(variance * abs(spread)))
 
 
-def misfit(series: np.ndarray) -> float:
+def misfit(series: np.ndarray, order: int = 4) -> float:
     """Minus the log-likelihood, up to a constant, once the series' own past has explained what it can.
 
     A trend or a cycle is removed only if it lowers this: a wandering series is no reason to.
     The errors are taken as Laplace, so that a few large ones do not decide.
     """
-    errors = np.convolve(series, np.append(1, -autoregression(series, 4).coef), "valid")
+    errors = np.convolve(series, np.append(1, -autoregression(series, order).coef), "valid")
     return len(series) * float(np.log(np.abs(errors - errors.mean()).mean() + 1e-300))
 
 
