@@ -12,8 +12,9 @@ import netid
 network = netid.infer(Path(__file__).parents[1] / "datasets" / "market.csv")
 
 responses = netid.responses(network, steps=6, sources="crude_oil", cumulative=True)
-print("Change of price, in %, six days after a typical shock to crude oil alone:")
-print((100 * responses["crude_oil"].iloc[-1]).loc[lambda change: change != 0].round(2).to_string())
+change = (responses["crude_oil"].iloc[-1] / responses.deviations).loc[lambda size: size != 0]
+print("Change of price six days after a shock to crude oil alone, in each price's own daily shocks:")
+print(change.round(2).to_string())
 
 table = netid.spillovers(network, horizon=10)
 print(f"Total spillover: {table.total:.1f} %; correlated shocks alone give {table.contemporaneous:.1f} %")
