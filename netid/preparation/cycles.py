@@ -31,7 +31,7 @@ def find_cycles(
             period, name, price, lines = (
                 spectrum.lowest_line([cycle.period for cycle, _ in found]),
                 "",
-                np.log(span) + 5,
+                np.log(span) + 8,
                 lines + 1,
             )
         harmonics = spectrum.harmonics(period, price)
@@ -157,7 +157,7 @@ class _Spectrum:
         return min(int(1.3 * (np.cumsum(np.minimum(ratios, 1e3) - 1.2).argmax() + 1)), most)
 
     def _stands_out(self, line: int, threshold: float) -> bool:
-        """Whether a line also tops its near neighbours on both sides, as a hump or the edge of a band does not."""
+        """Whether a line tops its near neighbours on both sides, as a hump or a band's edge does not."""
         sides = self.ratio[max(line - 50, 1) : line], self.ratio[line + 1 : line + 51]
         return all(
             self.ratio[line] > threshold * np.median(side) / np.log(2) for side in sides if len(side) > 25

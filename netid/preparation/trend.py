@@ -114,7 +114,9 @@ class _Fitter:
             coef = np.linalg.solve(gram[:used, :used], cross[:used])
             slope = coef[-1] / (knots[-1] - knots[0]) if degree == 1 else 0.0
             baseline = Baseline(int(self.positions[0]), knots, at_knots[:, :used] @ coef, float(slope))
-            cost = misfit(self.series - baseline(self.positions)) + price * degree + (2 * price + 6) * count
+            cost = (
+                misfit(self.series - baseline(self.positions), 8) + price * degree + (2 * price + 6) * count
+            )
             cost += self.caution * min(degree, 4) + 4 * (degree > 0)
             options.append((cost, Trend(baseline, degree, count)))
         return options
