@@ -74,7 +74,7 @@ class _Rounds:
         self.shocks: Sequence[np.ndarray | None] = [None] * len(targets)
 
     def search(self, stage: str) -> None:
-        earlier = self.findings or [None] * len(self.targets)
+        earlier: Sequence[Finding | None] = self.findings if self.findings else [None] * len(self.targets)
         self.findings = self._run(stage, examine, (self.this,), self.targets, earlier, self.shocks)
 
     def learn(self) -> None:

@@ -1,4 +1,4 @@
-"""Taking a detailed cycle or a flexible trend out of all channels alike.
+"""Taking a trend or a detailed cycle out of all channels alike.
 
 Fitting either also removes some of a channel's own movement. If a source keeps what its
 target has lost, the link between them no longer fits, and other channels make up the difference.
@@ -49,9 +49,11 @@ def remove_cycle(
 
 
 def common_degree(degrees: np.ndarray) -> int:
-    """The degree of the flexible trends that many channels have, or 0."""
-    flexible = np.sort(degrees[degrees >= _FLEXIBLE])
-    return int(flexible[3 * len(flexible) // 4]) if len(flexible) >= max(_COMMON * len(degrees), 2) else 0
+    """The degree of the flexible trends that many channels have; 1 if many have any trend; or 0."""
+    flexible, many = np.sort(degrees[degrees >= _FLEXIBLE]), max(_COMMON * len(degrees), 2)
+    return int(
+        flexible[3 * len(flexible) // 4] if len(flexible) >= many else np.count_nonzero(degrees) >= many
+    )
 
 
 def remove_trend(
@@ -61,7 +63,7 @@ def remove_trend(
     baseline, further = _baseline(transform), smooth_trend(series, positions, degree)
     knots = np.union1d(baseline.knots, further.knots)
     levels = replace(baseline, cycles=())(knots) + further(knots)
-    baselines = (replace(baseline, knots=knots, levels=levels),)
+    baselines = (replace(baseline, knots=knots, levels=levels, slope=baseline.slope + further.slope),)
     removed = tuple(dict.fromkeys([*transform.removed, "trend"]))
     return replace(transform, baselines=baselines, removed=removed), further
 

@@ -171,8 +171,8 @@ class _Spectrum:
         first, threshold = int(np.ceil(2.5 * self.size / self.span)), np.log(self.span) + 6
         lines = first + np.flatnonzero(self.ratio[first:] > threshold)
         for period in known:
-            order = lines * (period / self.size)
-            lines = lines[(np.abs(order - np.rint(order)) > 0.5 / _DRIFT_PERIODS) | (order < 0.5)]
+            turns = lines * (period / self.size)
+            lines = lines[(np.abs(turns - np.rint(turns)) > 0.5 / _DRIFT_PERIODS) | (turns < 0.5)]
         lines = np.array([line for line in lines[:200] if self._stands_out(line, threshold)], np.int64)
         if not len(lines):
             return 0.0

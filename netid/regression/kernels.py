@@ -55,7 +55,7 @@ class Kernel:
         if self.family == "ss2":
             slopes = np.triu(np.sqrt(fall) * (decay[:, None] - (decay + following) / 2))
             bends = np.triu(np.tile(np.sqrt(fall**3 / 12), (size, 1)))
-            return np.linalg.qr(np.hstack([slopes, bends]).T, mode="r").T
+            return np.transpose(np.linalg.qr(np.hstack([slopes, bends]).T, mode="r"))
         fresh = np.where(lag == 1, 1.0, np.sqrt(1 - self.correlation**2))
         return np.tril(np.sqrt(decay)[:, None] * self.correlation ** np.abs(lag[:, None] - lag) * fresh)
 
