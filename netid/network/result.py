@@ -89,16 +89,17 @@ class Network:
         kinds = {
             k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")
         }
-        rows = sorted(
-            (row for node in self.nodes.values() for row in node.links()), key=lambda row: -row["weight"]
+        kinds, links = kinds | ({"stability": float} if self.stability else {}), self._links()
+        ends = {end: pd.Series([link[end] for link in links]) for end in ("source", "target")}
+        return pd.DataFrame(
+            ends | {k: np.array([link[k] for link in links], kind) for k, kind in kinds.items()}
         )
-        ends = {end: pd.Series([row[end] for row in rows]) for end in ("source", "target")}
-        table = pd.DataFrame(
-            ends | {name: np.array([row[name] for row in rows], kind) for name, kind in kinds.items()}
-        )
-        if self.stability:
-            table["stability"] = [self.stability[row["source"], row["target"]] for row in rows]
-        return table
+
+    def _links(self) -> list[dict[str, Any]]:
+        links = [link for node in self.nodes.values() for link in node.links()]
+        for link in links if self.stability else ():
+            link["stability"] = self.stability[link["source"], link["target"]]
+        return sorted(links, key=lambda link: -link["weight"])
 
     @cached_property
     def graph(self) -> "nx.DiGraph":
@@ -108,8 +109,8 @@ class Network:
         graph = nx.DiGraph()
         for name, transform in self.transforms.items():
             graph.add_node(name, **({"set_aside": transform.set_aside} if transform.set_aside else {}))
-        for row in self.edges.to_dict("records"):
-            graph.add_edge(row.pop("source"), row.pop("target"), **row)
+        for link in self._links():
+            graph.add_edge(link.pop("source"), link.pop("target"), **link)
         return graph
 
     def summary(self, strongest: int = 10) -> str:

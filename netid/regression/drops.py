@@ -46,18 +46,23 @@ def reduce_shape(
 
 
 @compiled
-def drop(reduced: np.ndarray, rank: int, scale: float, residual: float, rows: float) -> float:
-    """The drop of a reduced shape at lambda = ``scale``."""
-    pivot = determinant = max(1 + scale * reduced[rank, rank], 1.0)
-    logdet = 0.0
-    for i in range(rank - 1, 0, -1):
-        pivot = max(1 + scale * (reduced[i, i] - scale * reduced[i, i + 1] ** 2 / pivot), 1.0)
-        determinant *= pivot
-        if determinant > 1e250:
-            logdet += np.log(determinant)
-            determinant = 1.0
-    left = max(1 - scale * reduced[0, 1] ** 2 / (pivot * residual), 1e-12)
-    return -0.5 * (logdet + np.log(determinant) + rows * np.log(left))
+def drops_at(reduced: np.ndarray, rank: int, residual: float, rows: float, work: np.ndarray) -> None:
+    """Replace the lambdas in ``work[0]`` by the drops of a reduced shape. ``work`` is (4, lambdas)."""
+    lambdas, pivots, products, logs = work[0], work[1], work[2], work[3]
+    for k in range(len(lambdas)):
+        pivots[k], products[k], logs[k] = 1.0, 1.0, 0.0
+    for i in range(rank, 0, -1):
+        diagonal, beside = reduced[i, i], reduced[i, i + 1] ** 2 if i < rank else 0.0
+        for k in range(len(lambdas)):
+            pivots[k] = max(1 + lambdas[k] * (diagonal - lambdas[k] * beside / pivots[k]), 1.0)
+            products[k] *= pivots[k]
+        if i % 12 == 1:  # before the determinant can overflow, and at the end
+            for k in range(len(lambdas)):
+                logs[k] += np.log(products[k])
+                products[k] = 1.0
+    for k in range(len(lambdas)):
+        left = max(1 - lambdas[k] * reduced[0, 1] ** 2 / (pivots[k] * residual), 1e-12)
+        lambdas[k] = -0.5 * (logs[k] + rows * np.log(left))
 
 
 @compiled
@@ -67,12 +72,15 @@ def tabulate(
     """Fill ``table`` with the drops, as (shapes, scales). Return, for each shape, the lambda of scale 1."""
     width = len(block) - 1
     reduced, work, unit = np.empty((width + 1, width + 1)), np.empty(width + 1), np.empty(len(table))
+    tried = np.empty((4, len(scales)))
     for shape in range(len(table)):
         unit[shape] = rows / max(reduce_shape(block, shapes, shape, reduced, work), rows / MAX_LAMBDA)
         rank = shapes.bounds[shape + 1] - shapes.bounds[shape]
         for k in range(len(scales)):
-            scale = min(scales[k] * unit[shape], MAX_LAMBDA)
-            table[shape, k] = drop(reduced, rank, scale, block[width, width], rows)
+            tried[0, k] = min(scales[k] * unit[shape], MAX_LAMBDA)
+        drops_at(reduced, rank, block[width, width], rows, tried)
+        for k in range(len(scales)):
+            table[shape, k] = tried[0, k]
     return unit
 
 
@@ -88,7 +96,7 @@ def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, 
     for shape in range(table.shape[0]):
         for k in range(table.shape[1]):
             below = table[shape, k] + log_prior[shape, k] - top
-            if below > -15:
+            if below > -12:
                 total += np.exp(below)
     return top + np.log(total), best_shape, best_scale
 

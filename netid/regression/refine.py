@@ -9,13 +9,13 @@ import numpy as np
 
 from netid.compiled import compiled
 from netid.regression.dictionary import Dictionary, Shapes, pack
-from netid.regression.drops import MAX_LAMBDA, drop, reduce_shape
+from netid.regression.drops import MAX_LAMBDA, drops_at, reduce_shape
 from netid.regression.kernels import Kernel
 from netid.regression.posterior import block_without, filters, posterior, released
 from netid.regression.search import Atoms
 
 _LOGITS = np.linspace(-2.5, 4.0, 11)  # of rho; the optimum is interpolated between them
-_GOLDEN = (np.sqrt(5) - 1) / 2
+_POINTS = 9  # of each of the ever finer grids of log lambda
 
 
 @dataclass(frozen=True)
@@ -109,25 +109,23 @@ def _optimum(block: np.ndarray, rows: float, grid: Shapes) -> tuple[float, float
     """The best place on the grid of decays, as a fractional index, and the best lambda there."""
     width, count = len(block) - 1, len(grid.support)
     reduced, work = np.empty((width + 1, width + 1)), np.empty(width + 1)
+    tried = np.empty((4, _POINTS))
     drops, logs, best = np.empty(count), np.empty(count), 0
     for shape in range(count):
         trace = max(reduce_shape(block, grid, shape, reduced, work), rows / MAX_LAMBDA)
         rank, residual = grid.bounds[shape + 1] - grid.bounds[shape], block[width, width]
         low, high = np.log(0.5 / trace), np.log(MAX_LAMBDA)
-        left, right = high - _GOLDEN * (high - low), low + _GOLDEN * (high - low)
-        at_left = drop(reduced, rank, np.exp(left), residual, rows)
-        at_right = drop(reduced, rank, np.exp(right), residual, rows)
-        for _ in range(20):
-            if at_left > at_right:
-                high, right, at_right = right, left, at_left
-                left = high - _GOLDEN * (high - low)
-                at_left = drop(reduced, rank, np.exp(left), residual, rows)
-            else:
-                low, left, at_left = left, right, at_right
-                right = low + _GOLDEN * (high - low)
-                at_right = drop(reduced, rank, np.exp(right), residual, rows)
-        drops[shape], logs[shape] = at_left, left
-        if at_left > drops[best] + 1e-9:
+        for _ in range(5):
+            step, top = (high - low) / (_POINTS - 1), 0
+            for k in range(_POINTS):
+                tried[0, k] = np.exp(low + k * step)
+            drops_at(reduced, rank, residual, rows, tried)
+            for k in range(_POINTS):
+                if tried[0, k] > tried[0, top]:
+                    top = k
+            drops[shape], logs[shape] = tried[0, top], low + top * step
+            low, high = low + max(top - 1, 0) * step, low + min(top + 1, _POINTS - 1) * step
+        if drops[shape] > drops[best] + 1e-9:
             best = shape
     if best in (0, count - 1):
         return float(best), np.exp(logs[best])

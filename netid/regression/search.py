@@ -105,8 +105,13 @@ def _choose_atoms(problem: Problem, block: np.ndarray, group: int, table: np.nda
 
 
 @compiled
-def outsiders(problem: Problem, model: Posterior, atoms: Atoms, freed: np.ndarray) -> np.ndarray:
-    """The log-odds of the most promising groups outside the model; minus infinity for all others."""
+def outsiders(
+    problem: Problem, model: Posterior, atoms: Atoms, freed: np.ndarray, floor: float
+) -> np.ndarray:
+    """The log-odds of the most promising groups outside the model; minus infinity for all others.
+
+    Those whose generous rough log-odds are below ``floor``, or far below the best, are passed over.
+    """
     groups = len(atoms.shapes)
     rough, exact = np.full(groups, -np.inf), np.full(groups, -np.inf)
     work, table = np.empty(model.blocks.shape[1]), np.empty(problem.log_priors[0].shape)
@@ -116,11 +121,12 @@ def outsiders(problem: Problem, model: Posterior, atoms: Atoms, freed: np.ndarra
             rough[group] += problem.odds[group]
     for _ in range(_EXACT):
         group = _largest(rough)
-        if rough[group] < -2.5:
+        if rough[group] < floor:
             break
         rough[group] = -np.inf
         tabulate(block_without(model, freed, group), problem.rows, problem.shapes, problem.scales, table)
         exact[group] = bayes_factor(table, problem.log_priors[problem.links[group]])[0] + problem.odds[group]
+        floor = max(floor, exact[group] - 3)
     return exact
 
 
@@ -153,7 +159,7 @@ def _entrant(problem: Problem, model: Posterior, atoms: Atoms) -> int:
     for group in range(len(problem.odds)):
         if problem.odds[group] == np.inf and atoms.lambdas[group, 0] == 0:
             return group
-    odds = outsiders(problem, model, atoms, np.zeros((0, len(problem.gram))))
+    odds = outsiders(problem, model, atoms, np.zeros((0, len(problem.gram))), -1.5)
     best = _largest(odds)
     return best if odds[best] > 0 else -1
 
@@ -164,7 +170,7 @@ def _reconsider(problem: Problem, model: Posterior, atoms: Atoms, group: int, fr
     table = np.empty(problem.log_priors[0].shape)
     chosen, odds = _choose_atoms(problem, block_without(model, freed, group), group, table)
     if odds < np.inf:
-        rivals = outsiders(problem, model, atoms, freed)
+        rivals = outsiders(problem, model, atoms, freed, 0.7 * max(odds, 0.0) - 1.5)
         rival = _largest(rivals)
         replaced = rivals[rival] > max(odds, 0) + 0.1
         if replaced:
