@@ -28,6 +28,7 @@ _MAYBE_TIME = re.compile(
     r"t|ts|t (s|ms)|year|month|week|day|period|seconds?|secs?|minutes?|hours?|days|elapsed|millis"
     r"|yyyymm(dd)?|x value"
 ).fullmatch
+_NAMES_MINUTES = re.compile(r"(?<![a-z:])(mm?:ss|min:sec)", re.IGNORECASE).search
 
 
 class Times(NamedTuple):
@@ -142,19 +143,24 @@ def _is_even(values: pd.Series) -> bool:
 
 
 def _from_clock_alone(table: Table, position: int) -> tuple[pd.Series, list[int]]:
-    column, cycle = table.columns[position], 86400
-    if column.dtype.kind == "m":
-        seconds = column.dt.total_seconds()
-    else:
-        if tidy(column).str.fullmatch(r"(\d\d?:\d\d[.,]\d+)?").all():  # minutes and seconds
-            column, cycle = tidy(column).str.replace(r"^(\d+):", r"0:0\1:", regex=True), 3600
-            column = column.str.replace(r":0(\d\d):", r":\1:", regex=True)
-        seconds = checked(table, position, parse_clocks(tidy(column), np.inf)).dt.total_seconds()
-        moves = seconds.ffill().diff()
-        seconds += cycle * ((moves < -cycle / 2).cumsum() - (moves > cycle / 2).cumsum())
-    name = repr(table.names[position]) if table.names[position] else "The time"
+    column, title = table.columns[position], table.names[position]
+    name = repr(title) if title else "The time"
     table.notes.append(f"{name} has no dates, so time is counted in seconds (--time).")
-    return seconds, [position]
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds(), [position]
+    text, cycle = tidy(column), 86400
+    two_fields = text.str.fullmatch(r"(\d\d?:\d\d)?").all()
+    if text.str.fullmatch(r"(\d\d?:\d\d[.,]\d+)?").all() or two_fields and _NAMES_MINUTES(str(title)):
+        text, cycle = text.str.replace(r"^(\d+):", r"0:0\1:", regex=True), 3600
+        text = text.str.replace(r":0(\d\d):", r":\1:", regex=True)
+    elif two_fields:
+        table.notes.append(
+            f"{name} was read as hours and minutes. If it is minutes and seconds, put mm:ss in its heading, "
+            "or give --time none to take the rows as they come."
+        )
+    seconds = checked(table, position, parse_clocks(text, np.inf)).dt.total_seconds()
+    moves = seconds.ffill().diff()
+    return seconds + cycle * ((moves < -cycle / 2).cumsum() - (moves > cycle / 2).cumsum()), [position]
 
 
 def _with_zone_column(table: Table, local: pd.Series, used: list[int]) -> pd.Series:

@@ -294,3 +294,23 @@ def test_a_change_of_rate_takes_the_slower_one(read, series):
 def test_a_counter_that_starts_again_starts_a_run(read, series):
     frame = series(60).set_axis([*range(25), *range(35)])
     assert read(frame.to_csv()).runs == (slice(0, 25), slice(25, 60))
+
+
+def _stopwatch(heading, seconds):
+    rows = (f"{s // 60 % 60:02d}:{s % 60:02d},{np.sin(s):.3f},{np.cos(s):.3f}\n" for s in range(seconds))
+    return f"{heading},a,b\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("heading, seconds", [("elapsed", 1800), ("time", 100), ("time (hh:mm)", 100)])
+def test_a_clock_of_two_fields_says_how_it_was_read(read, heading, seconds):
+    record = read(_stopwatch(heading, seconds))
+    assert record.step == 60 and len(record.frame) == seconds
+    assert any("hours and minutes" in note and "mm:ss" in note for note in record.notes)
+    assert read(_stopwatch(heading, seconds), time="none").frame.shape == (seconds, 2)
+
+
+@pytest.mark.parametrize("heading", ["mm:ss", "Elapsed (mm:ss)", "time [min:sec]"])
+def test_a_heading_can_name_minutes_and_seconds(read, heading):
+    record = read(_stopwatch(heading, 4000))
+    assert list(record.frame.index) == list(range(4000)) and list(record.frame) == ["a", "b"]
+    assert not any("hours and minutes" in note for note in record.notes)
