@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from netid.analysis.names import labels
 from netid.errors import InputError
 from netid.network.api import identify, infer
 from netid.network.settings import Settings, whole_number
@@ -80,7 +81,7 @@ def compare(
         raise InputError(
             f"Nothing to score: give steps, and a train that leaves rows of the {rows} on both sides."
         )
-    early = _part(record, 0, cut)
+    early = record.part(0, cut)
 
     seconds, weights, cods = {}, {}, {}
     for label, plan in plans.items():
@@ -96,13 +97,13 @@ def compare(
         for k in horizons:
             cods[label, k] = [_held_out(node, record, cut, k) for node in nodes]
 
-    labels = pd.Index(list(plans), name="method")
-    channels = pd.Index([node.name for node in nodes], name="channel", tupleize_cols=False)
+    titles = labels(list(plans), "method")
+    channels = labels([node.name for node in nodes], "channel")
     cod = pd.DataFrame(cods, channels).rename_axis(columns=["method", "k"])
     means = cod.dropna().mean()
-    scores = pd.DataFrame({"edges": [len(found) for found in weights.values()], "seconds": seconds}, labels)
+    scores = pd.DataFrame({"edges": [len(found) for found in weights.values()], "seconds": seconds}, titles)
     scores = scores.assign(**{f"COD_{k}": means.xs(k, level="k") for k in horizons})
-    return Comparison(scores, *_edge_tables(weights, labels), cod, cut, rows - cut)
+    return Comparison(scores, *_edge_tables(weights, titles), cod, cut, rows - cut)
 
 
 def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -121,9 +122,6 @@ def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> di
         shared = {k: v for k, v in given.items() if k not in particular or k in rivals.OPTIONS[method]}
         plans[label], unused = {**shared, **own}, unused - set(shared)
         chosen = Settings(**{k: v for k, v in plans[label].items() if k in Settings.__dataclass_fields__})
-        rivals.check_options(
-            method, kernel=chosen.families, gamma=chosen.gamma, order=chosen.order, start=chosen.start
-        )
         if target is None and (method == "pem" or chosen.order is not None):
             raise InputError(
                 "Method pem and the option order are for one channel. Give a target, or drop them."
@@ -133,33 +131,27 @@ def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> di
     return plans
 
 
-def _part(record: Record, start: int, stop: int) -> Record:
-    bounds = [(max(run.start, start) - start, min(run.stop, stop) - start) for run in record.runs]
-    runs = tuple(slice(first, last) for first, last in bounds if first < last)
-    return replace(record, frame=record.frame.iloc[start:stop], runs=runs)
-
-
 def _held_out(node: NodeModel, record: Record, cut: int, steps: int) -> float:
     """COD_k of the rows from ``cut`` on. Earlier rows serve only as the history of a prediction."""
     if node.transforms[0].set_aside:
         return np.nan
     history = node.lags + steps - 1 + any(transform.differenced for transform in node.transforms)
     try:
-        return node.cod(_part(record, max(cut - history, 0), len(record.frame)), steps)
+        return node.cod(record.part(max(cut - history, 0), len(record.frame)), steps)
     except InputError:  # the channel is constant or missing there, or the runs are too short for this k
         return np.nan
 
 
 def _edge_tables(
-    weights: dict[str, dict[tuple[Hashable, Hashable], float]], labels: pd.Index
+    weights: dict[str, dict[tuple[Hashable, Hashable], float]], titles: pd.Index
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The weights, with the edges that most methods found first, and the methods' agreement."""
     pairs = list(dict.fromkeys(pair for found in weights.values() for pair in found))
     pairs.sort(key=lambda pair: -sum(pair in found for found in weights.values()))
     index = pd.MultiIndex.from_tuples(pairs, names=["source", "target"])
     edges = pd.DataFrame(
-        [[found.get(pair) for found in weights.values()] for pair in pairs], index, labels, float
+        [[found.get(pair) for found in weights.values()] for pair in pairs], index, titles, float
     )
     sets = [set(found) for found in weights.values()]
     shares = [[len(a & b) / len(a | b) if a | b else 1.0 for b in sets] for a in sets]
-    return edges, pd.DataFrame(shares, labels, labels)
+    return edges, pd.DataFrame(shares, titles, titles)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.compare import _part as part
 from netid.analysis.online import OnlineNetwork
 from netid.errors import InputError
 from netid.network.api import infer
@@ -174,7 +173,7 @@ def rolling(
 
 def _fitter(record: Record, length: int, options: dict[str, Any]) -> Callable[[int], Network]:
     """A function that fits the window that ends before ``stop``."""
-    return lambda stop: infer(part(record, stop - length, stop), **options)
+    return lambda stop: infer(record.part(stop - length, stop), **options)
 
 
 def _stream(forgetting: float, window: Any, options: dict[str, Any]) -> OnlineNetwork:
@@ -192,7 +191,7 @@ def _follower(online: OnlineNetwork, record: Record) -> Callable[[int], Network]
 
     def fit(stop: int) -> Network:
         nonlocal fed
-        network = online.update(part(record, fed, stop), new_run=fed in firsts).network
+        network = online.update(record.part(fed, stop), new_run=fed in firsts).network
         fed = stop
         return replace(network, nodes=dict(network.nodes))  # lets go of the stream's Gram matrix
 

@@ -44,6 +44,12 @@ class Settings:
             raise InputError("order belongs to method 'pem'; leave it out, or use lags.")
         if self.pooled and self.start is not None:
             raise InputError("start belongs to plain PARD; give gamma too, or leave it out.")
+        if not self.pooled:
+            from netid.nodes.rivals import check_options  # the default method does without this import
+
+            check_options(
+                self.method, kernel=self.families, gamma=self.gamma, order=self.order, start=self.start
+            )
 
     @property
     def pooled(self) -> bool:

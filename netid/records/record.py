@@ -1,6 +1,6 @@
 """The result of reading: channels on a time grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -36,6 +36,12 @@ class Record:
     notes: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()
     columns_chosen: bool = False
+
+    def part(self, start: int, stop: int) -> "Record":
+        """The rows from ``start`` to before ``stop``, both counted from 0, with the runs cut to match."""
+        bounds = [(max(run.start, start) - start, min(run.stop, stop) - start) for run in self.runs]
+        runs = tuple(slice(first, last) for first, last in bounds if first < last)
+        return replace(self, frame=self.frame.iloc[start:stop], runs=runs)
 
     def __repr__(self) -> str:
         rows, channels = self.frame.shape

@@ -86,3 +86,10 @@ def test_methods_without_edges_agree(chain):
 def test_bad_options_are_named(chain, options, cause):
     with pytest.raises(netid.InputError, match=cause):
         netid.compare(chain, **options)
+
+
+def test_a_rival_refuses_a_foreign_option_before_the_data_is_read(tmp_path):
+    with pytest.raises(netid.InputError, match="glar has no gamma"):
+        netid.infer(tmp_path / "absent.csv", method="glar", gamma=1)
+    with pytest.raises(netid.InputError, match="order must be"):
+        netid.identify(tmp_path / "absent.csv", "a", method="pem", order="best")
