@@ -4,7 +4,6 @@ python examples/follow_change.py
 """
 
 import netid
-from netid.output.timeline import write_rolling
 
 case = netid.simulate.switching(channels=6)
 print(f"At row {case.switch}, c0 starts to drive c1, and c2 stops driving c3.\n")
@@ -12,7 +11,7 @@ print(f"At row {case.switch}, c0 starts to drive c1, and c2 stops driving c3.\n"
 windows = netid.rolling(case.frame, window=1000)
 print(windows.summary(strongest=2), end="\n\n")
 for name in ("change.gexf", "change.png"):
-    write_rolling(windows, name)
+    netid.write(windows, name)
 
 online, known = netid.OnlineNetwork(forgetting=0.999), set()
 for start in range(0, len(case.frame), 200):

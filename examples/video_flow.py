@@ -6,7 +6,6 @@ python examples/video_flow.py
 import numpy as np
 
 import netid
-from netid.output.pixels import write_video
 
 halves = [netid.simulate.drifting_texture(size=16, velocity=(0, speed))[:, :8] for speed in (1, -1)]
 frames = np.concatenate(halves, axis=1)
@@ -14,7 +13,7 @@ frames = np.concatenate(halves, axis=1)
 result = netid.video(frames[:250])
 upper, lower = result.flow[:8, :, 1].mean(), result.flow[8:, :, 1].mean()
 print(f"Flow to the right, in pixels a frame: {upper:.2f} above and {lower:.2f} below")
-write_video(result, "flow.png")
+netid.write(result, "flow.png")
 
 error = np.mean((result.predict(frames) - frames)[250:] ** 2)
 repeating = np.mean(np.diff(frames[249:], axis=0) ** 2)

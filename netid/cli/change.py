@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs, fits, reads, writes
-from netid.cli.terminal import note, say
+from netid.cli.options import Fitting, Source, check_outputs, fits, reads, write_outputs, writes
+from netid.cli.terminal import say
 
 
 def _span(context: click.Context, option: click.Parameter, text: str | None) -> int | str | None:
@@ -50,9 +50,11 @@ def rolling(
     outputs = outputs or [Path(f"{source.paths[0].stem}-rolling.gexf")]
     check_outputs(outputs, [*source.paths, *fitting.tables], ROLLING_FORMATS)
     record = source.read()
+    if any(path.suffix.lower() == ".gexf" for path in outputs):
+        from netid.output.gephi import check_names
+
+        check_names(record.frame.columns)
     with fitting.keywords(record) as keywords:
         result = rolling(record, window, stride, forgetting=forgetting, **keywords)
-    for path in outputs:
-        write_rolling(result, path)
-        note(f"Wrote {path}")
+    write_outputs(outputs, lambda path: write_rolling(result, path))
     say(result.summary())

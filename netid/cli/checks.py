@@ -5,8 +5,18 @@ from pathlib import Path
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs, fits, fits_methods, listed, reads, writes
-from netid.cli.terminal import note, say
+from netid.cli.options import (
+    Fitting,
+    Source,
+    check_outputs,
+    fits,
+    fits_methods,
+    listed,
+    reads,
+    write_outputs,
+    writes,
+)
+from netid.cli.terminal import say
 
 
 @click.command()
@@ -26,9 +36,7 @@ def placebo(source: Source, outputs: Sequence[Path], fitting: Fitting) -> None:
     record = source.read()
     with fitting.keywords(record) as keywords:
         result = placebo(record, **keywords)
-    for path in outputs:
-        write_table(result.crossing, path)
-        note(f"Wrote {path}")
+    write_outputs(outputs, lambda path: write_table(result.crossing, path))
     say(result.summary())
 
 
@@ -68,7 +76,5 @@ def compare(
     with fitting.keywords(record) as keywords:
         del keywords["progress"]
         result = compare(record, methods, target, train=train, steps=steps, **keywords)
-    for path in outputs:
-        write_table(result.scores, path)
-        note(f"Wrote {path}")
+    write_outputs(outputs, lambda path: write_table(result.scores, path))
     say(result.summary())

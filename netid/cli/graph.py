@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs, fits_at_length, reads, writes
-from netid.cli.terminal import note, say
+from netid.cli.options import Fitting, Source, check_outputs, fits_at_length, reads, write_outputs, writes
+from netid.cli.terminal import say
 
 if TYPE_CHECKING:
     from netid.network.result import Network
@@ -82,6 +82,4 @@ def export(model: Path, outputs: Sequence[Path], nodes: Path | None, figure: str
 def _write(network: "Network", outputs: Sequence[Path], nodes: Path | None, figure: str) -> None:
     from netid.output import write
 
-    for path in dict.fromkeys(outputs):
-        write(network, path, nodes=nodes, figure=figure)
-        note(f"Wrote {path}")
+    write_outputs(outputs, lambda path: write(network, path, nodes=nodes, figure=figure))

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from netid.cli.options import Fitting, Source, check_outputs, fit_options, reads, writes
-from netid.cli.terminal import note, say
+from netid.cli.terminal import say
+from netid.cli.uses import FORMATS, deliver
 
 _OF_GRAPHS = ("fdr", "method", "kernel", "gamma", "start", "raw", "jobs", "forbid", "require", "allow")
 
@@ -34,20 +35,17 @@ def joint(source: Source, outputs: Sequence[Path], fitting: Fitting, **options: 
     Every channel that --inputs does not name is an output. The result is a predictor, not a graph.
     """
     from netid.analysis.joint import joint
-    from netid.output import FIGURE_FORMATS, write_table
 
-    check_outputs(outputs, source.paths, (".csv", *FIGURE_FORMATS))
+    check_outputs(outputs, source.paths, FORMATS)
     record = source.read()
     with fitting.keywords(record) as keywords:
         del keywords["progress"]
         result = joint(record, **keywords, **options)
-    for path in outputs:
-        if path.suffix.lower() == ".csv":
-            write_table(result.filters, path)
-        else:
-            from netid.output.sheet import write_plot
-            from netid.plot import orders
 
-            write_plot(orders.hankel, result, orders.FIGURE_SIZE, path)
-        note(f"Wrote {path}")
+    def figure(sheets: Any) -> Any:
+        from netid.plot.orders import FIGURE_SIZE
+
+        return sheets.single_figure("hankel", result, FIGURE_SIZE)
+
+    deliver(outputs, (), lambda: result.filters, figure)
     say(result.summary())

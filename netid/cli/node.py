@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs, fits_node, reads, writes
+from netid.cli.options import Fitting, Source, check_outputs, fits_node, reads, write_outputs, writes
 from netid.cli.terminal import note, say
 
 
@@ -30,12 +30,14 @@ def node(source: Source, target: str, steps: int, outputs: Sequence[Path], fitti
         model = identify(record, target, **keywords)
     for line in model.notes:
         note(line)
-    for path in outputs:
+
+    def write(path: Path) -> None:
         if path.suffix.lower() == ".csv":
             write_table(model.filters[list(model.sources)], path)
         else:
             write_node(model, record, path, steps=steps)
-        note(f"Wrote {path}")
+
+    write_outputs(outputs, write)
 
     links, fit = sorted(model.links(), key=lambda link: -link["weight"]), model.diagnostics
     cod = model.cod(record, steps)

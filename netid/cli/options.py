@@ -95,6 +95,13 @@ def check_outputs(
         check_output(path, inputs, formats or FORMATS)
 
 
+def write_outputs(outputs: Sequence[Path], write: Callable[[Path], object]) -> None:
+    """Call ``write`` once for each distinct path, and tell the user."""
+    for path in dict.fromkeys(outputs):
+        write(path)
+        note(f"Wrote {path}")
+
+
 def split_list(text: str) -> list[str]:
     """Items between commas. One that holds a comma stands in double quotes, as in a CSV."""
     try:

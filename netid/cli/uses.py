@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs
+from netid.cli.options import Fitting, Source, check_outputs, write_outputs
 from netid.cli.pairs import read_names
 from netid.cli.terminal import note, say, say_table
 from netid.errors import InputError
@@ -81,14 +81,16 @@ def deliver(outputs: Sequence[Path], notes: Sequence[str], table: Callable[[], A
 
     for line in notes:
         note(line)
-    for path in dict.fromkeys(outputs):
+
+    def write(path: Path) -> None:
         if path.suffix.lower() == ".csv":
             write_table(table(), path)
         else:
             from netid.output import sheets
 
             write_figure(figure(sheets), path)
-        note(f"Wrote {path}")
+
+    write_outputs(outputs, write)
 
 
 def say_head(table: "pd.DataFrame", **options: Any) -> None:

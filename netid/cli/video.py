@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from netid.cli.options import check_outputs, writes
-from netid.cli.terminal import note, progress, say
+from netid.cli.options import check_outputs, write_outputs, writes
+from netid.cli.terminal import progress, say
 
 
 @click.command()
@@ -33,7 +33,5 @@ def video(file: Path, outputs: Sequence[Path], **options: Any) -> None:
     check_outputs(outputs, [file], VIDEO_FORMATS)
     with progress() as meter:
         result = video(file, progress=meter, **options)
-    for path in outputs:
-        write_video(result, path)
-        note(f"Wrote {path}")
+    write_outputs(outputs, lambda path: write_video(result, path))
     say(result.summary())

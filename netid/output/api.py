@@ -11,6 +11,8 @@ from netid.plot.attributes import NodeTable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from netid.analysis.rolling import Rolling
+    from netid.analysis.video import Video
     from netid.network.result import Network
     from netid.nodes.model import NodeModel
     from netid.records import Record
@@ -18,10 +20,13 @@ if TYPE_CHECKING:
 FIGURES = ("network", "matrix")
 
 
-def write(network: "Network", path: PathLike, *, nodes: NodeTable = None, figure: str = "network") -> None:
+def write(
+    network: "Network | Rolling | Video", path: PathLike, *, nodes: NodeTable = None, figure: str = "network"
+) -> None:
     """Write a network in the format that the extension of ``path`` names.
 
-    The file is replaced whole or not at all, and is never one that the network was read from.
+    The file is replaced whole or not at all, and is never one that the network was read from. The results
+    of `netid.rolling` and `netid.video` are written too, in the formats of their commands.
 
     Parameters
     ----------
@@ -36,7 +41,7 @@ def write(network: "Network", path: PathLike, *, nodes: NodeTable = None, figure
     from netid.network.result import Network
 
     if not isinstance(network, Network):
-        raise InputError(f"write takes the result of netid.infer, then a path; got {type(network).__name__}.")
+        return _write_analysis(network, path, has_options=nodes is not None or figure != "network")
     if figure not in FIGURES:
         raise InputError(f"figure must be one of {', '.join(FIGURES)}; got {figure!r}.")
     inputs: list[PathLike] = list(network.record.sources) if network.record else []
@@ -45,6 +50,23 @@ def write(network: "Network", path: PathLike, *, nodes: NodeTable = None, figure
     path = check_output(path, inputs)
     with atomic_write(path) as file:
         _write(network, path.suffix.lower(), file, nodes, figure)
+
+
+def _write_analysis(result: object, path: PathLike, has_options: bool) -> None:
+    from netid.analysis.rolling import Rolling
+    from netid.analysis.video import Video
+    from netid.output.pixels import write_video
+    from netid.output.timeline import write_rolling
+
+    if not isinstance(result, Rolling | Video):
+        kind = type(result).__name__
+        raise InputError(f"write takes the result of netid.infer, rolling or video, then a path; got {kind}.")
+    if has_options:
+        raise InputError("nodes and figure are for the result of netid.infer. Leave them out.")
+    if isinstance(result, Rolling):
+        write_rolling(result, path)
+    else:
+        write_video(result, path)
 
 
 def _write(network: "Network", suffix: str, file: BinaryIO, nodes: NodeTable, figure: str) -> None:

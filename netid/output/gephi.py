@@ -62,11 +62,11 @@ def xml_text(text: str, what: str = "The channel") -> str:
     return text
 
 
-def check_names(channels: Iterable[Hashable], attributes: pd.DataFrame) -> None:
+def check_names(channels: Iterable[Hashable], attributes: pd.DataFrame | None = None) -> None:
     """Refuse, before a fit, the names and attributes that could not be written."""
     for name in channels:
         xml_text(str(name))
-    for title, column in attributes.items():
+    for title, column in () if attributes is None else attributes.items():
         for text in [title, *column]:
             xml_text(str(text), f"In the nodes column {title!r}, the text")
 

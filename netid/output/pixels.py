@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netid.output.api import write
+from netid.output.api import write, write_figure
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import write_table
 
@@ -24,10 +24,10 @@ def write_video(result: "Video", path: PathLike) -> None:
         with atomic_write(path) as file:
             np.save(file, result.next_frame())
     elif suffix in FIGURE_FORMATS:
-        from netid.output.sheet import write_plot
+        from netid.output.sheets import single_figure
         from netid.plot import motion
 
-        write_plot(motion.flow, result, motion.FIGURE_SIZE, path)
+        write_figure(single_figure("flow", result, motion.FIGURE_SIZE), path)
     else:
         table = result.pixels
         places = table[["down", "right"]].assign(x=table["column"], y=-table["row"])

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
+from netid.output.api import write_figure
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import write_table
 
@@ -27,10 +28,10 @@ def write_rolling(result: "Rolling", path: PathLike) -> None:
         with atomic_write(path) as file:
             _write_gexf(result, file)
     else:
-        from netid.output.sheet import write_plot
+        from netid.output.sheets import single_figure
         from netid.plot import timeline
 
-        write_plot(timeline.rolling, result, timeline.figure_size(result), path)
+        write_figure(single_figure("rolling", result, timeline.figure_size(result)), path)
 
 
 def _write_gexf(result: "Rolling", file: BinaryIO) -> None:

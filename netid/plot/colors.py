@@ -1,4 +1,4 @@
-"""Colours for colour-blind readers: Okabe and Ito's for signs, Paul Tol's muted for groups."""
+"""Colours for colour-blind readers: Okabe and Ito's for signs and lines, Paul Tol's muted for groups."""
 
 POSITIVE = "#0072b2"
 NEGATIVE = "#d55e00"
@@ -6,6 +6,7 @@ INK = "#222222"
 MUTED = "#6b6b6b"
 NEUTRAL = "#c4c4c4"
 BLANK = "#ffffff"
+LINES = (POSITIVE, NEGATIVE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 COMMUNITIES = (
     "#88ccee",
     "#ddcc77",

@@ -18,7 +18,6 @@ from netid.records import as_record
 if TYPE_CHECKING:
     from netid.nodes.model import NodeModel
 
-_LINES = (colors.POSITIVE, colors.NEGATIVE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "os^Dv<"
 
 
@@ -31,7 +30,7 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
     ranked = strongest_parents(node)
     chosen = (
         ([sources] if isinstance(sources, str) else list(sources or ()))
-        or ranked[: len(_LINES)]
+        or ranked[: len(colors.LINES)]
         or [node.name]
     )
     for source in chosen:
@@ -45,7 +44,7 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
     ax.axhline(0, color=colors.MUTED, linewidth=0.6)
     lines = []
     for index, row in enumerate(rows):
-        response, color = node.coef[row, :lags], _LINES[index % len(_LINES)]
+        response, color = node.coef[row, :lags], colors.LINES[index % len(colors.LINES)]
         marker = _MARKERS[index % len(_MARKERS)] if lags <= 40 else ""
         lines += ax.plot(delays, response, color=color, marker=marker, markersize=3.5)
         if node.std is not None:

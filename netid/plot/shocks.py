@@ -12,7 +12,6 @@ from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.plot import colors
 from netid.plot.canvas import literal, new_axes, shown, tidy
-from netid.plot.node import _LINES
 from netid.plot.reading import lag_axis
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable |
     ax.axhline(0, color=colors.MUTED, linewidth=0.6)
     delays = pace * np.arange(len(sizes))
     lines = ax.plot(delays, sizes[:, own], "--", color=colors.MUTED, linewidth=1)
-    for place, color in zip(others, _LINES, strict=False):
+    for place, color in zip(others, colors.LINES, strict=False):
         lines += ax.plot(delays, sizes[:, place], color=color)
     _legend(ax, lines, ["itself", *(shown(result.targets[place]) for place in others)])
     title = f"After a shock to {shown(source)}"
@@ -83,13 +82,15 @@ def spectra(
     for edge in edges or ():
         if tuple(edge) not in present:
             raise InputError(f"{edge!r} is not an edge. Give (source, target) pairs from network.edges.")
-    chosen = [(source, target) for source, target in edges or present[: len(_LINES)]]
+    chosen = [(source, target) for source, target in edges or present[: len(colors.LINES)]]
     ax = new_axes(ax, (10, 4.2))
     pace, unit = lag_axis(result.step)
     periods, lines = pace / result.strength.index.to_numpy(), []
     for index, edge in enumerate(chosen):
         lines += ax.plot(
-            periods, result.strength.iloc[:, present.index(edge)], color=_LINES[index % len(_LINES)]
+            periods,
+            result.strength.iloc[:, present.index(edge)],
+            color=colors.LINES[index % len(colors.LINES)],
         )
     if chosen:
         _legend(ax, lines, [f"{shown(source)} → {shown(target)}" for source, target in chosen])

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 import netid
 from netid.cli import program
-from netid.output.timeline import write_rolling
 
 NAMES = ["R&D <a>", "=b", "$c$", "d"]
 
@@ -56,7 +55,7 @@ def test_an_outage_is_unknown_not_absent(frame):
 
 
 def test_gexf_keeps_gephis_rules(result, tmp_path):
-    write_rolling(result, tmp_path / "a.gexf")
+    netid.write(result, tmp_path / "a.gexf")
     graph = ElementTree.parse(tmp_path / "a.gexf").find("{*}graph")
     assert (graph.get("mode"), graph.get("timeformat")) == ("dynamic", "dateTime")
     assert graph[0].attrib == {"class": "edge", "mode": "dynamic"} and graph[0][0].get("id") == "weight"
@@ -73,7 +72,7 @@ def test_gexf_keeps_gephis_rules(result, tmp_path):
 
 def test_networkx_reads_a_gexf_of_days(frame, tmp_path):
     result = netid.rolling(frame.set_axis(pd.date_range("2020", periods=2400)), 1200, 1200, lags=3)
-    write_rolling(result, tmp_path / "a.gexf")
+    netid.write(result, tmp_path / "a.gexf")
     graph = nx.read_gexf(tmp_path / "a.gexf")
     assert set(graph.edges) == set(result.weights.columns)
     assert graph.edges[NAMES[0], NAMES[1]]["spells"] == [("2023-04-14", "2026-07-27")]
@@ -82,7 +81,7 @@ def test_networkx_reads_a_gexf_of_days(frame, tmp_path):
 @pytest.mark.parametrize("options", [{"window": 400}, {"forgetting": 0.998}])
 def test_runs_that_overlap_in_time_go_by_row(frame, tmp_path, options):
     result = netid.rolling([frame[:800], frame[:800]], stride=400, lags=3, **options)
-    write_rolling(result, tmp_path / "a.gexf")
+    netid.write(result, tmp_path / "a.gexf")
     graph = ElementTree.parse(tmp_path / "a.gexf").find("{*}graph")
     assert graph.get("timeformat") == "double"
     assert {float(spell.get("end")) for spell in graph.findall(".//{*}spell")} == {399, 799, 1199, 1599}
@@ -97,7 +96,7 @@ def test_the_plot_shows_names_as_written(result):
 def test_no_edges_at_all(frame, tmp_path):
     result = netid.rolling(frame[:400], 200, 200, allow=[])
     for name in ("a.csv", "a.gexf", "a.svg"):
-        write_rolling(result, tmp_path / name)
+        netid.write(result, tmp_path / name)
     assert result.weights.shape == (2, 0) and "0 to 0 edges" in result.summary()
     assert "No edges" in (tmp_path / "a.svg").read_text()
 
@@ -139,3 +138,16 @@ def test_command(frame, tmp_path, monkeypatch, options):
     assert "'=b" in set(pd.read_csv("a.csv")["target"]) and (tmp_path / "a.gexf").exists()
     refused = CliRunner().invoke(program, f"{command} -o data.csv")
     assert refused.exit_code == 2 and "overwrite" in refused.stderr
+
+
+def test_command_refuses_a_name_that_xml_cannot_hold_before_any_work(frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame.rename(columns={"d": "d\uffff"}).to_csv("data.csv")
+    done = CliRunner().invoke(program, "rolling data.csv --lags 3 -o a.csv -o a.gexf")
+    assert done.exit_code == 2 and "XML cannot keep" in done.stderr
+    assert not (tmp_path / "a.csv").exists()
+
+
+def test_write_refuses_the_options_of_a_single_network(frame, tmp_path):
+    with pytest.raises(netid.InputError, match="nodes and figure"):
+        netid.write(netid.rolling(frame, 2400, lags=2), tmp_path / "a.png", figure="matrix")
