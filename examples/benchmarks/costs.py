@@ -5,14 +5,13 @@
 Each size runs in a fresh process, on one thread, with 10 lags. Needs Linux or macOS.
 """
 
-import multiprocessing
-import resource
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import psutil
+import tables
+from processes import fresh, peak_memory
 from scipy.optimize import nnls
 
 import netid
@@ -49,8 +48,7 @@ def measure(channels: int, rows: int) -> tuple[float, float, float]:
     before, start = psutil.Process().memory_info().rss, time.process_time()
     netid.infer(values, lags=10, jobs=1)
     seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return sum(batches), seconds - sum(batches), peak - before
+    return sum(batches), seconds - sum(batches), peak_memory() - before
 
 
 def terms(channels: int, rows: int) -> list[float]:
@@ -59,19 +57,15 @@ def terms(channels: int, rows: int) -> list[float]:
 
 def main() -> None:
     sizes, costs = [tuple(map(int, size.split("x"))) for size in sys.argv[1:] or SIZES], []
-    print("| Channels x rows | Batches, s | The rest, s | Peak, GB | netid's estimate, GB |")
-    print("| --- | --- | --- | --- | --- |")
+    columns = "Channels x rows", "Batches, s", "The rest, s", "Peak, GB", "netid's estimate, GB"
+    tables.header("Processor time and memory, one thread", *columns)
 
     def show(size: tuple[int, int], batches: float, rest: float, peak: str) -> None:
         estimate = memory_needed(size[1], size[0], size[0]) / 1e9
-        print(
-            f"| {size[0]:,} x {size[1]:,} | {batches:.1f} | {rest:.1f} | {peak} | {estimate:.2f} |",
-            flush=True,
-        )
+        tables.row(f"{size[0]:,} x {size[1]:,}", f"{batches:.1f}", f"{rest:.1f}", peak, f"{estimate:.2f}")
 
     for size in sizes:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            costs.append(pool.submit(measure, *size).result())
+        costs.append(fresh(measure, *size))
         show(size, *costs[-1][:2], f"{costs[-1][2] / 1e9:.2f}")
     if len(sizes) > len(terms(*LARGE)):
         design = np.array([terms(*size) for size in sizes], float) / terms(*LARGE)

@@ -10,13 +10,12 @@ whichever is longer. Times are the best of three processes.
 import argparse
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
 import tables
+from processes import fresh
 
 import netid
 
@@ -50,8 +49,7 @@ def _measure(frame: pd.DataFrame, cpu: bool, step: str) -> tuple[float, float, i
 
 
 def measure(frame: pd.DataFrame, cpu: bool, step: str) -> tuple[float, ...]:
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        runs = [pool.submit(_measure, frame, cpu, step).result() for _ in range(3)]
+    runs = [fresh(_measure, frame, cpu, step) for _ in range(3)]
     return tuple(map(min, zip(*runs, strict=True)))
 
 

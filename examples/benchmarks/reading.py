@@ -7,11 +7,7 @@ multiple of the table's size in float64. Prints a Markdown table. Needs Linux or
 """
 
 import argparse
-import multiprocessing
-import resource
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +16,8 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pyarrow.csv
+import tables
+from processes import fresh, peak_memory
 
 from netid.records import read
 
@@ -42,8 +40,7 @@ def measure(reader: str, path: Path) -> tuple[float, float, float]:
     wall, processor = time.perf_counter(), time.process_time()
     frame = READERS[reader](path)
     wall, processor = time.perf_counter() - wall, time.process_time() - processor
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return wall, processor, (peak - resident) / (8 * frame.size)
+    return wall, processor, (peak_memory() - resident) / (8 * frame.size)
 
 
 def main() -> None:
@@ -52,24 +49,22 @@ def main() -> None:
     parser.add_argument("--channels", type=int, default=20)
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    print(f"{args.rows:,} rows x {args.channels} channels, median of {args.repeats}\n")
-    print("| File | Reader | Seconds | CPU seconds | Time / pandas | Peak memory / table |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
-    with TemporaryDirectory() as folder, fresh:
+    title = f"{args.rows:,} rows x {args.channels} channels, median of {args.repeats}"
+    tables.header(title, "File", "Reader", "Seconds", "CPU seconds", "Time / pandas", "Peak memory / table")
+    with TemporaryDirectory() as folder:
         path = Path(folder, "clean.csv")
         for decimals in (3, 15):
-            fresh.submit(write_file, path, args.rows, args.channels, decimals).result()
+            fresh(write_file, path, args.rows, args.channels, decimals)
             file = f"{decimals} decimals, {path.stat().st_size / 1e6:.0f} MB"
             results = {
-                reader: np.median(
-                    [fresh.submit(measure, reader, path).result() for _ in range(args.repeats)], 0
-                )
+                reader: np.median([fresh(measure, reader, path) for _ in range(args.repeats)], 0)
                 for reader in READERS
             }
             for reader, (wall, processor, memory) in results.items():
                 ratio = wall / results["pandas.read_csv"][0]
-                print(f"| {file} | `{reader}` | {wall:.2f} | {processor:.2f} | {ratio:.2f} | {memory:.1f} |")
+                tables.row(
+                    file, f"`{reader}`", f"{wall:.2f}", f"{processor:.2f}", f"{ratio:.2f}", f"{memory:.1f}"
+                )
 
 
 if __name__ == "__main__":

@@ -8,20 +8,18 @@ five runs that together take about three seconds. Run it on a quiet Linux or mac
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
 import peers
 import tables
+from processes import fresh, peak_memory
 from threadpoolctl import threadpool_limits
 
 import netid
@@ -51,10 +49,6 @@ def timed(work: Callable[[], object]) -> tuple[float, object]:
     return min(times), result
 
 
-def peak_memory() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
 def task(method: str, case: simulate.Simulation, cores: int) -> Callable[[], object]:
     if method == "netid":
         return lambda: netid.infer(case.frame, lags=LAGS, jobs=cores).graph
@@ -75,11 +69,6 @@ def _measure(method: str, channels: int, samples: int, cores: int) -> Cost:
         seconds, result = timed(task(method, case, cores))
     f1 = simulate.score(result, case.truth).f1 if method == "netid" else None
     return Cost(seconds, peak_memory(), imports, f1)
-
-
-def fresh(function: Callable, *arguments: object):
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 measure = partial(fresh, _measure)
