@@ -3,7 +3,6 @@
 import time
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 from netid.analysis.names import labels
 from netid.errors import InputError
 from netid.network.api import identify, infer
-from netid.network.settings import Settings, whole_number
+from netid.network.settings import Settings, check_share, whole_number
 from netid.nodes import rivals
 from netid.nodes.model import NodeModel
 from netid.records import Record, as_record
@@ -71,8 +70,7 @@ def compare(
     **options : of `netid.infer`
         ``kernel``, ``gamma``, ``order`` and ``start`` go to the methods that have them, the rest to all.
     """
-    if not (isinstance(train, Real) and 0 < float(train) < 1):
-        raise InputError(f"train must lie between 0 and 1, such as 0.7; got {train!r}.")
+    check_share("train", train, 0.7)
     horizons = sorted({whole_number("steps", k, 1, _MAX_STEPS) for k in np.ravel(steps).tolist()})
     plans = _plans(methods, target, options)
     record = as_record(data)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Real
 from statistics import NormalDist
 from typing import Any
 
@@ -15,7 +14,7 @@ from netid.analysis.history import History, recent_history
 from netid.analysis.names import listed, require_step, with_channels
 from netid.errors import InputError
 from netid.network.result import Network
-from netid.network.settings import whole_number
+from netid.network.settings import check_share, whole_number
 from netid.records import Record, as_record, future_index
 
 _LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
@@ -73,7 +72,8 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     >>> netid.forecast(netid.infer(frame), frame, steps=4).mean.shape
     (4, 15)
     """
-    steps = check_options(steps, level)
+    check_share("level", level, 0.9)
+    steps = whole_number("steps", steps, 1, MAX_STEPS)
     dynamics, record, notes = Dynamics.of(network), _matching_record(network, data), []
     if (growth := dynamics.growth()) > 1:
         dynamics = dynamics.damped(1 / growth)
@@ -90,13 +90,6 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     mean, lower, upper = (pd.DataFrame(band, index, names) for band in bands)
     past = record.frame.iloc[record.runs[-1]].iloc[-len(history.positions) :]
     return Forecast(mean, lower, upper, float(level), past, (*notes, *_notes(network, record, history)))
-
-
-def check_options(steps: Any, level: Any) -> int:
-    """Refuse bad options, and return ``steps`` as an int."""
-    if not isinstance(level, Real) or not 0 < float(level) < 1:
-        raise InputError(f"level must lie between 0 and 1, such as 0.9; got {level!r}.")
-    return whole_number("steps", steps, 1, MAX_STEPS)
 
 
 def _matching_record(network: Network, data: Any) -> Record:

@@ -31,8 +31,7 @@ class Settings:
             raise InputError(f"method must be one of {', '.join(METHODS)}; got {self.method!r}.")
         if self.lags is not None:
             object.__setattr__(self, "lags", whole_number("lags", self.lags, 1, MAX_LAGS))
-        if not isinstance(self.fdr, Real) or not 0 < float(self.fdr) < 1:
-            raise InputError(f"fdr must lie between 0 and 1, such as 0.05; got {self.fdr!r}.")
+        check_share("fdr", self.fdr, 0.05)
         gamma = self.gamma
         if gamma not in (None, "validate") and not (
             isinstance(gamma, Real) and 0 <= float(gamma) < float("inf")
@@ -66,3 +65,9 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low} to {high:,}; got {value!r}.")
     return int(value)
+
+
+def check_share(name: str, value: Any, example: float) -> None:
+    """Refuse an option's value unless it is a number above 0 and below 1."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must lie between 0 and 1, such as {example}; got {value!r}.")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from netid.network.settings import Settings
 from netid.records import describe_lag
+from netid.records.steps import counted
 
 
 def describe_link(link: Mapping[str, Any], step: Any) -> str:
@@ -33,7 +34,7 @@ def summarize(
 ) -> str:
     """The text of ``Network.summary``."""
     rule = f"false-discovery rate {settings.fdr:g}" if settings.pooled else f"method {settings.method}"
-    count = f"{len(edges):,} edge{'' if len(edges) == 1 else 's'}"
+    count = counted(len(edges), "edge")
     lines = [
         f"{count} among {channels:,} channels ({rows:,} rows, {rule}).",
         f"Delays up to {describe_lag(lags, step)}.",

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager
+from matplotlib import dates, font_manager
 from matplotlib.axes import Axes
 
 LONGEST_LABEL = 36
@@ -28,6 +28,12 @@ def room_of(ax: Axes) -> np.ndarray:
 
 def tidy(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
+
+
+def date_ticks(ax: Axes, fewest: int = 5, most: int | None = None) -> None:
+    """Label the x axis with dates that repeat as little as they can."""
+    locator = dates.AutoDateLocator(minticks=fewest, maxticks=most)
+    ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
 
 
 def shown(name: Hashable) -> str:

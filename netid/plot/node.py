@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from netid.errors import InputError
 from netid.plot import colors
-from netid.plot.canvas import ems, literal, new_axes, room_of, shown, tidy
+from netid.plot.canvas import date_ticks, ems, literal, new_axes, room_of, shown, tidy
 from netid.plot.reading import BAND, WHITE, lag_axis, lags_to_draw, measured, time_axis
 from netid.records import as_record
+from netid.records.steps import counted
 
 if TYPE_CHECKING:
     from netid.nodes.model import NodeModel
@@ -94,15 +94,14 @@ def predictions(
 
     ax = new_axes(ax, (9, 3.6))
     if isinstance(times, pd.DatetimeIndex):
-        locator = dates.AutoDateLocator()
-        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+        date_ticks(ax)
     else:
         ax.set_xlabel("row" if isinstance(times, pd.RangeIndex) or node.step is None else "time")
     x = np.insert(times.to_numpy(), breaks, times.to_numpy()[breaks])
     ax.plot(
         x, np.insert(actual[rows], breaks, np.nan), ".-", color=colors.MUTED, lw=0.7, ms=2.5, label="measured"
     )
-    label = f"predicted {steps} step{'' if steps == 1 else 's'} ahead"
+    label = f"predicted {counted(steps, 'step')} ahead"
     ax.plot(x, np.insert(predicted[rows], breaks, np.nan), color=colors.POSITIVE, linewidth=1.2, label=label)
     title = shown(node.name) + (f", last {len(times):,} rows" if rows.start else "")
     ax.set_title(title, loc="left", **literal(title))

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from netid.network.knowledge import locate
 from netid.plot import colors
-from netid.plot.canvas import literal, new_axes, shown, tidy
+from netid.plot.canvas import date_ticks, literal, new_axes, shown, tidy
 from netid.plot.reading import time_axis
 from netid.records import Record
 
@@ -41,8 +40,7 @@ def forecast(
 
     ax = new_axes(ax, (9, 3.6))
     if isinstance(times, pd.DatetimeIndex):
-        locator = dates.AutoDateLocator(minticks=3, maxticks=7)
-        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+        date_ticks(ax, fewest=3, most=7)
     ax.plot(before, past, ".-", color=colors.MUTED, linewidth=0.8, markersize=2, label="measured")
     ax.axvline(before[-1], color=colors.NEUTRAL, linewidth=0.8, zorder=0)
     marker = "." if len(after) <= 30 else ""

@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.patches import Patch
 
 from netid.network.settings import whole_number
 from netid.plot import colors
-from netid.plot.canvas import literal, new_axes, shown
+from netid.plot.canvas import date_ticks, literal, new_axes, shown
 from netid.plot.reading import time_axis
 
 if TYPE_CHECKING:
@@ -60,8 +59,7 @@ def rolling(result: "Rolling", ax: Axes | None = None, *, pairs: int = _MOST_PAI
     ax.tick_params(axis="y", length=0)
     ax.set(xlim=(times[0], times[-1]), ylim=(max(len(chosen), 1) - 0.5, -0.5), xlabel="end of window")
     if isinstance(times, pd.DatetimeIndex):
-        locator = dates.AutoDateLocator()
-        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+        date_ticks(ax)
     cut = f": the {len(chosen)} of {len(result.changes):,} that change most" * (len(result.changes) > pairs)
     ax.set_title(f"Edges over time{cut}", loc="left")
     return ax

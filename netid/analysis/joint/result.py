@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netid.analysis.names import labels
 from netid.nodes.model import NodeModel
 from netid.records import as_record
 from netid.records.steps import counted
@@ -47,9 +48,7 @@ class Joint:
     def filters(self) -> pd.DataFrame:
         """As [(target, lag), source], in the units of the prepared series."""
         tables = [node.filters for node in self.nodes.values()]
-        return pd.concat(
-            tables, keys=pd.Index(list(self.nodes), tupleize_cols=False), names=["target", "lag"]
-        )
+        return pd.concat(tables, keys=labels(list(self.nodes)), names=["target", "lag"])
 
     def predict(self, data: Any) -> pd.DataFrame:
         """Predict each row of the outputs from the rows before it; NaN where those are too few."""
