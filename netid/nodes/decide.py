@@ -29,9 +29,8 @@ def pose(
 ) -> Problem:
     """The regression of one target. Groups marked in ``links`` take ``prior``, the rest the starting one."""
     priors = np.log(np.array([dictionary.starting_prior(), prior])) - _level_price(dictionary, anchored)
-    return Problem(
-        gram, rows, dictionary.shapes, scales(rows), priors, links.astype(np.int64), odds, _ANCHOR * anchored
-    )
+    anchor = min(_ANCHOR, 1e4 * rows / gram[dictionary.width - 1, dictionary.width - 1]) if anchored else 0.0
+    return Problem(gram, rows, dictionary.shapes, scales(rows), priors, links.astype(np.int64), odds, anchor)
 
 
 def _level_price(dictionary: Dictionary, anchored: bool) -> np.ndarray:
@@ -103,7 +102,7 @@ def decide(
         tables=tables,
         rivalry=evidence.rivalry[links],
         rough=rough,
-        cost=(evidence.objective + price) / rows - 0.5 * np.log(gram[column, column] + 1e-300),
+        cost=(evidence.objective + price) / rows - 0.5 * np.log(gram[column, column]),
         news=news,
         diffuse_lambda=diffused.size,
         diffuse_drop=diffused.drop,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+NUGGET = 1e-8  # noise that every standardised series is taken to have, so that exact relations stay solvable
 _CELLS = 1 << 18  # of one stretch, which should stay in cache
 
 
@@ -62,7 +63,9 @@ class Design:
                 block[columns + 1 : -1] = extra[:, rows]
             block *= np.sqrt(weights[rows])
             total += block @ block.T
-        return centred(total)
+        gram = centred(total)
+        gram.flat[:: len(gram) + 1] += NUGGET * total[-1, -1]
+        return gram
 
     def outputs(self, coef: np.ndarray) -> np.ndarray:
         """The output of each set of coefficients (sets, groups, width), as (sets, rows)."""

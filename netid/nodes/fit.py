@@ -65,7 +65,13 @@ def fit_parents(
         )
         gram, rows = design.gram(design.series[0], weights), effective_rows(prepared, target, weights)
         problem = pose(
-            gram, rows, dictionary, prior, np.full(len(sources), np.inf), sources != target, 0 in levels
+            gram,
+            rows,
+            dictionary,
+            prior,
+            np.full(len(sources), np.inf),
+            np.isin(sources, list(stable)),
+            0 in levels,
         )
         refined = refine(gram, rows, dictionary, search(problem))
         maps = [_to_filter(dictionary.lags, dictionary.level, source in stable) for source in sources]

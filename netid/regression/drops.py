@@ -14,7 +14,7 @@ from netid.compiled import compiled
 from netid.regression.dictionary import Shapes
 from netid.regression.linalg import tridiagonalize
 
-MAX_LAMBDA = 1e8
+MAX_LAMBDA = 1e6  # beyond it, taking an atom out of a noise-free fit loses all digits
 
 
 @compiled
@@ -74,13 +74,16 @@ def tabulate(
     reduced, work, unit = np.empty((width + 1, width + 1)), np.empty(width + 1), np.empty(len(table))
     tried = np.empty((4, len(scales)))
     for shape in range(len(table)):
-        unit[shape] = rows / max(reduce_shape(block, shapes, shape, reduced, work), rows / MAX_LAMBDA)
+        trace = reduce_shape(block, shapes, shape, reduced, work)
+        unit[shape] = rows / max(trace, rows / MAX_LAMBDA)
         rank = shapes.bounds[shape + 1] - shapes.bounds[shape]
         for k in range(len(scales)):
             tried[0, k] = min(scales[k] * unit[shape], MAX_LAMBDA)
         drops_at(reduced, rank, block[width, width], rows, tried)
         for k in range(len(scales)):
-            table[shape, k] = tried[0, k]
+            table[shape, k] = (
+                tried[0, k] if trace > 3e-8 * rows else -30.0
+            )  # on empty columns, no filter at all
     return unit
 
 

@@ -60,7 +60,7 @@ def stack(atoms: Atoms, shapes: Shapes) -> tuple[np.ndarray, np.ndarray, np.ndar
     for group in range(groups):
         for slot in range(atoms.shapes.shape[1]):
             shape, size = atoms.shapes[group, slot], np.sqrt(atoms.lambdas[group, slot])
-            if size == 0:
+            if not size > 0:
                 continue
             for source in range(shapes.bounds[shape], shapes.bounds[shape + 1]):
                 for i in range(factors.shape[1]):

@@ -29,7 +29,8 @@ def test_the_gram_matrix_in_stretches_equals_the_dense_one(monkeypatch):
     x = np.column_stack([lagged(a, 3), zero, zero, lagged(level, 1), lagged(b, 3), lagged(news, 2), zero])
     dense = np.column_stack([x, y, extra])
     dense -= weights @ dense / weights.sum()
-    np.testing.assert_allclose(built.gram(y, weights, extra[None]), dense.T * weights @ dense, atol=1e-9)
+    expected = dense.T * weights @ dense + design.NUGGET * weights.sum() * np.eye(dense.shape[1])
+    np.testing.assert_allclose(built.gram(y, weights, extra[None]), expected, atol=1e-9)
     coef = rng.normal(size=(1, 2, 6))
     np.testing.assert_allclose(built.outputs(coef)[0], x @ coef.ravel())
 
