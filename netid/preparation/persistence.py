@@ -33,7 +33,7 @@ def autoregression(series: np.ndarray, order: int) -> Autoregression:
             gram[a, b] = gram[b, a] = product - left_sum * right_sum / rows
     floor = 1e-12 * gram[0, 0] + 1e-300
     for k in range(1, size):  # sweep the lags out
-        pivot = max(gram[k, k], 0.0) + floor
+        pivot = gram[k, k] if gram[k, k] > 100 * floor else np.inf  # a lag that adds nothing gets 0
         for a in range(size):
             for b in range(size):
                 if a != k and b != k:

@@ -133,4 +133,4 @@ def promise(block: np.ndarray, rows: float, work: np.ndarray) -> float:
             along += block[width, i] * work[i]
         if power > 0:
             best = max(best, half * along**2 / power - (0.3 if smooth else 1.5))
-    return best - 4
+    return -0.5 * rows * np.log(max(1 - 2 * best / rows, 1e-6)) - 4

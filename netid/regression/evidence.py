@@ -45,7 +45,7 @@ def weigh(problem: Problem, atoms: Atoms) -> Evidence:
         start, stop = starts[member], starts[member + 1]
         if start == stop:
             continue
-        rivals = outsiders(problem, model, atoms, released(model, start, stop), 0.7 * odds[member] - 5)
+        rivals = outsiders(problem, model, atoms, released(model, start, stop), 0.3 * odds[member] - 5)
         beside = instead = 0.0
         for group in range(1, groups):
             if rivals[group] > -np.inf:

@@ -170,7 +170,7 @@ def _reconsider(problem: Problem, model: Posterior, atoms: Atoms, group: int, fr
     table = np.empty(problem.log_priors[0].shape)
     chosen, odds = _choose_atoms(problem, block_without(model, freed, group), group, table)
     if odds < np.inf:
-        rivals = outsiders(problem, model, atoms, freed, 0.7 * max(odds, 0.0) - 1.5)
+        rivals = outsiders(problem, model, atoms, freed, 0.3 * max(odds, 0.0) - 1.5)
         rival = _largest(rivals)
         replaced = rivals[rival] > max(odds, 0) + 0.1
         if replaced:
