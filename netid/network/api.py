@@ -198,7 +198,8 @@ def checked_preparation(record: Record, settings: Settings, workers: Workers) ->
             f"Too few rows for lags={lags}: {rows} of the {len(record.frame)} rows have that much history, "
             f"and {needed} are needed. Use a longer record{' or fewer lags' if lags > 1 else ''}."
         )
-    prepared = prepare(record, settings.raw, workers.local_stage("Preparing"))
+    # On short series, preparation is mostly Python, and threads only get in each other's way.
+    prepared = prepare(record, settings.raw, workers.local_stage("Preparing", len(record.frame) > 20_000))
     if prepared.usable.sum() < 2:
         reasons = " ".join(describe_preparation(prepared.names, prepared.transforms))
         raise InputError(f"A graph needs at least two channels that vary. {reasons}")

@@ -65,13 +65,13 @@ class Workers:
             return map(function, items)
         return _in_order(deque(self._pool.submit(function, item) for item in items))
 
-    def local_stage(self, stage: str) -> Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]:
+    def local_stage(self, stage: str, parallel: bool = True) -> Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]:
         """:meth:`local`, reporting its progress under this name."""
 
         def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
             todo = list(items)
             self.progress(stage, 0, len(todo))
-            for done, result in enumerate(self.local(function, todo), 1):
+            for done, result in enumerate((self.local if parallel else map)(function, todo), 1):
                 self.progress(stage, done, len(todo))
                 yield result
 

@@ -55,10 +55,10 @@ def _still_alive(lags: int, findings: Sequence[Finding], channels: int) -> bool:
     """
     powers, rows = [], 1
     for finding in findings:
-        rows = max(rows, used := int(np.count_nonzero(finding.residuals)))
+        rows = max(rows, int(np.count_nonzero(finding.residuals)))
         counted = (finding.members < channels) & ((finding.members != finding.target) | (len(findings) == 1))
         tails = finding.coef[counted, int(0.7 * lags) : lags]
-        powers.append(min((tails**2).sum() * used / ((finding.residuals**2).sum() + 1e-30), 0.03))
+        powers.append(min((tails**2).sum() / (finding.noise**2 + 1e-30), 0.03))
     least = 0.001 if findings[0].news is None else 0.015  # stand-ins for a background have long tails too
     return bool(np.mean(powers) > max(0.6 / rows, least))
 

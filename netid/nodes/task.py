@@ -72,6 +72,11 @@ class Finding:
     diffuse_drop: float = 0.0
 
     @property
+    def noise(self) -> float:
+        """The standard deviation of the residuals."""
+        return float(np.sqrt(self.residuals @ self.residuals / max(int(np.count_nonzero(self.residuals)), 1)))
+
+    @property
     def parents(self) -> np.ndarray:
         """The channels in the model, the best supported first."""
         order = np.argsort(-self.tables.max(axis=(1, 2), initial=-np.inf))

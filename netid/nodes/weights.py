@@ -19,17 +19,16 @@ def row_weights(
 ) -> np.ndarray:
     """The weight of each row, given residuals to judge its variance by and the model found ``before``."""
     usable = usable_rows(task.prepared, target, lags, padded=before is not None and not task.raw)
-    if task.raw or usable.sum() < MIN_ROWS:
+    if task.raw or np.count_nonzero(usable) < MIN_ROWS:
         return usable.astype(np.float64)
-    if before is not None and before.residuals.any():
-        noise = np.sqrt((before.residuals**2).sum() / np.count_nonzero(before.residuals))
+    if before is not None and (noise := before.noise):
         usable = supported_rows(task.prepared, usable, before.members.tolist(), before.coef[:, :lags] / noise)
     return precisions(task.prepared, target, residuals, usable)
 
 
 def effective_rows(prepared: Prepared, target: int, weights: np.ndarray) -> float:
     """The rows used, less the share that preparation spent on the target's baseline."""
-    spent = min(prepared.fitted[target] / prepared.measured(target).sum(), 0.6)
+    spent = min(prepared.fitted[target] / np.count_nonzero(prepared.measured(target)), 0.6)
     return float(np.count_nonzero(weights) * (1 - spent) - 1)
 
 
@@ -53,16 +52,16 @@ def supported_rows(
 
     ``coef`` is (sources, lags), in deviations of the residual. The error allowed shrinks as evidence grows.
     """
-    error = np.zeros(len(usable), np.float32)
+    gappy = [place for place, source in enumerate(sources) if source in prepared.doubts]
+    error = np.zeros(len(usable) if gappy else min(coef.shape[1], len(usable)), np.float32)
     early = np.cumsum((coef**2).sum(axis=0)[::-1])[::-1][: len(error)]
     error[: len(early)] = early
-    for source, response in zip(sources, coef, strict=True):
-        if source in prepared.doubts:
-            error[1:] += np.convolve(prepared.doubts[source], (response**2).astype(np.float32))[
-                : len(error) - 1
-            ]
-    supported = usable & (error < 4 / np.sqrt(usable.sum()))
-    return supported if supported.sum() >= max(5 * MIN_ROWS, 0.05 * usable.sum()) else usable
+    for place in gappy:
+        spread = np.convolve(prepared.doubts[sources[place]], (coef[place] ** 2).astype(np.float32))
+        error[1:] += spread[: len(error) - 1]
+    supported, count = usable.copy(), np.count_nonzero(usable)
+    supported[: len(error)] &= error < 4 / np.sqrt(count)
+    return supported if np.count_nonzero(supported) >= max(5 * MIN_ROWS, 0.05 * count) else usable
 
 
 def innovations(series: np.ndarray) -> np.ndarray:
@@ -76,43 +75,46 @@ def precisions(prepared: Prepared, target: int, residuals: np.ndarray, usable: n
 
     The weights have mean 1 over the rows that they keep.
     """
-    squares = np.where(usable, residuals.astype(np.float64) ** 2, 0)
-    if not squares.any():
-        return usable.astype(np.float64)
-    squares *= usable.sum() / squares.sum()
-    variance = _by_phase(prepared, target, squares, usable)
-    if variance is not None:
-        usable = usable & (variance > 0.01)  # the channel rests, as a solar panel does at night
-        weights = _garch_weights(squares / np.maximum(variance, 0.1), usable) / np.maximum(variance, 0.1)
-    else:
-        weights = _garch_weights(squares, usable)
-    return weights * (usable.sum() / weights.sum())
+    variance = _by_phase(prepared, target, residuals, usable)
+    return _garch_weights(residuals.astype(np.float64, copy=False), usable, variance)
 
 
-def _by_phase(prepared: Prepared, target: int, squares: np.ndarray, usable: np.ndarray) -> np.ndarray | None:
-    """The relative variance at each row's time of day, or phase of its cycle, if that matters."""
+def _by_phase(prepared: Prepared, target: int, residuals: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """The relative variance at each row's time of day, or phase of its cycle, if that matters; or else empty."""
     cycles = [
         cycle.period for baseline in prepared.transforms[target].baselines[:1] for cycle in baseline.cycles
     ]
     periods = [period for period, name in prepared.clock.periods().items() if name == "daily"] or cycles
     if not periods or usable.sum() < 5 * periods[0]:
-        return None
+        return np.zeros(0)
     bins = int(min(periods[0], 96, usable.sum() // 20 + 1))
     phase = (prepared.positions % periods[0] * (bins / periods[0]) + 1e-9).astype(np.int64) % bins
     counts = np.bincount(phase, usable, bins)
-    clipped = np.minimum(squares, 2 * _CAP)
+    squares = np.square(residuals, dtype=float) * usable
+    clipped = np.minimum(squares * (usable.sum() / (squares.sum() + 1e-300)), 2 * _CAP)
     means = np.bincount(phase, clipped, bins) / np.maximum(counts, 1)
     overall = counts @ means / counts.sum()
     spread = counts @ (means - overall) ** 2 / max(clipped[usable].var(), 1e-12)
     if spread < bins + 5 * np.sqrt(2 * bins):
-        return None
+        return np.zeros(0)
     return (means / overall)[phase]
 
 
 @compiled
-def _garch_weights(squares: np.ndarray, usable: np.ndarray) -> np.ndarray:
+def _garch_weights(residuals: np.ndarray, rows: np.ndarray, by_phase: np.ndarray) -> np.ndarray:
     """Weights from the likeliest of a few GARCH(1, 1) models, or from a constant variance."""
-    level, count = 1.0, 0
+    usable, squares, scales = rows.copy(), np.zeros(len(rows)), np.ones(len(rows))
+    total, count = 1e-300, 0
+    for t in range(len(rows)):
+        if len(by_phase):
+            usable[t] &= by_phase[t] > 0.01  # or the channel rests, as a solar panel does at night
+            scales[t] = max(by_phase[t], 0.1)
+        squares[t] = residuals[t] ** 2 / scales[t] * usable[t]
+        total += squares[t]
+        count += usable[t]
+    for t in range(len(rows)):
+        squares[t] *= count / total
+    level = 1.0
     for _ in range(2):  # a mean that outliers do not move
         total, count = 0.0, 0
         for t in range(len(squares)):
@@ -138,11 +140,14 @@ def _garch_weights(squares: np.ndarray, usable: np.ndarray) -> np.ndarray:
     for k in range(models):
         if misfit[k] < lowest:
             lowest, shock, carry = misfit[k], _GARCH[k, 0], _GARCH[k, 1]
-    weights, now = np.zeros(len(squares)), 1.0
+    weights, now, total = np.zeros(len(squares)), 1.0, 0.0
     for t in range(len(squares)):
         if usable[t]:
-            weights[t] = 1 / max(now, squares[t] / (level * _CAP))
+            weights[t] = 1 / (scales[t] * max(now, squares[t] / (level * _CAP)))
+            total += weights[t]
             now = _next_variance(now, squares[t] / level, shock, carry)
+    for t in range(len(rows)):
+        weights[t] *= count / total
     return weights
 
 
