@@ -80,7 +80,7 @@ def precisions(prepared: Prepared, target: int, residuals: np.ndarray, usable: n
 
 
 def _by_phase(prepared: Prepared, target: int, residuals: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    """The relative variance at each row's time of day, or phase of its cycle, if that matters; or else empty."""
+    """The relative variance at each row's time of day, or phase of its cycle; empty if that is flat."""
     cycles = [
         cycle.period for baseline in prepared.transforms[target].baselines[:1] for cycle in baseline.cycles
     ]

@@ -1,4 +1,4 @@
-"""Taking a trend or a detailed cycle out of all channels alike.
+"""Taking a trend or a cycle out of all channels alike.
 
 Fitting either also removes some of a channel's own movement. If a source keeps what its
 target has lost, the link between them no longer fits, and other channels make up the difference.
@@ -15,13 +15,12 @@ from netid.preparation.persistence import memory
 from netid.preparation.transform import Baseline, Cycle, Transform
 from netid.preparation.trend import smooth_trend
 
-_COSTLY = 0.01  # numbers in a profile, as a share of the rows
 _FLEXIBLE = 4  # the degree of a trend
 _COMMON = 0.25  # of the channels
 
 
-def common_cycles(transforms: Sequence[Transform], rows: int) -> list[tuple[float, str, int]]:
-    """Period, name and usual count of harmonics of the detailed cycles that many channels have."""
+def common_cycles(transforms: Sequence[Transform]) -> list[tuple[float, str, int]]:
+    """Period, name and usual count of harmonics of the cycles that many channels have."""
     found = defaultdict(list)
     for transform in transforms:
         for cycle in transform.baselines[0].cycles if len(transform.baselines) == 1 else ():
@@ -31,7 +30,7 @@ def common_cycles(transforms: Sequence[Transform], rows: int) -> list[tuple[floa
         for key, counts in found.items()
         if len(counts) >= max(_COMMON * len(transforms), 2)
     }
-    return sorted((*key, count) for key, count in usual.items() if 2 * count > _COSTLY * rows)
+    return sorted((*key, count) for key, count in usual.items())
 
 
 def remove_cycle(

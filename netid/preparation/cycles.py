@@ -196,7 +196,8 @@ class _Spectrum:
                 weight += strength
                 place += ((peak + shift) / order - place) * strength / weight
         period = max(size / place, 2.0)
-        error = period**2 / self.span * (1.5 / np.sqrt(weight) + 0.005)
+        slack = 0.12 if self.span > 3 * _DRIFT_PERIODS * period else 0.005  # turns that its drift can make up
+        error = period**2 / self.span * (1.5 / np.sqrt(weight) + slack)
         return float(round(period) if abs(period - round(period)) < error else period)
 
 

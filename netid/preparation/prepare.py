@@ -132,7 +132,7 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
         for channel, reason in (dependent(values, usable, list(map(str, names))) if usable else {}).items():
             transforms[channel] = Transform(set_aside=reason)
         transforms = list(mapper(steady, channels))
-        cycles, degree = common_cycles(transforms, len(positions)), common_degree(degrees)
+        cycles, degree = common_cycles(transforms), common_degree(degrees)
         if cycles or degree:
             transforms = list(mapper(align, channels))
         for channel in channels:
