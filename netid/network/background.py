@@ -19,6 +19,7 @@ from netid.preparation.prepare import Prepared
 NEWS_LAGS = 3
 _TOLL = 3.4  # log-odds for each unit of log(1 + the drop of the diffuse background)
 _MARGIN = 4.0  # nats a channel
+_NEEDED = 15.0  # nats; a background that one channel gains so much by is real
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
 _TIE_CLASSES = (0.5, 0.75, 0.88, 0.94)  # quantiles
 _DIFFUSE_LAGS, _DIFFUSE_DECAY, _DIFFUSE_RANK = 4, 0.6, 128
@@ -67,14 +68,15 @@ def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
 def explains_worse(diffuse: Sequence[Finding], plain: Sequence[Finding]) -> bool:
     """Whether the plain graph is clearly the likelier: a dense, real network whose channels share shocks."""
     rows = np.array([np.count_nonzero(finding.residuals) for finding in plain])
+    losses = rows * np.array([one.cost - other.cost for one, other in zip(diffuse, plain, strict=True)])
     pairs = len(plain) * (len(plain) - 1)
 
-    def cost(findings: Sequence[Finding]) -> float:
+    def choices(findings: Sequence[Finding]) -> float:
         links = sum(len(finding.parents) for finding in findings)
-        choices = lgamma(pairs + 1) - lgamma(links + 1) - lgamma(pairs - links + 1)
-        return float(rows @ [finding.cost for finding in findings]) + choices
+        return lgamma(pairs + 1) - lgamma(links + 1) - lgamma(pairs - links + 1)
 
-    return cost(diffuse) > cost(plain) + _MARGIN * len(plain)
+    overall = losses.sum() + choices(diffuse) - choices(plain)
+    return bool(overall > _MARGIN * len(plain) and np.quantile(losses, 0.01, method="lower") > -_NEEDED)
 
 
 def with_news(background: Background, findings: Sequence[Finding]) -> Background:

@@ -91,11 +91,15 @@ class _Rounds:
         stage, plain, shocks = "Allowing for unmeasured drivers", self.findings, common_shocks(self.findings)
         if shocks[0] is None:
             return
-        self.this = self._start(find_background(self.task.prepared, plain))
-        if self.this.background.diffuse is not None:
+        background = find_background(self.task.prepared, plain)
+        if background.diffuse is None:
+            self.this = self._start(background)
+        else:
+            self.search(stage)  # once more without it, to compare the two on the same rows and weights
+            without, self.findings, self.this = self.findings, plain, self._start(background)
             self.search(stage)
-            if explains_worse(self.findings, plain):
-                self.findings, self.this = plain, self._start(Background())
+            if explains_worse(self.findings, without):
+                self.findings, self.this = without, self._start(Background())
             else:
                 shocks = common_shocks(self.findings)
                 self.learn()

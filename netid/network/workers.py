@@ -65,7 +65,9 @@ class Workers:
             return map(function, items)
         return _in_order(deque(self._pool.submit(function, item) for item in items))
 
-    def local_stage(self, stage: str, parallel: bool = True) -> Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]:
+    def local_stage(
+        self, stage: str, parallel: bool = True
+    ) -> Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]:
         """:meth:`local`, reporting its progress under this name."""
 
         def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:

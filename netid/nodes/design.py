@@ -60,9 +60,9 @@ class Design:
     def _pasts(
         self, unlagged: list[np.ndarray], dtype: type
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-        """Ranges of rows; every series over each, from ``lags`` rows earlier; and where each column lies in that.
+        """Ranges of rows, all series over each (from ``lags`` rows earlier), and each column's place.
 
-        A place is (series, first row). Series 0 is all zeros. The ``unlagged`` series give a column each, at the end.
+        A place is (series, first row), and series 0 is all zeros. The ``unlagged`` columns come last.
         """
         levels, news, lags = self.levels if self.level and self.levels else {}, self.news or {}, self.lags
         series = [*self.series, *news.values(), *levels.values(), *unlagged]
