@@ -42,7 +42,7 @@ class Design:
     def gram(self, target: np.ndarray, weights: np.ndarray, extra: np.ndarray | None = None) -> np.ndarray:
         """The weighted Gram matrix of the columns, the target and any extra series, about their means."""
         total: np.ndarray | float = 0.0
-        ones = np.broadcast_to(1.0, len(target))
+        ones = np.ones(len(target), bool)
         for rows, past, places in self._pasts([target, *(() if extra is None else extra), ones], np.float64):
             block = np.empty((len(places), rows.stop - rows.start))
             _spread(past, places, np.asarray(weights[rows], np.float64), block)

@@ -11,6 +11,7 @@ from netid.nodes.weights import MIN_ROWS, innovations, row_weights
 from netid.preparation.prepare import Prepared
 
 _FEWEST, _MOST = 3, 24  # sources on a short list, besides earlier parents
+_FIRST_SCORE = 5e-4  # a row; in the first round on a long record, every indirect link would be hopeful
 _HOPE = -3.5  # the rough log-odds that put a source on it
 _ALL_COLUMNS, _THOROUGH_COLUMNS = 100, 520  # all sources are listed if they take no more columns than this
 _OVERLAP = 30
@@ -42,8 +43,9 @@ def examine(
     scores[~candidates] = np.nan
     findings = []
     for place, (target, before) in enumerate(zip(targets.tolist(), earlier, strict=True)):
+        least = _FIRST_SCORE * values.shape[1] if before is None and values.shape[1] > 10_000 else -np.inf
         required, width = task.required[:, target], this.dictionary.width
-        listed = short_list(required, width, scores[place], before, this.share, this.thorough)
+        listed = short_list(required, width, scores[place], before, this.share, this.thorough, least)
         rough, precision = rough_evidence(scores[place]).astype(np.float32), weights[place].astype(float)
         findings.append(decide(task, this, target, listed, rough, precision, before, shocks[place]))
     return findings
@@ -67,6 +69,7 @@ def short_list(
     before: Finding | None,
     share: float,
     thorough: bool = False,
+    least: float = -np.inf,
 ) -> np.ndarray:
     """The sources whose evidence is worked out exactly. A score of NaN rules a source out."""
     ranked = np.flatnonzero(~np.isnan(scores))
@@ -74,7 +77,7 @@ def short_list(
     if len(scores) * width <= (_THOROUGH_COLUMNS if thorough or width <= 3 else _ALL_COLUMNS):
         return ranked
     kept, fewest = required.copy(), _FEWEST * (3 if thorough and width < 30 else 1)
-    hopeful = np.count_nonzero(scores > _HOPE - np.log(share))
+    hopeful = np.count_nonzero(scores > max(_HOPE - np.log(share), least))
     kept[ranked[: max(fewest, min(hopeful, _MOST, 40 * _MOST // width))]] = True
     if before is not None:
         kept[before.members[before.members < len(kept)]] = True

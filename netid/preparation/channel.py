@@ -57,7 +57,7 @@ def make_stationary(
     rest = np.concatenate(
         [calm[part] - fit.baseline(at[part]) for part, (fit, _) in zip(stretches, fits, strict=True)]
     )
-    if rest.var() < 1e-10 * calm.var() or np.diff(rest).var() < 1e-20 * calm.var():
+    if np.ptp(rest) < 1e-5 * (size := np.ptp(calm)) or np.ptp(np.diff(rest)) < 1e-10 * size:
         return Stationary(series, None, replace(transform, set_aside="a function of the clock"), 0)
     shifts = sum(fit.shifts for fit, _ in fits)
     slow = shifts + sum(fit.degree for fit, _ in fits)

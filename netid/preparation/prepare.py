@@ -81,7 +81,7 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
         series[:], fitted[channel], degrees[channel] = result.series, result.fitted, result.degree
         if result.level is not None:
             levels[channel] = result.level
-        if not is_discrete(series[~np.isnan(series)]) and len(rows := find_spikes(series)):
+        if len(rows := find_spikes(series)) and not is_discrete(series[~np.isnan(series)]):
             spikes[channel] = rows
         return replace(result.transform, set_aside=result.transform.set_aside or unusable(series, raw=True))
 
