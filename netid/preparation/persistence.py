@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import compiled_sums
 
 
 class Autoregression(NamedTuple):
@@ -16,7 +16,7 @@ class Autoregression(NamedTuple):
     pull_error: float
 
 
-@compiled
+@compiled_sums
 def autoregression(series: np.ndarray, order: int) -> Autoregression:
     """Least squares on a series without gaps, with a constant."""
     rows, size = len(series) - order, order + 1
