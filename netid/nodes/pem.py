@@ -8,9 +8,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.linalg import cho_solve
 
+from netid.compiled import compiled, compiled_sums
 from netid.errors import InputError
 from netid.regression.gram import cholesky
 from netid.regression.lars import MAX_ORDER
@@ -24,7 +24,7 @@ _STEPS = 30
 _TOLERANCE = 1e-4
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled_sums
 def _divide(series: np.ndarray, c: np.ndarray, age: np.ndarray) -> np.ndarray:
     """The columns of ``series`` filtered by 1/C. Row t looks back over at most ``age[t]`` rows."""
     out = series.copy()
@@ -37,7 +37,7 @@ def _divide(series: np.ndarray, c: np.ndarray, age: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _stable(c: np.ndarray) -> bool:
     """Whether all roots of C lie within `_RADIUS`, by the Schur-Cohn recursion."""
     a = np.empty(len(c))

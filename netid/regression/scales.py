@@ -10,9 +10,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.linalg import lapack
 
+from netid.compiled import compiled
 from netid.regression.gram import Gram, Posterior, absorb
 
 MAX_SWEEPS = 1000
@@ -55,7 +55,7 @@ class Scales:
     converged: bool
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _change(d: np.ndarray, z2: np.ndarray, rate: float, volume: float, old: float, new: float) -> float:
     """The objective at ``new`` less that at ``old``, in a form free of cancellation."""
     total = 2 * rate * (new - old)
@@ -65,7 +65,7 @@ def _change(d: np.ndarray, z2: np.ndarray, rate: float, volume: float, old: floa
     return total / 2
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _slope(d: np.ndarray, z2: np.ndarray, rate: float, volume: float, x: float) -> float:
     total = 2 * rate
     for k in range(len(d)):
@@ -74,7 +74,7 @@ def _slope(d: np.ndarray, z2: np.ndarray, rate: float, volume: float, x: float) 
     return total
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _best_ratio(
     d: np.ndarray, z: np.ndarray, floor: float, noise: float, gamma: float, volume: float, old: float
 ) -> tuple[float, float, float]:
