@@ -9,6 +9,7 @@ import pandas as pd
 from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.records import Record, as_record, describe_step
+from netid.wording import first_few
 
 
 def labels(names: Sequence[Hashable], title: str | None = None) -> pd.Index:
@@ -28,7 +29,7 @@ def places(names: Sequence[Hashable], given: Any, option: str) -> list[int]:
 
 
 def listed(names: Sequence[Hashable]) -> str:
-    return ", ".join(map(repr, names[:6])) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+    return first_few([repr(name) for name in names], 6)
 
 
 def with_channels(

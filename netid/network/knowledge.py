@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
+from netid.wording import first_few
 
 
 def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> list[int]:
@@ -22,7 +23,7 @@ def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> lis
             hint = (
                 f"Did you mean {' or '.join(map(repr, close))}?"
                 if close
-                else f"There are {_some(list(places))}."
+                else f"There are {first_few(list(places), 12)}."
             )
             raise InputError(f"{option} names {name!r}, which is not a channel. {hint}")
         found.append(places[name])
@@ -90,7 +91,3 @@ def _table_pairs(table: pd.DataFrame) -> Iterable[tuple]:
         return zip(table.index[sources], table.columns[targets], strict=True)
     table = table.rename(columns=lambda column: str(column).strip().lower())
     return (table[["source", "target"]] if {"source", "target"} <= set(table) else table).itertuples(False)
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")

@@ -18,6 +18,7 @@ from netid.preparation.redundancy import dependent, unusable
 from netid.preparation.spikes import find_spikes, glitches
 from netid.preparation.transform import Transform
 from netid.records import Record
+from netid.wording import first_few
 
 _GLITCH_DOUBT = 10.0  # a masked spike may have been real, so rows that lean on it are not to be trusted
 
@@ -160,7 +161,7 @@ def describe_preparation(names: Sequence[Hashable], transforms: Sequence[Transfo
     lines = []
     for action, found in channels.items():
         shown = len(found) if action.startswith("set aside") or len(found) <= 6 else 5
-        listed = ", ".join(found[:shown]) + (f" and {len(found) - shown} more" if shown < len(found) else "")
+        listed = first_few(found, shown)
         lines.append(
             f"{action[0].upper()}{action[1:]}: {'all channels' if len(found) == len(names) > 1 else listed}."
         )

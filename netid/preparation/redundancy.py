@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from netid.wording import first_few
+
 MIN_VALUES = 10
 _EXACT = 1e-5  # the share of the variance of the changes that rounding may leave
 
@@ -54,8 +56,7 @@ def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[str])
         signs, members = relation > 0, members[involved]
         total = members[signs][0] if signs.sum() == 1 else members[-1]
         parts = [names[order[member]] for member in members if member != total]
-        listed = ", ".join(parts[:4]) + (f" and {len(parts) - 4} more" if len(parts) > 4 else "")
-        reasons[int(order[total])], kept[total] = f"an exact combination of {listed}", False
+        reasons[int(order[total])], kept[total] = f"an exact combination of {first_few(parts, 4)}", False
     return reasons
 
 
