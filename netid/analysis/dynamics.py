@@ -13,7 +13,7 @@ from netid.network.result import Network
 from netid.nodes.design import Design
 from netid.preparation.redundancy import unusable
 from netid.records import Record
-from netid.regression.gram import check_columns
+from netid.regression.classic.gram import check_columns
 
 MAX_STEPS = 10_000
 _PROBE_STEPS = 400

@@ -17,7 +17,7 @@ from netid.nodes.examine import examine
 from netid.nodes.fit import Fit, fit_parents, fit_rival
 from netid.nodes.screen import Screen
 from netid.nodes.task import Background, Finding, Round, Task
-from netid.regression.dictionary import dictionary
+from netid.regression.greedy.dictionary import dictionary
 
 _SHORT_RECORD = 400  # rows; below this, many links are near the threshold, and exact evidence is cheap
 _BATCH = 32

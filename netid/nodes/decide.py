@@ -7,10 +7,10 @@ from netid.nodes.design import Design
 from netid.nodes.task import Finding, Round, Task
 from netid.nodes.weights import MIN_ROWS, effective_rows
 from netid.preparation.prepare import Prepared
-from netid.regression.dictionary import Dictionary, scales
-from netid.regression.evidence import weigh
-from netid.regression.ridge import Absorbed, absorb
-from netid.regression.search import Problem, search, stack
+from netid.regression.greedy.dictionary import Dictionary, scales
+from netid.regression.greedy.evidence import weigh
+from netid.regression.greedy.ridge import Absorbed, absorb
+from netid.regression.greedy.search import Problem, search, stack
 
 _STRONG = 10.0  # the drop of a parent that a diffuse background is fitted beside
 _TRUSTED = 2  # parents of a plain search that a diffuse background is first fitted beside

@@ -14,9 +14,9 @@ from netid.nodes.task import Finding, Task
 from netid.nodes.weights import MIN_ROWS, effective_rows, innovations, row_weights, usable_rows
 from netid.preparation.prepare import Prepared
 from netid.preparation.transform import Transform
-from netid.regression.dictionary import Dictionary
-from netid.regression.refine import refine
-from netid.regression.search import search
+from netid.regression.greedy.dictionary import Dictionary
+from netid.regression.greedy.refine import refine
+from netid.regression.greedy.search import search
 
 _CHECKED_LAGS = 20
 

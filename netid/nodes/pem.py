@@ -12,9 +12,9 @@ from scipy.linalg import cho_solve
 
 from netid.compiled import compiled, compiled_sums
 from netid.errors import InputError
-from netid.regression.gram import cholesky
-from netid.regression.lars import MAX_ORDER
-from netid.regression.plain import training_rows
+from netid.regression.classic.gram import cholesky
+from netid.regression.classic.lars import MAX_ORDER
+from netid.regression.classic.plain import training_rows
 
 CRITERIA = ("aic", "bic", "fpe", "validate")
 MAX_PARAMETERS = 1000

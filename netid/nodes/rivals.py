@@ -7,9 +7,9 @@ import numpy as np
 
 from netid.errors import InputError
 from netid.nodes import pem
-from netid.regression import lars, plain
-from netid.regression.gram import check_columns
-from netid.regression.shapes import starting_kernels
+from netid.regression.classic import lars, plain
+from netid.regression.classic.gram import check_columns
+from netid.regression.classic.shapes import starting_kernels
 
 OPTIONS = {
     "pard": ("kernel", "gamma", "start"),

@@ -7,7 +7,7 @@ import numpy as np
 from netid.compiled import compiled
 from netid.nodes.design import Design
 from netid.preparation.prepare import Prepared
-from netid.regression.drops import promise
+from netid.regression.greedy.drops import promise
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from netid.preparation.prepare import Prepared
-from netid.regression.dictionary import Dictionary
+from netid.regression.greedy.dictionary import Dictionary
 
 
 @dataclass(frozen=True, eq=False)

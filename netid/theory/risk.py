@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from netid.errors import InputError
-from netid.regression.gram import Gram, Posterior, absorb
+from netid.regression.classic.gram import Gram, Posterior, absorb
+from netid.regression.classic.shapes import IDENTITY, Basis
 from netid.regression.kernels import Kernel
-from netid.regression.shapes import IDENTITY, Basis
 
 
 def error_matrix(

@@ -18,8 +18,8 @@ from netid.nodes.model import NodeModel
 from netid.nodes.weights import MIN_ROWS, usable_rows
 from netid.preparation.prepare import Prepared, describe_preparation
 from netid.records import as_record
-from netid.regression import hankel
-from netid.regression.vector import JointGram, vector_kernels
+from netid.regression.classic import hankel
+from netid.regression.classic.vector import JointGram, vector_kernels
 
 METHODS, SOLVERS = ("hankel", "kernel"), ("admm", "cvxpy")
 MAX_COLUMNS = 600

@@ -11,7 +11,7 @@ from netid.nodes.fit import diagnose
 from netid.nodes.model import Diagnostics, NodeModel
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
-from netid.regression.refine import estimate
+from netid.regression.greedy.refine import estimate
 
 
 class Nodes(Mapping[Hashable, NodeModel]):

@@ -15,7 +15,7 @@ from netid.network.result import Network
 from netid.network.settings import Settings
 from netid.nodes.horizon import starting_lags
 from netid.records import Record
-from netid.regression.dictionary import dictionary
+from netid.regression.greedy.dictionary import dictionary
 
 _BATCH = 256  # rows that wait to be summed together
 _SHORTEST_MEMORY = 20

@@ -14,11 +14,11 @@ from netid.nodes.decide import pose
 from netid.nodes.examine import short_list
 from netid.nodes.screen import rough_evidence
 from netid.nodes.task import Finding
-from netid.regression.dictionary import Dictionary
-from netid.regression.evidence import weigh
-from netid.regression.glance import glance
-from netid.regression.refine import Refined, refine
-from netid.regression.search import search
+from netid.regression.greedy.dictionary import Dictionary
+from netid.regression.greedy.evidence import weigh
+from netid.regression.greedy.glance import glance
+from netid.regression.greedy.refine import Refined, refine
+from netid.regression.greedy.search import search
 
 # In nats.
 _MARGIN = 1.5  # how far log-odds must drift across 0

@@ -11,8 +11,8 @@ One tridiagonal reduction for each shape makes every scale cost O(rank).
 import numpy as np
 
 from netid.compiled import compiled
-from netid.regression.dictionary import Shapes
-from netid.regression.linalg import tridiagonalize
+from netid.regression.greedy.dictionary import Shapes
+from netid.regression.greedy.linalg import tridiagonalize
 
 MAX_LAMBDA = 1e6  # beyond it, taking an atom out of a noise-free fit loses all digits
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from netid.compiled import compiled
-from netid.regression.gram import Gram, Posterior, absorb
+from netid.regression.classic.gram import Gram, Posterior, absorb
 
 MAX_SWEEPS = 1000
 _NOISE_FLOOR = 1e-12  # of the target's mean square: below it, a misfit from Gram statistics is rounding

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from netid.errors import ConvergenceWarning, InputError
-from netid.regression.gram import Gram, Posterior
+from netid.regression.classic.gram import Gram, Posterior
+from netid.regression.classic.lasso import convex_program
+from netid.regression.classic.scales import MAX_SWEEPS, Objective, Scales, descend, forward_selection
+from netid.regression.classic.shapes import IDENTITY, Basis, tune
 from netid.regression.kernels import Kernel
-from netid.regression.lasso import convex_program
-from netid.regression.scales import MAX_SWEEPS, Objective, Scales, descend, forward_selection
-from netid.regression.shapes import IDENTITY, Basis, tune
 
 STARTS = ("greedy", "common", "mkl", "random")
 _RANDOM_STARTS = 5

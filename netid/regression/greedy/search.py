@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.compiled import compiled
-from netid.regression.dictionary import Shapes
-from netid.regression.drops import MAX_LAMBDA, bayes_factor, promise, tabulate
-from netid.regression.posterior import Posterior, block_without, posterior, released
+from netid.regression.greedy.dictionary import Shapes
+from netid.regression.greedy.drops import MAX_LAMBDA, bayes_factor, promise, tabulate
+from netid.regression.greedy.posterior import Posterior, block_without, posterior, released
 
 _MAX_ATOMS = 3
 _ATOM_COST = 1.0  # the log Bayes factor that a further atom must earn

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netid.regression.gram import Gram
+from netid.regression.classic.gram import Gram
 
 
 def convex_program(gram: Gram, gamma: float, noise: float) -> np.ndarray:

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 
 import netid
 from netid.cli import program
-from netid.regression import hankel
+from netid.regression.classic import hankel
+from netid.regression.classic.vector import JointGram, VectorFit, step, vector_kernels
 from netid.regression.kernels import Kernel
-from netid.regression.vector import JointGram, VectorFit, step, vector_kernels
 from netid.simulate import shared_dynamics
 
 

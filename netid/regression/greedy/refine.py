@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from netid.compiled import compiled
-from netid.regression.dictionary import Dictionary, Shapes, pack
-from netid.regression.drops import MAX_LAMBDA, drops_at, reduce_shape
+from netid.regression.greedy.dictionary import Dictionary, Shapes, pack
+from netid.regression.greedy.drops import MAX_LAMBDA, drops_at, reduce_shape
+from netid.regression.greedy.posterior import block_without, filters, posterior, released
+from netid.regression.greedy.search import Atoms
 from netid.regression.kernels import Kernel
-from netid.regression.posterior import block_without, filters, posterior, released
-from netid.regression.search import Atoms
 
 _LOGITS = np.linspace(-2.5, 4.0, 11)  # of rho; the optimum is interpolated between them
 _POINTS = 9  # of each of the ever finer grids of log lambda

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import netid
 from netid import simulate
 from netid.analysis.online.sums import Sums
-from netid.regression.glance import glance
+from netid.regression.greedy.glance import glance
 
 
 def dated(frame):

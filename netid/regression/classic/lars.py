@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 from scipy.linalg import blas
 
-from netid.regression.gram import Gram, cholesky, whiten
+from netid.regression.classic.gram import Gram, cholesky, whiten
+from netid.regression.classic.plain import training_rows
+from netid.regression.classic.shapes import Basis
 from netid.regression.kernels import Kernel
-from netid.regression.plain import training_rows
-from netid.regression.shapes import Basis
 
 MAX_ORDER = 30
 _DECAYS = np.exp(-np.geomspace(0.01, 1, 11))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.compiled import compiled
-from netid.regression.linalg import cholesky, solve_lower
+from netid.regression.greedy.linalg import cholesky, solve_lower
 
 
 class Posterior(NamedTuple):

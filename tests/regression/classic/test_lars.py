@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netid.regression.gram import Gram
-from netid.regression.lars import path
+from netid.regression.classic.gram import Gram
+from netid.regression.classic.lars import path
 
 
 def direct_path(design, y, size):

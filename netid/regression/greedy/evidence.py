@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.compiled import compiled
-from netid.regression.drops import bayes_factor, tabulate
-from netid.regression.linalg import cholesky, solve_lower
-from netid.regression.posterior import Posterior, block_without, filters, posterior, released
-from netid.regression.search import Atoms, Problem, outsiders, stack
+from netid.regression.greedy.drops import bayes_factor, tabulate
+from netid.regression.greedy.linalg import cholesky, solve_lower
+from netid.regression.greedy.posterior import Posterior, block_without, filters, posterior, released
+from netid.regression.greedy.search import Atoms, Problem, outsiders, stack
 
 
 class Evidence(NamedTuple):

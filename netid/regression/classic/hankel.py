@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from netid.regression.vector import JointGram, VectorFit
+from netid.regression.classic.vector import JointGram, VectorFit
 
 _STEPS = 500
 _RELAXATION = 1.6

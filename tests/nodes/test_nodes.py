@@ -12,7 +12,7 @@ from netid.nodes.design import Design
 from netid.nodes.screen import Screen
 from netid.preparation.prepare import prepare
 from netid.records import as_record
-from netid.regression.drops import promise
+from netid.regression.greedy.drops import promise
 
 
 def lagged(series, lags):

@@ -6,7 +6,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import netid
 from netid.errors import ConvergenceWarning
-from netid.regression import estimators, scales
+from netid.regression.classic import estimators, scales
 from netid.regression.kernels import Kernel
 
 BOTH = pytest.mark.parametrize("kind", [netid.PARD, netid.MKL])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from netid.regression.gram import Gram, check_columns
+from netid.regression.classic.gram import Gram, check_columns
 from netid.regression.kernels import Kernel
 
 IDENTITY = (Kernel("diagonal"),)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
 import netid
-from netid.regression.gram import Gram
+from netid.regression.classic.gram import Gram
+from netid.regression.classic.scales import Objective, _best_ratio, _Descent
 from netid.regression.kernels import Kernel
-from netid.regression.scales import Objective, _best_ratio, _Descent
 
 KERNELS = st.sampled_from(
     [None, Kernel("diagonal", 0.6), Kernel("tc", 0.7), Kernel("ss2", 0.9), Kernel("dc", 0.8)]

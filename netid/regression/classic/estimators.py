@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from netid.errors import InputError
-from netid.regression import plain
+from netid.regression.classic import plain
+from netid.regression.classic.shapes import IDENTITY, starting_kernels
 from netid.regression.kernels import Kernel, families
-from netid.regression.shapes import IDENTITY, starting_kernels
 
 Groups = int | Sequence[Any] | np.ndarray
 KernelOption = str | Sequence[str] | Kernel | None

@@ -3,9 +3,9 @@
 import numpy as np
 
 from netid.compiled import compiled
-from netid.regression.drops import promise
-from netid.regression.linalg import cholesky, solve_lower
-from netid.regression.posterior import filters, posterior
+from netid.regression.greedy.drops import promise
+from netid.regression.greedy.linalg import cholesky, solve_lower
+from netid.regression.greedy.posterior import filters, posterior
 
 
 @compiled

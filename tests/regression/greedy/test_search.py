@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from netid.nodes.decide import pose
-from netid.regression.dictionary import dictionary, scales
-from netid.regression.drops import bayes_factor, tabulate
-from netid.regression.evidence import weigh
+from netid.regression.greedy.dictionary import dictionary, scales
+from netid.regression.greedy.drops import bayes_factor, tabulate
+from netid.regression.greedy.evidence import weigh
+from netid.regression.greedy.posterior import block_without, posterior, released
+from netid.regression.greedy.refine import refine
+from netid.regression.greedy.ridge import absorb
+from netid.regression.greedy.search import search, stack
 from netid.regression.kernels import Kernel
-from netid.regression.posterior import block_without, posterior, released
-from netid.regression.refine import refine
-from netid.regression.ridge import absorb
-from netid.regression.search import search, stack
 
 ROWS, GROUPS = 120, 4
 

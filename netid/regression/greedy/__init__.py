@@ -1,0 +1,1 @@
+"""The default engine: a compiled greedy search over groups, by Bayes factors."""
