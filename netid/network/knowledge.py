@@ -1,14 +1,13 @@
 """What the user already knows of the graph."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.wording import first_few
+from netid.wording import did_you_mean
 
 
 def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> list[int]:
@@ -17,14 +16,7 @@ def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> lis
     found = []
     for name in map(str, wanted):
         if name not in places:
-            close = get_close_matches(name, places, 3) or [
-                known for known in places if known.lower() == name.lower()
-            ]
-            hint = (
-                f"Did you mean {' or '.join(map(repr, close))}?"
-                if close
-                else f"There are {first_few(list(places), 12)}."
-            )
+            hint = did_you_mean(name, places)
             raise InputError(f"{option} names {name!r}, which is not a channel. {hint}")
         found.append(places[name])
     return found

@@ -1,7 +1,7 @@
 """Read files, join them and put them on a time grid."""
 
 from netid.records.api import as_record, read
-from netid.records.files import read_cells
+from netid.records.formats.files import read_cells
 from netid.records.record import Record
 from netid.records.steps import Step, describe_lag, describe_step, step_from_text, step_to_text
 from netid.records.summary import describe, future_index

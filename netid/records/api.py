@@ -12,10 +12,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from netid.errors import InputError
-from netid.records.channels import table_blocks
-from netid.records.files import read_table
-from netid.records.frames import frame_record, stack_runs
-from netid.records.joining import (
+from netid.records.channels.joining import (
     chosen,
     join,
     little_overlap,
@@ -23,7 +20,10 @@ from netid.records.joining import (
     slower_channels,
     without_empty_rows,
 )
-from netid.records.prices import closing_prices
+from netid.records.channels.prices import closing_prices
+from netid.records.channels.roles import table_blocks
+from netid.records.formats.files import read_table
+from netid.records.frames import frame_record, stack_runs
 from netid.records.record import Record
 from netid.records.steps import parse_step
 from netid.records.table import Options

@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from netid.errors import InputError
 from netid.records.cells import names_time
-from netid.records.channels import table_blocks
-from netid.records.joining import check_names, even_step, join, refuse_infinity
-from netid.records.keys import names_runs
+from netid.records.channels.joining import check_names, even_step, join, refuse_infinity
+from netid.records.channels.keys import names_runs
+from netid.records.channels.roles import table_blocks
+from netid.records.formats.frames import frame_table
 from netid.records.limits import check_size
 from netid.records.record import Record
-from netid.records.table import Options, Table, listing
-from netid.records.timecolumn import may_be_time
+from netid.records.table import Options
+from netid.records.time.column import may_be_time
+from netid.wording import listing
 
 
 def frame_record(data: Any, source: str = "The data") -> Record:
@@ -36,32 +37,6 @@ def frame_record(data: Any, source: str = "The data") -> Record:
         blocks = [replace(blocks[0], labels=frame.index)]
     record = join(blocks, None, None, table.notes)
     return replace(record, frame=record.frame.rename_axis(frame.index.name)) if in_index else record
-
-
-def frame_table(frame: pd.DataFrame, source: str, literal: bool) -> Table:
-    """Return a frame's columns, after the levels of its index unless that only numbers the rows."""
-    index = frame.index
-    names, columns = [], []
-    if index.dtype.kind not in "iu" or names_time(index.name):
-        for k in range(index.nlevels):
-            level = index.get_level_values(k)
-            names.append(_level_name(index, k) if level.name is None else level.name)
-            columns.append(pd.Series(level))
-    names += frame.columns.tolist()
-    columns += [column.reset_index(drop=True) for _, column in frame.items()]
-    if not len(frame) or not columns:
-        raise InputError(f"{source} is empty: it has no rows of data.")
-    return Table(source, names, [_plain(column) for column in columns], literal=literal)
-
-
-def _level_name(index: pd.Index, k: int) -> str:
-    """Name an unnamed level for its role: `concat` with keys puts runs first, `stack` puts names last."""
-    kinds = [index.get_level_values(j).dtype.kind for j in range(index.nlevels)]
-    if kinds[k] not in "iuf":
-        return ""
-    if k == 0 and len(kinds) > 1:
-        return "run"
-    return "name" if "M" in kinds else "time"
 
 
 def stack_runs(records: list[Record]) -> Record:
@@ -109,16 +84,6 @@ def _as_frame(data: Any, source: str) -> pd.DataFrame:
         f"{source} {found}. Pass a path, a DataFrame, a 2-D array with a row for each time, "
         "or a list of them."
     )
-
-
-def _plain(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.ArrowDtype):
-        column = pa.array(column).to_pandas()
-    if isinstance(column.dtype, pd.PeriodDtype):
-        return column.dt.to_timestamp()
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype == object:
-        column = column.astype(object).infer_objects()
-    return column.astype("str") if column.dtype == object else column
 
 
 def _clean_record(frame: pd.DataFrame, source: str) -> Record | None:

@@ -8,17 +8,13 @@ import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
 from netid.errors import InputError
+from netid.wording import counted
 
 Step: TypeAlias = pd.Timedelta | pd.offsets.BaseOffset | float | None
 
 _UNITS = [(pd.Timedelta(1, unit), unit) for unit in ("day", "h", "min", "s", "ms", "us", "ns")]
 _CALENDAR = {"M[SE]?|mo|months?": 1, "Q[SE]?|quarters?": 3, "Y[SE]?|y|years?": 12}
 _SPELLINGS = {"d": "D", "H": "h", "T": "min", "S": "s"}
-
-
-def counted(number: float, noun: str) -> str:
-    """Return "1 row" or "2,000 rows"."""
-    return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"
 
 
 def parse_step(given: object) -> Step:

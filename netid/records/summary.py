@@ -3,7 +3,8 @@
 import pandas as pd
 
 from netid.records.record import Record
-from netid.records.steps import counted, describe_step
+from netid.records.steps import describe_step
+from netid.wording import counted
 
 
 def describe(record: Record, short: bool = False) -> str:

@@ -1,16 +1,16 @@
 """What passes between the stages of reading: options, tables as written, and blocks of channels."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from functools import cached_property
-from itertools import compress, islice
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
 from netid.records.cells import look_of
+from netid.wording import did_you_mean
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Table:
         for fold in (str, str.casefold):
             if fold(name) in (folded := [fold(label) for label in labels]):
                 return folded.index(fold(name))
-        raise InputError(f"{option}: {self.source} has no column {name!r}. {suggestion(name, labels)}")
+        raise InputError(f"{option}: {self.source} has no column {name!r}. {did_you_mean(name, labels)}")
 
 
 @dataclass(frozen=True)
@@ -117,17 +117,3 @@ class Block:
 def is_off(option: tuple[str, ...]) -> bool:
     """Tell whether an option was given as "none", which switches its guess off."""
     return [word.lower() for word in option] == ["none"]
-
-
-def listing(items: Iterable[object], most: int = 6) -> str:
-    """Return the first few items, quoted, and the number of the others."""
-    rest = iter(items)
-    shown = ", ".join(repr(str(item)[:60]) for item in islice(rest, most))
-    others = sum(1 for _ in rest)
-    return f"{shown} and {others:,} more" if others else shown
-
-
-def suggestion(name: str, known: list[str]) -> str:
-    """Return a sentence that helps to correct a mistyped name."""
-    close = get_close_matches(name, known)
-    return f"Did you mean {listing(close)}?" if close else f"There are {listing(known, 12)}."

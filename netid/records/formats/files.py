@@ -17,10 +17,11 @@ import pandas as pd
 import pyarrow as pa
 
 from netid.errors import InputError
-from netid.records.delimited import read_delimited, text_cells
-from netid.records.frames import frame_table
+from netid.records.formats.delimited import read_delimited, text_cells
+from netid.records.formats.frames import frame_table
 from netid.records.limits import check_limit, check_size
-from netid.records.table import Options, Table, listing
+from netid.records.table import Options, Table
+from netid.wording import listing
 
 _COMPRESSED: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -41,7 +42,7 @@ def read_table(path: Path, options: Options) -> Table:
             ]
             return table
         if form == "workbook":
-            from netid.records.workbook import read_workbook
+            from netid.records.formats.workbook import read_workbook
 
             return read_workbook(plain, str(path), options)
         return read_delimited(plain, str(path), options)
@@ -59,7 +60,7 @@ def read_cells(path: str | os.PathLike[str]) -> tuple[list[list[str]], str]:
             frame = frame.reset_index(drop=isinstance(frame.index, pd.RangeIndex), allow_duplicates=True)
             rows = [list(map(str, frame.columns)), *frame.astype("str").fillna("").to_numpy().tolist()]
         elif form == "workbook":
-            from netid.records.workbook import sheet_cells
+            from netid.records.formats.workbook import sheet_cells
 
             rows = sheet_cells(plain, source)
         else:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records import pace
-from netid.records.filling import fill
 from netid.records.record import Record
-from netid.records.series import Series, check_repeats, in_order, ticks_per_unit
 from netid.records.steps import Step
 from netid.records.table import Block
-from netid.records.zones import on_one_clock
+from netid.records.time import pace
+from netid.records.time.filling import fill
+from netid.records.time.series import Series, check_repeats, in_order, ticks_per_unit
+from netid.records.time.zones import on_one_clock
 
 
 def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[str]) -> Record:

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records import pace
 from netid.records.limits import check_size
-from netid.records.series import Series
-from netid.records.steps import counted, describe_step
+from netid.records.steps import describe_step
+from netid.records.time import pace
+from netid.records.time.series import Series
+from netid.wording import counted
 
 _SHORTEST_RUN = 3  # rows; fewer between two outages are stray stamps
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from netid.records.steps import counted
-from netid.records.table import Block, listing
+from netid.records.table import Block
+from netid.wording import counted, listing
 
 # Rows of nines and the ends of integer ranges, with the decimal point anywhere.
 _CUSTOMARY = re.compile(r"9{2,}|[67]999|8{4,}|3276[78]|65535|214748364[78]|4294967295").fullmatch

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.across import read_across
-from netid.records.body import collect, take_head, whole_row_test
-from netid.records.bulk import read_regular
 from netid.records.cells import VALUES, Kind, kind_of
-from netid.records.layout import Layout, Row, find_layout
+from netid.records.formats.bulk import read_regular
+from netid.records.layout.across import read_across
+from netid.records.layout.body import collect, take_head, whole_row_test
+from netid.records.layout.shape import Layout, Row, find_layout
 from netid.records.limits import LIMITS, check_limit
 from netid.records.numbers import decimal_mark
 from netid.records.table import Options, Table

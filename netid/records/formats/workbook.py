@@ -11,11 +11,12 @@ from typing import Any
 import openpyxl
 
 from netid.errors import InputError
-from netid.records.across import read_across
-from netid.records.body import collect, take_head
-from netid.records.layout import Row, find_layout
+from netid.records.layout.across import read_across
+from netid.records.layout.body import collect, take_head
+from netid.records.layout.shape import Row, find_layout
 from netid.records.limits import check_limit
-from netid.records.table import Options, Table, listing, suggestion
+from netid.records.table import Options, Table
+from netid.wording import did_you_mean, listing
 
 _ROWS_OF_A_TABLE = 10  # a sheet with fewer is taken only if no other has more
 
@@ -24,7 +25,7 @@ def read_workbook(path: Path, source: str, options: Options) -> Table:
     """Return the first table of the chosen sheet, or of the first sheet that holds one."""
     with _sheets(path, source) as sheets:
         if options.sheet is not None and options.sheet not in sheets:
-            hint = suggestion(options.sheet, list(sheets))
+            hint = did_you_mean(options.sheet, list(sheets))
             raise InputError(f"--sheet: {source} has no sheet {options.sheet!r}. {hint}")
         tables: dict[str, Table] = {}
         faults = []

@@ -8,9 +8,16 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.records.cells import names_time, plain_name
-from netid.records.dates import ZONES, parse_clocks, parse_stamps, stamps_from_numbers, tidy, with_offsets
-from netid.records.table import Options, Table, is_off, listing
-from netid.records.timeparts import (
+from netid.records.table import Options, Table, is_off
+from netid.records.time.dates import (
+    ZONES,
+    parse_clocks,
+    parse_stamps,
+    stamps_from_numbers,
+    tidy,
+    with_offsets,
+)
+from netid.records.time.parts import (
     carried_down,
     checked,
     from_day_and_hour,
@@ -18,6 +25,7 @@ from netid.records.timeparts import (
     numbers_in,
     with_time_of_day,
 )
+from netid.wording import listing
 
 _SURELY_TIME = re.compile(
     r"((unix|epoch|elapsed|sample|open|local|utc) ?)?"

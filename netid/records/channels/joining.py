@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.grid import on_grid
+from netid.records.channels.prices import find_bars
 from netid.records.limits import check_size
-from netid.records.prices import find_bars
 from netid.records.record import Record
-from netid.records.steps import Step, counted
-from netid.records.table import Block, listing, suggestion
+from netid.records.steps import Step
+from netid.records.table import Block
+from netid.records.time.grid import on_grid
+from netid.wording import counted, did_you_mean, listing
 
 _PACKING = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
@@ -61,7 +62,7 @@ def _matches(names: list[str], patterns: tuple[str, ...], option: str, times: se
         if not hits and "," in pattern:
             hits = list(_matches(names, tuple(part.strip() for part in pattern.split(",")), option, times))
         if not hits:
-            raise InputError(f"{option}: no channel matches {pattern!r}. {suggestion(pattern, names)}")
+            raise InputError(f"{option}: no channel matches {pattern!r}. {did_you_mean(pattern, names)}")
         found.update(hits)
     return found
 

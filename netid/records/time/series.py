@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records import pace
-from netid.records.steps import counted
-from netid.records.table import Block, listing
+from netid.records.table import Block
+from netid.records.time import pace
+from netid.wording import counted, listing
 
 
 @dataclass(frozen=True)

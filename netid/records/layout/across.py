@@ -11,11 +11,11 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.records.cells import MONTH, Kind, kind_of, names_time, plain_name
-from netid.records.layout import Row, line_list
+from netid.records.layout.shape import Row, line_list
 from netid.records.limits import check_size
 from netid.records.numbers import decimal_mark
-from netid.records.steps import counted
-from netid.records.table import Options, Table, listing
+from netid.records.table import Options, Table
+from netid.wording import counted, listing
 
 _FEWEST_TIMES = 8
 _IS_YEAR = re.compile(r"(18|19|20)\d\d").fullmatch

@@ -7,9 +7,9 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.records.cells import names_time, plain_name
-from netid.records.dates import parse_clocks, tidy
 from netid.records.numbers import parse_numbers
 from netid.records.table import Table
+from netid.records.time.dates import parse_clocks, tidy
 
 _DATE_PARTS = {
     "year": "year|yr|yy|yyyy|jahr",

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from netid.errors import InputError
 from netid.records.cells import STAMP, VALUES, Kind, kind_of
-from netid.records.layout import Layout, Row, line_list
+from netid.records.layout.shape import Layout, Row, line_list
 from netid.records.limits import check_size
 
 _IS_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|mean|average|min(imum)?|max(imum)?):?", re.I).fullmatch

@@ -8,7 +8,8 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.records.cells import plain_name
-from netid.records.table import Options, Table, is_off, listing
+from netid.records.table import Options, Table, is_off
+from netid.wording import listing
 
 _IS_RUN = re.compile(r"run( (id|no|number))?").fullmatch
 _IS_TRIAL = re.compile(r"(trial|experiment|replicate|rep|episode|batch|session)( (id|no|number))?").fullmatch

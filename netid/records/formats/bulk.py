@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from netid.records.cells import MISSING_WORDS, STAMP, Kind
-from netid.records.layout import Layout
+from netid.records.layout.shape import Layout
 from netid.records.limits import check_size
 
 _PIECE_BYTES = 2**21

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.across import months_in_rows
-from netid.records.codes import mask_codes
-from netid.records.columns import ChannelReader
-from netid.records.keys import find_name_columns, find_run_column, labels_of
+from netid.records.channels.codes import mask_codes
+from netid.records.channels.columns import ChannelReader
+from netid.records.channels.keys import find_name_columns, find_run_column, labels_of
+from netid.records.layout.across import months_in_rows
 from netid.records.limits import check_limit, check_size
 from netid.records.numbers import parse_numbers
-from netid.records.steps import counted
-from netid.records.table import Block, Options, Table, is_off, listing
-from netid.records.timecolumn import find_times, own_time_columns
+from netid.records.table import Block, Options, Table, is_off
+from netid.records.time.column import find_times, own_time_columns
+from netid.wording import counted, listing
 
 
 def table_blocks(table: Table, options: Options) -> list[Block]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from netid.errors import InputError
 from netid.records.cells import MISSING_WORDS, VALUES, Kind, kind_of, names_time
-from netid.records.headers import choose_names, describes_columns
+from netid.records.layout.headers import choose_names, describes_columns
 from netid.records.limits import check_limit
 
 _JUDGED_CELLS = 12  # of each row, in looking for the table

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from netid.records.record import Record
-from netid.records.steps import counted
+from netid.wording import counted
 
 _FIELDS = {
     "adjusted": r"adj(?:usted)?[ ._]*close|adjusted|close[ ._]*adj(?:usted)?",

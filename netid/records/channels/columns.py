@@ -10,9 +10,9 @@ import pandas as pd
 from netid.errors import InputError
 from netid.records.cells import plain_name
 from netid.records.numbers import parse_numbers
-from netid.records.steps import counted
-from netid.records.table import Block, Options, Table, listing
-from netid.records.timeparts import restates_time
+from netid.records.table import Block, Options, Table
+from netid.records.time.parts import restates_time
+from netid.wording import counted, listing
 
 _IS_IDENTIFIER = re.compile(r"(.* )?(id|uuid|permno)|(site|station|serial)( (no|nr|number|code))?").fullmatch
 _IS_FLAG = re.compile(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import netid
-from netid.records import delimited
+from netid.records.formats import delimited
 
 YEARS = pd.date_range("1990", periods=30, freq="YS")
 MONTHS = pd.date_range("2001", periods=60, freq="MS")

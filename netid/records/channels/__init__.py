@@ -1,0 +1,1 @@
+"""Which columns are channels, and how those of several tables are joined."""

@@ -1,0 +1,1 @@
+"""Bytes to cells: each file format, and frames, as a table."""

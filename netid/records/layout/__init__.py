@@ -1,0 +1,1 @@
+"""Where a table lies among its rows of cells, and what its columns are called."""
