@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
+
+from netid.compiled import compiled
 
 WARM_UP = 500  # rows that are simulated and dropped, so that a record does not remember its start
 MAX_RADIUS = 0.97
@@ -63,7 +64,7 @@ class System:
         return system
 
 
-@njit(cache=True)
+@compiled
 def _recur(
     z: np.ndarray,
     start: int,
