@@ -15,8 +15,8 @@ from processes import fresh, peak_memory
 from scipy.optimize import nnls
 
 import netid
-from netid.network.memory import memory_needed
-from netid.network.workers import Workers
+from netid.network.parallel.memory import memory_needed
+from netid.network.parallel.workers import Workers
 
 SIZES = ["250x2000", "250x8000", "1000x2000", "1000x5000", "2000x1000", "3000x2000"]
 LARGE = (20_000, 5_000)

@@ -12,9 +12,9 @@ import pandas as pd
 from netid.analysis.online import OnlineNetwork
 from netid.errors import InputError
 from netid.network.api import infer
+from netid.network.parallel.workers import Progress
 from netid.network.result import Network
 from netid.network.settings import whole_number
-from netid.network.workers import Progress
 from netid.records import Record, as_record
 from netid.records.steps import counted
 

@@ -10,12 +10,12 @@ import numpy as np
 from netid.errors import InputError
 from netid.network.components import unit_rows
 from netid.network.knowledge import candidates, locate
-from netid.network.memory import check_memory
+from netid.network.parallel.memory import check_memory
+from netid.network.parallel.workers import Progress, Workers
 from netid.network.result import Network
 from netid.network.rounds import Outcome, run_default, run_rival
 from netid.network.settings import Settings, whole_number
 from netid.network.stability import count_edges
-from netid.network.workers import Progress, Workers
 from netid.nodes.fit import final_transforms, node_model, without_past
 from netid.nodes.horizon import starting_lags
 from netid.nodes.model import NodeModel
@@ -98,7 +98,7 @@ def infer(
     check_memory(record, settings, jobs, targets=record.frame.shape[1], local=client is None)
     known, saved = candidates(record.frame.columns, inputs, forbid, require, allow), None
     if checkpoint is not None:
-        from netid.network.checkpoint import Checkpoint, describe_job
+        from netid.network.parallel.checkpoint import Checkpoint, describe_job
 
         saved = Checkpoint(checkpoint, describe_job(record, settings, known, resamples))
     with Workers(jobs, progress, client, saved) as workers:

@@ -10,10 +10,10 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.network.api import checked_preparation, infer
+from netid.network.parallel.workers import Workers
 from netid.network.result import Network
 from netid.network.settings import Settings
 from netid.network.summary import describe_link
-from netid.network.workers import Workers
 from netid.preparation.prepare import Prepared
 from netid.records import Record, as_record, describe_lag
 

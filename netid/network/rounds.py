@@ -8,10 +8,10 @@ import numpy as np
 
 from netid.network.background import NEWS_LAGS, explains_worse, find_background, reweigh, with_news
 from netid.network.knowledge import refuse_required
+from netid.network.parallel.workers import Work, Workers
 from netid.network.pooling import choose_edges, log_odds, pool, starting_share
 from netid.network.settings import Settings
 from netid.network.shocks import common_shocks
-from netid.network.workers import Work, Workers
 from netid.nodes import horizon
 from netid.nodes.examine import examine
 from netid.nodes.fit import Fit, fit_parents, fit_rival

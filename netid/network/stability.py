@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from netid.network.workers import Workers
+from netid.network.parallel.workers import Workers
 from netid.nodes.fit import Fit
 from netid.nodes.task import Task
 from netid.preparation.prepare import Prepared

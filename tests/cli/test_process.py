@@ -20,7 +20,7 @@ main()
 
 STALLED = """
 import time
-import netid.network.workers as workers
+import netid.network.parallel.workers as workers
 def stall(_):
     print("working", flush=True)
     time.sleep(600)

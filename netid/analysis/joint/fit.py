@@ -9,8 +9,8 @@ from netid.analysis.joint.result import Joint
 from netid.errors import InputError
 from netid.network.api import checked_preparation
 from netid.network.knowledge import driven_channels
+from netid.network.parallel.workers import Workers
 from netid.network.settings import Settings
-from netid.network.workers import Workers
 from netid.nodes.design import Design
 from netid.nodes.fit import conclude, node_model
 from netid.nodes.horizon import starting_lags

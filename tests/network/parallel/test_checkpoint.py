@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netid
-from netid.network.checkpoint import FILE
 from netid.network.packing import pack, unpack
+from netid.network.parallel.checkpoint import FILE
 
 KILLED = """
 import os, sys, netid
@@ -67,7 +67,7 @@ def test_another_job_is_refused_and_harms_nothing(frame, tmp_path, monkeypatch):
         with pytest.raises(netid.InputError, match=words):
             resume(data, tmp_path, **options)
     assert resume(small, tmp_path)[1] == 0
-    monkeypatch.setattr("netid.network.checkpoint.__version__", "99")
+    monkeypatch.setattr("netid.network.parallel.checkpoint.__version__", "99")
     with pytest.raises(netid.InputError, match="another version"):
         resume(small, tmp_path)
 

@@ -61,7 +61,7 @@ def test_the_command_takes_an_address(client, frame, tmp_path):
 
 
 def test_another_version_on_the_cluster_is_refused(client, frame, monkeypatch):
-    monkeypatch.setattr("netid.network.cluster.__version__", "99")
+    monkeypatch.setattr("netid.network.parallel.cluster.__version__", "99")
     with pytest.raises(netid.InputError, match="Install netid 99"):
         netid.infer(frame, client=client)
 
@@ -80,13 +80,13 @@ def test_workers_may_be_killed_mid_run(client, frame, assert_local_result, victi
 
 
 def test_a_cluster_without_workers_gives_an_error(frame, monkeypatch):
-    monkeypatch.setattr("netid.network.cluster.WORKER_SECONDS", 0.3)
+    monkeypatch.setattr("netid.network.parallel.cluster.WORKER_SECONDS", 0.3)
     with start(0) as cluster, pytest.raises(netid.InputError, match="dask worker"):
         netid.infer(frame, client=cluster.scheduler_address)
 
 
 def test_an_unreachable_scheduler_gives_an_error(frame, monkeypatch):
-    monkeypatch.setattr("netid.network.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("netid.network.parallel.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # reserved, and not listening
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

@@ -5,8 +5,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import netid
-from netid.network import memory
-from netid.network.workers import Workers
+from netid.network.parallel import memory
+from netid.network.parallel.workers import Workers
 
 
 def blas_threads():

@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from netid.errors import InputError
-from netid.network.blas import one_blas_thread
+from netid.network.parallel.blas import one_blas_thread
 from netid.network.settings import whole_number
 
 if TYPE_CHECKING:
-    from netid.network.checkpoint import Checkpoint
+    from netid.network.parallel.checkpoint import Checkpoint
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the parts done, and the parts in all."""
@@ -123,7 +123,7 @@ def _in_order(futures: deque[Future]) -> Iterator[Any]:
 
 def _cluster(client: Any) -> Any:
     try:
-        from netid.network.cluster import connect
+        from netid.network.parallel.cluster import connect
     except ImportError as error:
         raise InputError(
             f"A cluster needs Dask ({error}). Install netid with its extra: netid[cluster]."

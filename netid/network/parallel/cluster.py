@@ -18,7 +18,7 @@ from distributed.client import ClosedClientError
 
 from netid import __version__
 from netid.errors import InputError
-from netid.network.blas import one_blas_thread
+from netid.network.parallel.blas import one_blas_thread
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from netid.errors import InputError
+from netid.network.parallel.workers import threads
 from netid.network.settings import Settings
-from netid.network.workers import threads
 from netid.nodes.horizon import starting_lags
 from netid.records import Record
 

@@ -1,0 +1,1 @@
+"""Where the work runs: threads, clusters, checkpoints, and the memory that it may take."""
