@@ -1,0 +1,111 @@
+"""Lagged regressors, formed a stretch of rows at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from netid.compiled import compiled
+
+NUGGET = 1e-8  # noise that every standardised series is taken to have, so that exact relations stay solvable
+_CELLS = 1 << 19  # of one stretch, which then stays in the processor's cache
+_FEWEST_ROWS = 1024  # of one stretch, or the products of a wide design would be slow
+
+
+@dataclass(frozen=True)
+class Design:
+    """A column for each lag of each series, series by series.
+
+    Lags before the first row are 0. Rows whose lags reach into another run must have precision 0.
+    """
+
+    series: Sequence[np.ndarray]
+    lags: int | tuple[range, ...]
+    """The lags of each series; a number p stands for lags 1 to p of all."""
+
+    def matrix(self) -> np.ndarray:
+        """All columns at once, as (columns, rows)."""
+        return np.hstack([block for _, block in self.stretches()])
+
+    def stretches(self, spare: int = 0, dtype: type = np.float64) -> Iterator[tuple[slice, np.ndarray]]:
+        """Ranges of rows with their regressors, as (columns + spare, rows). The spare rows are not set."""
+        for rows, past, places in self._pasts([], dtype):
+            block: np.ndarray = np.empty((len(places) + spare, rows.stop - rows.start), dtype)
+            _spread(past, places, np.ones(block.shape[1], dtype), block)
+            yield rows, block
+
+    def gram(
+        self, response: np.ndarray, precision: np.ndarray, extra: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The weighted Gram matrix of the columns, the response and any extra series, about their means."""
+        total: np.ndarray | float = 0.0
+        unlagged = [response, *(() if extra is None else extra), np.ones(len(response), bool)]
+        for rows, past, places in self._pasts(unlagged, np.float64):
+            block = np.empty((len(places), rows.stop - rows.start))
+            _spread(past, places, np.asarray(precision[rows], np.float64), block)
+            total = total + block @ block.T
+        return centred(np.asarray(total), NUGGET)
+
+    def outputs(self, coef: np.ndarray) -> np.ndarray:
+        """The output of each set of coefficients (sets, columns), as (sets, rows)."""
+        flat = np.ascontiguousarray(coef.reshape(len(coef), -1), np.float64)
+        result = np.empty((len(coef), len(self.series[0])), np.float32 if len(coef) > 1 else np.float64)
+        for rows, past, places in self._pasts([], np.float64):
+            result[:, rows] = _filter(past, places, flat, rows.stop - rows.start)
+        return result
+
+    def _pasts(
+        self, unlagged: list[np.ndarray], dtype: type
+    ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+        """Ranges of rows, all series over each with their history, and each column's (series, first row)."""
+        lags = self.lags if isinstance(self.lags, tuple) else (range(1, self.lags + 1),) * len(self.series)
+        places, reach = _places(lags + (range(1),) * len(unlagged))
+        series = [*self.series, *unlagged]
+        rows, step = len(series[0]), max(_CELLS // len(places), _FEWEST_ROWS)
+        for start in range(0, rows, step):
+            stop, early = min(start + step, rows), max(reach - start, 0)
+            past: np.ndarray = np.empty((len(series), reach + stop - start), dtype)
+            past[:, :early] = 0
+            np.stack([each[start + early - reach : stop] for each in series], out=past[:, early:])
+            yield slice(start, stop), past, places
+
+
+@lru_cache(maxsize=1024)
+def _places(lags: tuple[range, ...]) -> tuple[np.ndarray, int]:
+    reach = max(each[-1] for each in lags)
+    return np.array([(series, reach - lag) for series, each in enumerate(lags) for lag in each]), reach
+
+
+@compiled
+def _spread(past: np.ndarray, places: np.ndarray, precision: np.ndarray, block: np.ndarray) -> None:
+    roots = np.sqrt(precision)
+    for column in range(len(places)):
+        source, out = past[places[column, 0], places[column, 1] :], block[column]
+        for t in range(len(roots)):
+            out[t] = source[t] * roots[t]
+
+
+@compiled
+def _filter(past: np.ndarray, places: np.ndarray, coef: np.ndarray, rows: int) -> np.ndarray:
+    outputs = np.zeros((len(coef), rows))
+    for which in range(len(coef)):
+        out = outputs[which]
+        for column in range(len(places)):
+            source, weight = past[places[column, 0], places[column, 1] :], coef[which, column]
+            if weight != 0:
+                for t in range(rows):
+                    out[t] += weight * source[t]
+    return outputs
+
+
+@compiled
+def centred(gram: np.ndarray, nugget: float = 0.0) -> np.ndarray:
+    """Take the last column, a constant, out of a Gram matrix, and add ``nugget`` to every variance."""
+    size = len(gram) - 1
+    result = np.empty((size, size))
+    for i in range(size):
+        for j in range(size):
+            result[i, j] = gram[i, j] - gram[size, i] * gram[size, j] / gram[size, size]
+        result[i, i] += nugget * gram[size, size]
+    return result
