@@ -36,7 +36,7 @@ def compiled_sums(function: _Function) -> _Function:
 def _compile(function: _Function, **options: Any) -> _Function:
     dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     if is_jitted(dispatcher):  # not under NUMBA_DISABLE_JIT
-        dispatcher._cache = _Cache(dispatcher)
+        cast(Any, dispatcher)._cache = _Cache(dispatcher)
     return cast(_Function, dispatcher)
 
 
@@ -84,7 +84,7 @@ def _ingredients(value: Any, package: str, seen: set[Any]) -> Iterator[Any]:
         yield value.co_code, value.co_names, value.co_varnames, value.co_argcount
         inner = value.co_consts
     elif isinstance(value, numba.types.BaseTuple):
-        inner = getattr(value, "instance_class", None), value.types
+        inner = getattr(value, "instance_class", None), cast(Any, value).types
     elif isinstance(value, type):
         yield value.__module__, value.__qualname__
         inner = [getattr(value, name, None) for name in ("_fields", "_field_defaults", "_member_map_")]

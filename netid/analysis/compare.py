@@ -119,7 +119,7 @@ def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> di
         method = Settings(method=own.get("method", "pard")).method
         shared = {k: v for k, v in given.items() if k not in particular or k in rivals.OPTIONS[method]}
         plans[label], unused = {**shared, **own}, unused - set(shared)
-        chosen = Settings(**{k: v for k, v in plans[label].items() if k in Settings.__dataclass_fields__})
+        chosen = Settings.among(plans[label])
         if target is None and (method == "pem" or chosen.order is not None):
             raise InputError(
                 "Method pem and the option order are for one channel. Give a target, or drop them."

@@ -10,8 +10,6 @@ from netid.cli.options import Fitting, Source, check_outputs, fit_options, reads
 from netid.cli.terminal import say
 from netid.cli.uses import FORMATS, deliver
 
-_OF_GRAPHS = ("fdr", "method", "kernel", "gamma", "start", "raw", "jobs", "forbid", "require", "allow")
-
 
 @click.command()
 @reads
@@ -28,7 +26,7 @@ _OF_GRAPHS = ("fdr", "method", "kernel", "gamma", "start", "raw", "jobs", "forbi
 )
 @click.option("--raw/--no-raw", default=True, help="Only centre and scale (the default), or prepare in full.")
 @writes("The filters as .csv, or the Hankel singular values as .png, .svg or .pdf.")
-@fit_options(without=_OF_GRAPHS)
+@fit_options(only=("lags", "inputs"))
 def joint(source: Source, outputs: Sequence[Path], fitting: Fitting, **options: Any) -> None:
     """Fit channels that share their dynamics together, for short records.
 

@@ -10,16 +10,18 @@ def count(source, fitting):
 import csv
 import functools
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import Field, dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 import click
 
 from netid.cli.terminal import note, progress
 from netid.errors import InputError
+from netid.network.settings import Settings
 
 if TYPE_CHECKING:
     from netid.network.result import Network
@@ -115,6 +117,14 @@ def listed(context: click.Context, option: click.Parameter, values: Sequence[str
     return [item for value in values for item in split_list(value)] or None
 
 
+def _assignments(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> Any:
+    """``NAME=VALUE``, once for each name. A name may hold ``=`` itself."""
+    parts = [text.rpartition("=") for text in texts]
+    if not all(name and value for name, _, value in parts):
+        raise click.BadParameter(f"give {option.metavar}, and repeat the option for more.")
+    return {name.strip(): value.strip() for name, _, value in parts} or None
+
+
 def _number_or_word(context: click.Context, option: click.Parameter, text: str | None) -> Any:
     for kind in (int, float):
         try:
@@ -163,23 +173,13 @@ _READING = [
     _option("--decimal", "CHAR", "The decimal mark."),
     _option("--encoding", "NAME", "The text encoding, such as cp1252."),
 ]
-_MODEL = [
-    _option("--lags", "N", "The longest delay, in samples. By default the data decides.", type=int),
-    _option("--fdr", "SHARE", "The expected share of false edges.  [default: 0.05]", type=float),
-    _option("--method", "NAME", "pard (default), mkl, ss-glar, glar or, for one channel, pem."),
-    _option("--kernel", "NAMES", "One or more of diagonal, tc, ss2, dc and lag.", **_MANY),
-    _option("--gamma", "X", "The penalty of plain PARD or MKL, or 'validate'.", callback=_number_or_word),
-    _option("--start", "NAME", "Where plain PARD starts: greedy, common, mkl, random or all."),
-    _option("--raw", None, "Only centre and scale the data.", is_flag=True, default=None),
-    _option("--jobs", "N", "The number of threads.  [default: one a core]", type=int),
-]
+_JOBS = _option("--jobs", "N", "The number of threads.  [default: one a core]", type=int)
 _KNOWLEDGE = [
     _option("--inputs", "NAMES", "Channels that nothing drives.", multiple=True),
     _option("--forbid", "PAIR", "No edge here: SOURCE,TARGET, or a CSV of such pairs.", multiple=True),
     _option("--require", "PAIR", "An edge that must be there; given like --forbid.", multiple=True),
     _option("--allow", "PAIR", "Edges only here; given like --forbid.", multiple=True),
 ]
-_ORDER = _option("--order", "N", "The order of pem, or aic, bic, fpe or validate.", callback=_number_or_word)
 _LONG_RUN = [
     _option("--stability", "N", "Give each edge the share of N resamples that keep it.", type=int),
     _option("--scheduler", "ADDRESS", "Spread the work over this Dask cluster."),
@@ -187,18 +187,42 @@ _LONG_RUN = [
 ]
 
 
-def fit_options(*parameters: click.Parameter, without: Collection[str] = ()) -> Decorator:
-    """Pass ``fitting: Fitting``, with the options of ``infer`` less those named, and any further ones."""
-    return _group(
-        "fitting", Fitting, [p for p in (*_MODEL, *_KNOWLEDGE, *parameters) if p.name not in without]
-    )
+def setting_option(setting: Field) -> click.Option:
+    """The option for a field of ``Settings``. Its annotation says how it is typed."""
+    members = get_args(setting.type) if isinstance(setting.type, UnionType) else [setting.type]
+    kinds = {get_origin(member) or member for member in members} - {NoneType}
+    how: dict[str, Any]
+    if kinds == {bool}:
+        how = {"is_flag": True, "default": None}
+    elif kinds & {Mapping, dict}:
+        how = {"multiple": True, "callback": _assignments}
+    elif Sequence in kinds:
+        how = _MANY
+    else:
+        how = {"type": kinds.pop()} if len(kinds) == 1 else {"callback": _number_or_word}
+    text = setting.metadata["help"] + (f"  [default: {setting.default}]" if setting.default else "")
+    return _option(f"--{setting.name.replace('_', '-')}", setting.metadata["metavar"], text, **how)
+
+
+def fit_options(
+    *parameters: click.Parameter,
+    scopes: Collection[str] = ("infer",),
+    only: Collection[str] | None = None,
+    without: Collection[str] = (),
+) -> Decorator:
+    """Pass ``fitting: Fitting``, with options of the functions that ``scopes`` names, and further ones."""
+    settings = [
+        setting_option(each) for each in fields(Settings) if each.metadata["scope"] in (None, *scopes)
+    ]
+    chosen = [p for p in (*settings, _JOBS, *_KNOWLEDGE) if only is None or p.name in only]
+    return _group("fitting", Fitting, [*(p for p in chosen if p.name not in without), *parameters])
 
 
 reads: Decorator = _group("source", lambda given: Source(given.pop("files"), given), _READING)
 fits = fit_options()
 fits_at_length = fit_options(*_LONG_RUN)
-fits_node = fit_options(_ORDER)
-fits_methods = fit_options(_ORDER, without=("method", "inputs", *_PAIR_OPTIONS))
+fits_node = fit_options(scopes=["identify"])
+fits_methods = fit_options(scopes=["infer", "identify"], without=("method", "inputs", *_PAIR_OPTIONS))
 
 
 def writes(text: str) -> Decorator:

@@ -90,7 +90,7 @@ def infer(
     >>> list(network.edges.columns[:4])
     ['source', 'target', 'weight', 'probability']
     """
-    settings = Settings(lags, fdr, method, kernel, gamma, raw, None, start)
+    settings = Settings.among(locals())
     if settings.method == "pem":
         raise InputError("Method 'pem' fits one channel and finds no graph; use identify, or `netid node`.")
     resamples = 0 if stability is None else whole_number("stability", stability, 0, _MAX_RESAMPLES)
@@ -160,7 +160,7 @@ def identify(
     With no other nodes to learn from, this uses the starting prior and allows for no unmeasured
     driver, so it can differ from ``infer(data)[target]``.
     """
-    settings = Settings(lags, fdr, method, kernel, gamma, raw, order, start)
+    settings = Settings.among(locals())
     record = as_record(data)
     (place,) = locate(record.frame.columns, [target], "target")
     check_memory(record, settings, 1, targets=1)

@@ -1,34 +1,47 @@
-"""The options that decide a result."""
+"""The one list of the options that decide a result.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+To add one, give :class:`Settings` a field, and name it in the signature of ``infer``, and of ``identify`` if
+it applies there. Commands, checkpoints and model files follow the fields. ``--help`` reads this module, so
+it imports no numerical library until a value is checked.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
 from netid.errors import InputError
-from netid.regression.kernels import families
 
-METHODS = ("pard", "mkl", "ss-glar", "glar", "pem")
 MAX_LAGS = 500
+
+
+def _option(default: Any, text: str, metavar: str | None = None, scope: str | None = None) -> Any:
+    """``scope`` is "infer" or "identify" for an option that only one of them takes."""
+    return field(default=default, metadata={"help": text, "metavar": metavar, "scope": scope})
 
 
 @dataclass(frozen=True)
 class Settings:
     """Checked options of ``infer`` and ``identify``, as the user gave them."""
 
-    lags: int | None = None
-    fdr: float = 0.05
-    method: str = "pard"
-    kernel: str | Sequence[str] | None = None
-    gamma: float | str | None = None
-    raw: bool = False
-    order: int | str | None = None
-    start: str | None = None
+    lags: int | None = _option(None, "The longest delay, in samples. By default the data decides.", "N")
+    fdr: float = _option(0.05, "The expected share of false edges.", "SHARE")
+    method: str = _option("pard", "pard, mkl, ss-glar, glar or, for one channel, pem.", "NAME")
+    kernel: str | Sequence[str] | None = _option(None, "Any of diagonal, tc, ss2, dc and lag.", "NAMES")
+    gamma: float | str | None = _option(None, "The penalty of plain PARD or MKL, or 'validate'.", "X")
+    raw: bool = _option(False, "Only centre and scale the data.")
+    order: int | str | None = _option(None, "The order of pem, or aic, bic, fpe, validate.", "N", "identify")
+    start: str | None = _option(None, "Where plain PARD starts: greedy, common, mkl, random or all.", "NAME")
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Settings":
+        """The settings among a function's arguments."""
+        return cls(**{each.name: arguments[each.name] for each in fields(cls) if each.name in arguments})
 
     def __post_init__(self) -> None:
+        from netid.regression.kernels import families
+
         object.__setattr__(self, "method", str(self.method).lower())
-        if self.method not in METHODS:
-            raise InputError(f"method must be one of {', '.join(METHODS)}; got {self.method!r}.")
         if self.lags is not None:
             object.__setattr__(self, "lags", whole_number("lags", self.lags, 1, MAX_LAGS))
         check_share("fdr", self.fdr, 0.05)
