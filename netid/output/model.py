@@ -2,41 +2,48 @@
 
 import json
 import os
+from collections import defaultdict
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from netid import __version__
 from netid.errors import InputError
+from netid.network.packing import Packer, UnknownName, Unpacker
 from netid.network.result import Network
 from netid.nodes.model import NodeModel
-from netid.output import schema
 from netid.output.files import PathLike
+from netid.preparation.clock import Clock
+from netid.preparation.transform import Transform
+from netid.records import step_from_text, step_to_text
 
+VERSION = 2
+"""Raise it when a stored field changes its meaning or goes. A new field with a default needs no new one."""
 _FORMAT = "netid model"
+_MATRICES = {"log_odds": "f", "judged": "b", "shock_correlation": "f"}
+"""The channel-by-channel arrays, each a member of the archive, and the kind of their values."""
+_NOT_STORED = ("record",)
 
 
 def write_model(network: Network, file: BinaryIO) -> None:
-    numbers = schema.Numbers()
+    """What nodes share is stored once: channels, clock, step, and a list of transforms that they index."""
+    packer = Packer()
     transforms = {id(each): each for node in network.nodes.values() for each in node.transforms}
     place = {key: index for index, key in enumerate(transforms)}
     header = {
         "format": _FORMAT,
-        "version": schema.VERSION,
+        "version": VERSION,
         "written_by": __version__,
-        "network": schema.NETWORK.dump(network, numbers),
-        "transforms": schema.many(schema.TRANSFORM).dump(transforms.values(), numbers),
+        "network": packer.fields(network, without=("nodes", "step", *_MATRICES, *_NOT_STORED))
+        | {"step": step_to_text(network.step)},
+        "transforms": [packer.fields(each) for each in transforms.values()],
         "nodes": [
-            schema.NODE.dump(node, numbers) | {"transforms": [place[id(each)] for each in node.transforms]}
+            packer.fields(node, without=("channels", "clock", "step", "transforms"))
+            | {"transforms": [place[id(each)] for each in node.transforms]}
             for node in network.nodes.values()
         ],
     }
-    np.savez(
-        file,
-        header=np.frombuffer(json.dumps(header).encode(), np.uint8),
-        numbers=numbers.vector(),
-        **{name: getattr(network, name) for name in schema.MATRICES},
-    )
+    np.savez(file, **packer.members(header), **{name: getattr(network, name) for name in _MATRICES})
 
 
 def read_model(path: PathLike) -> Network:
@@ -52,43 +59,49 @@ def read_model(path: PathLike) -> Network:
             header = json.loads(archive["header"].tobytes())
             if header["format"] != _FORMAT:
                 raise ValueError("another format")
-            if header["version"] <= schema.VERSION:
-                return _network(header, archive)
+            if header["version"] <= VERSION:
+                return _network(header, dict(archive))
+            novelty = f"format version {header['version']}"
+    except UnknownName as error:
+        novelty = str(error)
     except Exception as error:  # zipfile, zlib, numpy and json each have several errors for damaged bytes
         raise InputError(
             f"{name} is damaged, or is not a netid model file. Copy it again, or make one with "
             "`netid infer DATA -o model.npz`."
         ) from error
     raise InputError(
-        f"{name} was written by a newer netid: it has format version {header['version']}, and netid "
-        f"{__version__} reads up to version {schema.VERSION}. Upgrade netid."
+        f"{name} was written by a newer netid: it has {novelty}, which netid {__version__} does not know. "
+        "Upgrade netid."
     )
 
 
-def _network(header: dict[str, Any], archive: Any) -> Network:
-    vector = archive["numbers"]
-    fields = schema.NETWORK.load(header["network"], vector)
-    transforms = schema.many(schema.TRANSFORM).load(header["transforms"], vector)
-    parts = schema.many(schema.NODE).load(header["nodes"], vector)
-    shared = {
-        "channels": tuple(part["name"] for part in parts),
-        "clock": fields["clock"],
-        "step": fields["step"],
-    }
+def _network(header: dict[str, Any], members: dict[str, np.ndarray]) -> Network:
+    # Version 1 kept the arrays of every type in one vector.
+    unpacker = Unpacker(defaultdict(lambda: members["numbers"]) if header["version"] == 1 else members)
+    whole = header["network"]
+    shared = {"clock": unpacker.fields(Clock, whole["clock"]), "step": step_from_text(whole["step"])}
+    channels = tuple(unpacker.value(node["name"]) for node in header["nodes"])
+    transforms = [unpacker.fields(Transform, each) for each in header["transforms"]]
     nodes = {
-        part["name"]: NodeModel(
-            **part, **shared, transforms=tuple(transforms[i] for i in stored["transforms"])
+        name: unpacker.fields(
+            NodeModel,
+            node,
+            channels=channels,
+            transforms=tuple(transforms[i] for i in node["transforms"]),
+            **shared,
         )
-        for part, stored in zip(parts, header["nodes"], strict=True)
+        for name, node in zip(channels, header["nodes"], strict=True)
     }
-    network = Network(nodes=nodes, **fields, **{name: archive[name] for name in schema.MATRICES})
+    network = unpacker.fields(
+        Network, whole, nodes=nodes, **shared, **{name: members[name] for name in _MATRICES}
+    )
     _check(network)
     return network
 
 
 def _check(network: Network) -> None:
     """Raise if the parts of a network do not fit together."""
-    for member, kind in schema.MATRICES.items():
+    for member, kind in _MATRICES.items():
         matrix = getattr(network, member)
         if matrix.shape != (len(network), len(network)) or matrix.dtype.kind != kind:
             raise ValueError(f"{member} has the wrong form")
@@ -96,6 +109,7 @@ def _check(network: Network) -> None:
         by_source = (node.coef, node.weights, node.transforms, node.evidence)
         if (
             node.sources[0] != name
+            or node.coef.ndim != 2
             or any(source not in network.nodes for source in node.sources)
             or any(part is not None and len(part) != len(node.sources) for part in by_source)
             or (node.std is not None and node.std.shape != node.coef.shape)

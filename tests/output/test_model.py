@@ -56,26 +56,6 @@ def test_every_field_comes_back(tmp_path, make, names, pooled):
     assert loaded.record is None
 
 
-def test_the_format_names_every_field(path):
-    """A field added to a result type needs a place in the format, even if it has a default."""
-    with np.load(path) as archive:
-        header, members = json.loads(archive["header"].tobytes()), set(archive)
-    network = netid.load(path)
-    node, stored = network[network.channels[0]], header["transforms"][0]
-    baseline = node.transforms[0].baselines[0]
-    for value, kept in [
-        (network, {*header["network"], *members, "nodes", "record"}),
-        (network.settings, header["network"]["settings"]),
-        (network.clock, header["network"]["clock"]),
-        (node, {*header["nodes"][0], "channels", "clock", "step"}),
-        (node.diagnostics, header["nodes"][0]["diagnostics"]),
-        (node.transforms[0], stored),
-        (baseline, stored["baselines"][0]),
-        (baseline.cycles[0], stored["baselines"][0]["cycles"][0]),
-    ]:
-        assert {field.name for field in dataclasses.fields(value)} <= set(kept)
-
-
 def test_a_fitted_network_predicts_the_same_and_holds_no_series(tmp_path):
     network = netid.infer(Path(__file__).parents[2] / "datasets" / "building.csv", jobs=1)
     netid.write(network, tmp_path / "model.npz")
@@ -84,12 +64,18 @@ def test_a_fitted_network_predicts_the_same_and_holds_no_series(tmp_path):
     for name in network.edges["target"][:4]:
         pd.testing.assert_series_equal(loaded[name].predict(frame, 3), network[name].predict(frame, 3))
     with np.load(tmp_path / "model.npz", allow_pickle=False) as archive:
-        assert np.isin(frame["outdoor"], archive["numbers"]).mean() < 0.02
+        assert np.isin(frame["outdoor"], archive["float64"]).mean() < 0.02
 
 
 def test_a_newer_file_asks_for_an_upgrade(path):
-    rewrite(path, lambda header, _: header.update(version=2, nodes=None))
-    with pytest.raises(netid.InputError, match="newer netid.*version 2"):
+    rewrite(path, lambda header, _: header.update(version=99, nodes=None))
+    with pytest.raises(netid.InputError, match="newer netid.*version 99"):
+        netid.load(path)
+
+
+def test_a_field_that_this_netid_lacks_is_never_ignored(path):
+    rewrite(path, lambda header, _: header["transforms"][0].update(warp=2))
+    with pytest.raises(netid.InputError, match="newer netid.*Transform.warp"):
         netid.load(path)
 
 
@@ -101,7 +87,7 @@ def test_a_newer_file_asks_for_an_upgrade(path):
         lambda header, _: header["nodes"][1]["sources"].__setitem__(1, "stranger"),
         lambda header, _: header["nodes"][1]["weights"].update(shape=[1]),
         lambda header, _: header["nodes"][1].update(intercept="text"),
-        lambda _, members: members.update(numbers=members["numbers"][:5]),
+        lambda _, members: members.update(float64=members["float64"][:5]),
         lambda _, members: members.update(judged=np.array([{"pickled": True}])),
     ],
 )
@@ -133,6 +119,7 @@ def test_a_kept_file_of_version_1_still_loads(make):
     """version1.npz was written from this network, and is never written again."""
     original = make(["a", "温度", 3, "flat"], aside=[3], unknown=[(0, 2)])
     kept = netid.load(Path(__file__).with_name("version1.npz"))
+    assert_same(original, kept)
     pd.testing.assert_frame_equal(kept.edges, original.edges)
     assert (kept.unknown, kept.transforms["flat"].set_aside) == ([("a", 3)], "constant")
     for name in ("a", "温度", 3):

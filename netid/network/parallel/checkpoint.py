@@ -8,14 +8,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
-from netid import __version__
 from netid.errors import InputError
 from netid.network.packing import pack, unpack
+from netid.network.parallel.identity import code_identity
 from netid.network.settings import Settings
 from netid.records import Record
 
@@ -37,7 +36,7 @@ def describe_job(
         data.update(np.where(np.isnan(column), np.nan, column).data)
     options = {**asdict(settings), "stability": stability}
     return {
-        "another version of netid": __version__,
+        "another version of netid": code_identity(),
         "other data": data.hexdigest(),
         **{f"another {name} option": str(value) for name, value in options.items()},
         "other inputs, forbid, require or allow options": hashlib.sha256(np.packbits(known).data).hexdigest(),
@@ -71,7 +70,7 @@ class Checkpoint:
             for place, packed in self._database.execute(
                 "SELECT place, result FROM batches WHERE stage = ?", (stage,)
             ):
-                with suppress(BadZipFile, ValueError, KeyError, TypeError, EOFError):
+                with suppress(Exception):  # zipfile, numpy and json each have several errors for damage
                     parts[place] = unpack(packed)
         return parts
 

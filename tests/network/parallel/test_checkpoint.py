@@ -2,17 +2,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import netid
-from netid.network.packing import pack, unpack
 from netid.network.parallel.checkpoint import FILE
+from netid.network.parallel.identity import code_identity
 
 KILLED = """
 import os, sys, netid
@@ -51,7 +47,7 @@ def test_a_damaged_batch_is_run_again(frame, assert_local_result, tmp_path):
         resume(frame, tmp_path)
 
 
-def test_another_job_is_refused_and_harms_nothing(frame, tmp_path, monkeypatch):
+def test_another_job_is_refused_and_harms_nothing(frame, tmp_path):
     small = frame.iloc[:, :4]
     resume(small, tmp_path)
     changed = small.copy()
@@ -67,9 +63,20 @@ def test_another_job_is_refused_and_harms_nothing(frame, tmp_path, monkeypatch):
         with pytest.raises(netid.InputError, match=words):
             resume(data, tmp_path, **options)
     assert resume(small, tmp_path)[1] == 0
-    monkeypatch.setattr("netid.network.parallel.checkpoint.__version__", "99")
+
+
+def test_a_checkpoint_from_other_code_of_the_same_version_is_refused(frame, tmp_path, monkeypatch):
+    source = tmp_path / "netid" / "nodes" / "fit.py"
+    source.parent.mkdir(parents=True)
+    monkeypatch.setattr(netid, "__file__", tmp_path / "netid" / "__init__.py")
+    monkeypatch.setattr("netid.network.parallel.checkpoint.code_identity", code_identity.__wrapped__)
+    source.write_bytes(b"LAGS = 10\n")
+    resume(frame.iloc[:, :4], tmp_path)
+    source.write_bytes(b"LAGS = 10\r\n")
+    assert resume(frame.iloc[:, :4], tmp_path)[1] == 0
+    source.write_bytes(b"LAGS = 11\n")
     with pytest.raises(netid.InputError, match="another version"):
-        resume(small, tmp_path)
+        resume(frame.iloc[:, :4], tmp_path)
 
 
 @pytest.mark.parametrize("options", [{"method": "glar"}, {"gamma": 0}, {"stability": 2}])
@@ -77,30 +84,3 @@ def test_other_kinds_of_run_resume_too(frame, tmp_path, options):
     first, again = (resume(frame.iloc[:, :12], tmp_path, lags=2, **options)[0] for _ in range(2))
     pd.testing.assert_frame_equal(first.edges, again.edges, check_exact=True)
     assert [node.details for node in first.nodes.values()] == [node.details for node in again.nodes.values()]
-
-
-_LEAVES = (
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.floats(width=32).map(np.float32)
-)
-
-
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(
-    st.recursive(
-        _LEAVES | st.lists(st.floats(), max_size=3).map(np.array),
-        lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(st.integers(), inner),
-        max_leaves=8,
-    )
-)
-def test_packing_keeps_values_and_types(value):
-    assert repr(unpack(pack(value))) == repr(value)
-
-
-@dataclass
-class Foreign:
-    value: int
-
-
-def test_only_netids_own_dataclasses_are_unpacked():
-    with pytest.raises(ValueError, match="not one of netid's"):
-        unpack(pack(Foreign(1)))
