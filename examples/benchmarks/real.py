@@ -1,6 +1,6 @@
 """Score netid, with its defaults, beside its peers on public benchmarks and on placebos of real records.
 
-    python examples/benchmarks/real.py [FOLDER] [--suites dream3 placebos] [--methods netid var]
+    python examples/benchmarks/real.py [FOLDER] [--suites dream3 placebos] [--cases ecoli] [--methods netid]
 
 docs/simulate.md says what the folder holds.
 """
@@ -9,6 +9,7 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+import links
 import networkx as nx
 import pandas as pd
 import peers
@@ -41,9 +42,9 @@ def infer(method: str, record: netid.Record, cache: Path | None) -> tuple[nx.DiG
 def known_graphs(suite: str, options: argparse.Namespace) -> None:
     tables.header(f"{suite}: F1 / AUROC (false + missed edges)", "Case", *options.methods, "Target", "Met")
     for case in sorted((options.folder / "benchmarks" / suite).iterdir()):
-        record = netid.read(case / "data.csv")
-        truth = nx.from_pandas_edgelist(pd.read_csv(case / "truth.csv"), create_using=nx.DiGraph)
-        truth.add_nodes_from(record.frame.columns)
+        if case.name in simulate.SCENARIOS or not links.chosen(case.name, options.cases):
+            continue  # scenarios.py scores those kinds
+        record, truth = links.read_case(case)
         target, check = next(TARGETS[start] for start in TARGETS if f"{suite}/{case.name}".startswith(start))
         cells, met = [], None
         for method in options.methods:
@@ -57,17 +58,8 @@ def known_graphs(suite: str, options: argparse.Namespace) -> None:
 
 def unrelated(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, bool]]:
     """Pairs of records that cannot drive one another, and whether they come from sensors."""
-    air, power, house, river, stocks = (
-        netid.read(folder / "files" / name).frame
-        for name in (
-            "air_quality_uci.csv",
-            "etth1.csv",
-            "sml2010.txt",
-            "usgs_kentucky_river.txt",
-            "sp100_wide.csv",
-        )
-    )
-    danube = netid.read(folder / "benchmarks/danube/2000-2009/data.csv").frame
+    air, power, house, river, danube = (netid.read(folder / path).frame for path in links.SENSORS.values())
+    stocks = netid.read(folder / "files/sp100_wide.csv").frame
     yield "air quality, ETTh1", air, power, True
     yield "SML house, Kentucky river", house, river, True
     for name, frame, shift, sensors in [
@@ -83,6 +75,8 @@ def unrelated(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, b
 def placebos(options: argparse.Namespace) -> None:
     tables.header("placebos: edges across / all edges", "Side by side", *options.methods, "Target", "Met")
     for name, left, right, sensors in unrelated(options.folder):
+        if not links.chosen(name, options.cases):
+            continue
         rows = min(len(left), len(right))
         left, right = left.iloc[:rows].add_prefix("A "), right.iloc[:rows].add_prefix("B ")
         frame = left.join(right.set_axis(left.index))
@@ -100,9 +94,8 @@ def placebos(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "folder", nargs="?", type=Path, default=Path(__file__).resolve().parents[3] / "shared"
-    )
+    parser.add_argument("folder", nargs="?", type=Path, default=links.FOLDER)
+    parser.add_argument("--cases", nargs="+", default=(), help="only the rows whose name holds one of these")
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=SUITES)
     parser.add_argument(
         "--methods", nargs="+", choices=["netid", *peers.PEERS], default=["netid", "pcmci", "var"]

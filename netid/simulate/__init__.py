@@ -6,6 +6,7 @@ from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_
 from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
 from netid.simulate.samples import building, market
+from netid.simulate.scenarios import SCENARIOS, scenario
 from netid.simulate.scoring import Score, auroc, score
 from netid.simulate.shared import shared_dynamics
 from netid.simulate.simulation import Simulation
@@ -14,6 +15,7 @@ from netid.simulate.texture import drifting_texture
 __all__ = [
     "NUISANCES",
     "PITFALLS",
+    "SCENARIOS",
     "ArmaxCase",
     "Score",
     "Simulation",
@@ -30,6 +32,7 @@ __all__ = [
     "nuisance",
     "one_lag",
     "pitfall",
+    "scenario",
     "score",
     "shared_dynamics",
     "smooth",

@@ -1,5 +1,6 @@
 """How close an inferred graph, or a ranking of pairs, is to the truth."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import networkx as nx
@@ -34,23 +35,39 @@ class Score:
 
 
 def score(graph: nx.DiGraph, truth: nx.DiGraph) -> Score:
-    """Compare the directed edges of two graphs. Self-loops do not count."""
-    reported, true = ({(a, b) for a, b in each.edges if a != b} for each in (graph, truth))
-    return Score(found=len(reported & true), false=len(reported - true), missed=len(true - reported))
+    """Compare the directed edges of two graphs. Self-loops do not count.
+
+    A true edge with ``alternatives`` is found, once, by an edge from any of its sources.
+    """
+    reported, links = {(a, b) for a, b in graph.edges if a != b}, true_links(truth)
+    found = sum(not reported.isdisjoint(link) for link in links)
+    return Score(found=found, false=len(reported.difference(*links)), missed=len(links) - found)
+
+
+def true_links(truth: nx.DiGraph) -> list[list[tuple[Hashable, Hashable]]]:
+    """For each link, the (source, target) pairs of which any one will do."""
+    return [
+        [(each, target) for each in (source, *others)]
+        for source, target, others in truth.edges(data="alternatives", default=())
+        if source != target
+    ]
 
 
 def auroc(evidence: pd.DataFrame, truth: nx.DiGraph) -> float:
     """The chance that a linked pair has more evidence than an unlinked one, with ties counted as half.
 
     `evidence` is indexed [source, target]. Its diagonal is ignored, and a pair that it lacks or leaves NaN
-    ranks last.
+    ranks last. A link with ``alternatives`` counts once, with the best evidence among its sources.
     """
-    names = list(truth)
-    pairs = ~np.eye(len(names), dtype=bool)
-    linked = nx.to_numpy_array(truth, names, weight=None)[pairs] > 0
-    links, others = linked.sum(), (~linked).sum()
+    names = {name: position for position, name in enumerate(truth)}
+    values = evidence.reindex(index=list(names), columns=list(names)).to_numpy(float)
+    unlinked, linked = ~np.eye(len(names), dtype=bool), []
+    for link in true_links(truth):
+        cells = tuple(np.transpose([(names[source], names[target]) for source, target in link]))
+        unlinked[cells] = False
+        linked.append(np.fmax.reduce(values[cells]))
+    links, others = len(linked), unlinked.sum()
     if not links or not others:
         raise InputError("AUROC needs a truth with both linked and unlinked pairs. Use score() instead.")
-    values = evidence.reindex(index=names, columns=names).to_numpy(float)[pairs]
-    ranks = pd.Series(values).rank(na_option="top").to_numpy()
-    return float((ranks[linked].sum() - links * (links + 1) / 2) / (links * others))
+    ranks = pd.Series(np.r_[linked, values[unlinked]]).rank(na_option="top").to_numpy()
+    return float((ranks[:links].sum() - links * (links + 1) / 2) / (links * others))

@@ -22,6 +22,7 @@ class Simulation:
         Oldest row first, NaN where missing. A record of several runs also has a ``run`` column.
     truth : DiGraph
         Every channel is a node, and every direct lagged influence an edge. There are no self-loops.
+        Where other channels would do as an edge's source, its attribute ``alternatives`` names them.
     """
 
     frame: pd.DataFrame

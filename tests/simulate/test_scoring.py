@@ -34,3 +34,20 @@ def test_auroc_counts_ordered_pairs_whatever_the_order_of_labels(values):
 def test_auroc_needs_links():
     with pytest.raises(InputError, match="linked and unlinked"):
         auroc(pd.DataFrame(), nx.empty_graph(3, nx.DiGraph))
+
+
+@pytest.mark.parametrize(
+    ("edges", "counts"),
+    [(["ay"], (1, 0, 0)), (["by"], (1, 0, 0)), (["ay", "by"], (1, 0, 0)), (["ba"], (0, 1, 1))],
+)
+def test_any_source_of_a_link_with_alternatives_finds_it_once(edges, counts):
+    result = score(nx.DiGraph(edges), nx.DiGraph([("a", "y", {"alternatives": ("b",)})]))
+    assert (result.found, result.false, result.missed) == counts
+
+
+def test_auroc_takes_the_best_of_the_alternatives():
+    truth = nx.DiGraph([("a", "y", {"alternatives": ("b",)})])
+    truth.add_node("b")
+    evidence = pd.DataFrame(0.0, list("aby"), list("aby"))
+    evidence.loc[["a", "b"], "y"] = np.nan, 1
+    assert auroc(evidence, truth) == 1
