@@ -3,21 +3,22 @@
 Modules here import numerical libraries inside their commands only, so that ``--help`` is quick.
 """
 
-from netid.cli import change, checks, graph, joint, node, outlook, shocks, video
+from netid.cli.prediction import forecast, place, responses, spectra, spillovers
 from netid.cli.program import main, program
+from netid.cli.structure import compare, export, infer, inspect, joint, node, placebo, rolling, video
 
-program.add_command(graph.infer)
-program.add_command(graph.inspect)
+program.add_command(infer.infer)
+program.add_command(inspect.inspect)
 program.add_command(node.node)
-program.add_command(graph.export)
-program.add_command(checks.placebo)
-program.add_command(checks.compare)
-program.add_command(outlook.forecast)
-program.add_command(outlook.place)
-program.add_command(shocks.responses)
-program.add_command(shocks.spillovers)
-program.add_command(shocks.spectra)
-program.add_command(change.rolling)
+program.add_command(export.export)
+program.add_command(placebo.placebo)
+program.add_command(compare.compare)
+program.add_command(forecast.forecast)
+program.add_command(place.place)
+program.add_command(responses.responses)
+program.add_command(spillovers.spillovers)
+program.add_command(spectra.spectra)
+program.add_command(rolling.rolling)
 program.add_command(video.video)
 program.add_command(joint.joint)
 

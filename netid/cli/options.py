@@ -7,7 +7,6 @@ def count(source, fitting):
     say(len(fitting.infer(source.read()).edges))
 """
 
-import csv
 import functools
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -19,8 +18,8 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 import click
 
+from netid.cli.names import listed, read_names, read_pairs
 from netid.cli.terminal import note, progress
-from netid.errors import InputError
 from netid.network.settings import Settings
 
 if TYPE_CHECKING:
@@ -68,8 +67,6 @@ class Fitting:
     @contextmanager
     def keywords(self, record: "Record") -> Iterator[dict[str, Any]]:
         """Keywords for ``infer`` and its like. Progress shows during the block."""
-        from netid.cli.pairs import read_names, read_pairs
-
         options, channels = dict(self.options), set(map(str, record.frame.columns))
         for name in set(_PAIR_OPTIONS) & set(options):
             options[name] = [pair for text in options[name] for pair in read_pairs(text, channels, name)]
@@ -85,36 +82,6 @@ class Fitting:
 
         with self.keywords(record) as keywords:
             return infer(record, **keywords, **more)
-
-
-def check_outputs(
-    outputs: Sequence[Path], inputs: Sequence[Path], formats: Collection[str] | None = None
-) -> None:
-    """Refuse, before the work starts, a path that cannot be written or that is an input."""
-    from netid.output import FORMATS, check_output
-
-    for path in outputs:
-        check_output(path, inputs, formats or FORMATS)
-
-
-def write_outputs(outputs: Sequence[Path], write: Callable[[Path], object]) -> None:
-    """Call ``write`` once for each distinct path, and tell the user."""
-    for path in dict.fromkeys(outputs):
-        write(path)
-        note(f"Wrote {path}")
-
-
-def split_list(text: str) -> list[str]:
-    """Items between commas. One that holds a comma stands in double quotes, as in a CSV."""
-    try:
-        return [item for row in csv.reader([text], skipinitialspace=True) for item in row if item]
-    except csv.Error as error:
-        raise InputError(f"Cannot read {text!r} as a list; put commas between its items.") from error
-
-
-def listed(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str] | None:
-    """A callback for an option that may be repeated, and may hold several items."""
-    return [item for value in values for item in split_list(value)] or None
 
 
 def _assignments(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> Any:
@@ -225,7 +192,7 @@ fits_node = fit_options(scopes=["identify"])
 fits_methods = fit_options(scopes=["infer", "identify"], without=("method", "inputs", *_PAIR_OPTIONS))
 
 
-def writes(text: str) -> Decorator:
-    """Pass ``outputs``, a tuple of paths. ``text`` is the option's help."""
-    kind = click.Path(path_type=Path, readable=False)
-    return click.option("-o", "--output", "outputs", multiple=True, metavar="OUT", type=kind, help=text)
+def count_option(flag: str, default: int, text: str, low: int = 1, high: int = 10_000) -> Any:
+    return click.option(
+        flag, type=click.IntRange(low, high), default=default, show_default=True, metavar="N", help=text
+    )

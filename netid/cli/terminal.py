@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Control characters but the line end, and the marks that reorder text.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_SHOWN = 20  # rows of a long table
 _QUIET_SECONDS = 1.5
 _LINE_SECONDS = 10.0
 
@@ -32,6 +33,14 @@ def say(text: object) -> None:
 def say_table(table: "pd.DataFrame", **options: Any) -> None:
     """Print a whole table as a result. ``options`` are those of ``DataFrame.to_string``."""
     say(table.to_string(**{"float_format": "{:.4g}".format, **options}))
+
+
+def say_head(table: "pd.DataFrame", **options: Any) -> None:
+    """Print the first rows of a long table."""
+    if len(table):
+        say_table(table.head(_SHOWN), index=False, **options)
+    if len(table) > _SHOWN:
+        say(f"and {len(table) - _SHOWN:,} more")
 
 
 def note(text: object) -> None:

@@ -1,11 +1,10 @@
 """Results to files: GraphML, GEXF, CSV, the HTML report, figures and model files."""
 
-from netid.output.api import FIGURES, load, write, write_figure, write_node
+from netid.output.api import load, write
 from netid.output.files import FIGURE_FORMATS, FORMATS, atomic_write, check_output
 from netid.output.table import table_bytes, write_table
 
 __all__ = [
-    "FIGURES",
     "FIGURE_FORMATS",
     "FORMATS",
     "atomic_write",
@@ -13,7 +12,5 @@ __all__ = [
     "load",
     "table_bytes",
     "write",
-    "write_figure",
-    "write_node",
     "write_table",
 ]

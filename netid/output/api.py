@@ -1,23 +1,16 @@
 """``write`` and ``load``. A format's library is imported only when that format is used."""
 
 import os
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from netid.errors import InputError
-from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
-from netid.output.table import table_bytes
+from netid.output.files import PathLike
 from netid.plot.attributes import NodeTable
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from netid.analysis.rolling import Rolling
     from netid.analysis.video import Video
     from netid.network.result import Network
-    from netid.nodes.model import NodeModel
-    from netid.records import Record
-
-FIGURES = ("network", "matrix")
 
 
 def write(
@@ -39,17 +32,12 @@ def write(
         What a .png, .svg or .pdf shows.
     """
     from netid.network.result import Network
+    from netid.output.network import write_network
 
-    if not isinstance(network, Network):
-        return _write_analysis(network, path, has_options=nodes is not None or figure != "network")
-    if figure not in FIGURES:
-        raise InputError(f"figure must be one of {', '.join(FIGURES)}; got {figure!r}.")
-    inputs: list[PathLike] = list(network.record.sources) if network.record else []
-    if isinstance(nodes, str | os.PathLike):
-        inputs.append(nodes)
-    path = check_output(path, inputs)
-    with atomic_write(path) as file:
-        _write(network, path.suffix.lower(), file, nodes, figure)
+    if isinstance(network, Network):
+        write_network(network, path, nodes, figure)
+    else:
+        _write_analysis(network, path, has_options=nodes is not None or figure != "network")
 
 
 def _write_analysis(result: object, path: PathLike, has_options: bool) -> None:
@@ -67,44 +55,6 @@ def _write_analysis(result: object, path: PathLike, has_options: bool) -> None:
         write_rolling(result, path)
     else:
         write_video(result, path)
-
-
-def _write(network: "Network", suffix: str, file: BinaryIO, nodes: NodeTable, figure: str) -> None:
-    if suffix == ".csv":
-        file.write(table_bytes(network.edges))
-    elif suffix == ".npz":
-        from netid.output.model import write_model
-
-        write_model(network, file)
-    elif suffix == ".html":
-        from netid.output.report import write_report
-
-        write_report(network, file, nodes)
-    elif suffix in FIGURE_FORMATS:
-        from netid.output.figures import network_figure, save
-
-        save(network_figure(network, figure, nodes), file, suffix)
-    else:
-        from netid.output.gephi import write_gexf, write_graphml
-        from netid.plot.scene import arrange
-
-        (write_gexf if suffix == ".gexf" else write_graphml)(arrange(network, nodes), file)
-
-
-def write_figure(figure: "Figure", path: PathLike) -> None:
-    """Write a matplotlib figure as .png, .svg or .pdf, atomically."""
-    from netid.output.figures import save
-
-    path = check_output(path, formats=FIGURE_FORMATS)
-    with atomic_write(path) as file:
-        save(figure, file, path.suffix.lower())
-
-
-def write_node(node: "NodeModel", record: "Record", path: PathLike, *, steps: int = 1) -> None:
-    """Write a node's filters, its predictions of ``record`` and its residuals as one .png, .svg or .pdf."""
-    from netid.output.figures import node_figure
-
-    write_figure(node_figure(node, record, steps), check_output(path, record.sources, FIGURE_FORMATS))
 
 
 def load(path: PathLike) -> "Network":

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import matplotlib
 from matplotlib.figure import Figure
 
+from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.plot import graph, weights
 from netid.plot import node as node_plots
 from netid.plot.attributes import NodeTable
@@ -73,3 +74,15 @@ def save(figure: Figure, file: BinaryIO, suffix: str) -> None:
             "Install one that does, such as Noto Sans CJK, or write .svg or .html.",
             stacklevel=2,
         )
+
+
+def write_figure(figure: Figure, path: PathLike) -> None:
+    """Write a matplotlib figure as .png, .svg or .pdf, atomically."""
+    path = check_output(path, formats=FIGURE_FORMATS)
+    with atomic_write(path) as file:
+        save(figure, file, path.suffix.lower())
+
+
+def write_node(node: "NodeModel", record: "Record", path: PathLike, *, steps: int = 1) -> None:
+    """Write a node's filters, its predictions of ``record`` and its residuals as one .png, .svg or .pdf."""
+    write_figure(node_figure(node, record, steps), check_output(path, record.sources, FIGURE_FORMATS))

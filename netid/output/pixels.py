@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netid.output.api import write, write_figure
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
+from netid.output.network import write_network
 from netid.output.table import write_table
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def write_video(result: "Video", path: PathLike) -> None:
         with atomic_write(path) as file:
             np.save(file, result.next_frame())
     elif suffix in FIGURE_FORMATS:
+        from netid.output.figures import write_figure
         from netid.output.sheets import single_figure
         from netid.plot import motion
 
@@ -31,4 +32,4 @@ def write_video(result: "Video", path: PathLike) -> None:
     else:
         table = result.pixels
         places = table[["down", "right"]].assign(x=table["column"], y=-table["row"])
-        write(result.network, path, nodes=places.reset_index())
+        write_network(result.network, path, nodes=places.reset_index())

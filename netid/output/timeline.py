@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
-from netid.output.api import write_figure
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import write_table
 
@@ -28,6 +27,7 @@ def write_rolling(result: "Rolling", path: PathLike) -> None:
         with atomic_write(path) as file:
             _write_gexf(result, file)
     else:
+        from netid.output.figures import write_figure
         from netid.output.sheets import single_figure
         from netid.plot import timeline
 

@@ -3,7 +3,7 @@ import xml.etree.ElementTree as ET
 import pytest
 
 import netid
-from netid.output import write_node
+from netid.output.figures import write_node
 from netid.plot.canvas import literal
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from netid.cli.options import check_outputs, write_outputs, writes
+from netid.cli.outputs import check_outputs, write_outputs, writes
 from netid.cli.terminal import progress, say
 
 

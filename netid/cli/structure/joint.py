@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs, fit_options, reads, writes
+from netid.cli.options import Fitting, Source, fit_options, reads
+from netid.cli.outputs import FORMATS, check_outputs, deliver, writes
 from netid.cli.terminal import say
-from netid.cli.uses import FORMATS, deliver
 
 
 @click.command()

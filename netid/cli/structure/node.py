@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs, fits_node, reads, write_outputs, writes
+from netid.cli.options import Fitting, Source, fits_node, reads
+from netid.cli.outputs import check_outputs, write_outputs, writes
 from netid.cli.terminal import note, say
 
 
@@ -21,7 +22,7 @@ def node(source: Source, target: str, steps: int, outputs: Sequence[Path], fitti
     """Find what drives one channel."""
     from netid.network.api import identify
     from netid.network.summary import describe_link
-    from netid.output import FIGURE_FORMATS, write_node, write_table
+    from netid.output import FIGURE_FORMATS, write_table
     from netid.records import describe_lag
 
     check_outputs(outputs, [*source.paths, *fitting.tables], (".csv", *FIGURE_FORMATS))
@@ -35,6 +36,8 @@ def node(source: Source, target: str, steps: int, outputs: Sequence[Path], fitti
         if path.suffix.lower() == ".csv":
             write_table(model.filters[list(model.sources)], path)
         else:
+            from netid.output.figures import write_node
+
             write_node(model, record, path, steps=steps)
 
     write_outputs(outputs, write)

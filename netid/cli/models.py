@@ -1,36 +1,18 @@
-"""What the commands that put a network to use share: a saved model or a fit, and their outputs."""
+"""The network that a command works on: a saved model among its files, or else a fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from netid.cli.options import Fitting, Source, check_outputs, write_outputs
-from netid.cli.pairs import read_names
-from netid.cli.terminal import note, say, say_table
+from netid.cli.options import Fitting, Source
+from netid.cli.outputs import FORMATS, check_outputs
+from netid.cli.terminal import note
 from netid.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from netid.network.result import Network
     from netid.records import Record
-
-FORMATS = (".csv", ".png", ".svg", ".pdf")
-OUTPUT_HELP = "The whole table as .csv, or a figure as .png, .svg or .pdf; may be repeated."
-_SHOWN = 20  # rows of a long table
-
-
-def names_option(flag: str, text: str) -> Any:
-    return click.option(flag, metavar="NAMES", multiple=True, help=text)
-
-
-def count_option(flag: str, default: int, text: str, low: int = 1, high: int = 10_000) -> Any:
-    return click.option(
-        flag, type=click.IntRange(low, high), default=default, show_default=True, metavar="N", help=text
-    )
 
 
 def is_model(path: Path) -> bool:
@@ -69,32 +51,3 @@ def fitted(record: Any, fitting: Fitting) -> "Network":
     for line in network.notes:
         note(line)
     return network
-
-
-def named(texts: Sequence[str], channels: Sequence[Any]) -> list[str] | None:
-    return [name for text in texts for name in read_names(text, set(map(str, channels)))] or None
-
-
-def deliver(outputs: Sequence[Path], notes: Sequence[str], table: Callable[[], Any], figure: Any) -> None:
-    """``figure`` is handed the module ``output.sheets``, which loads matplotlib, only if one is wanted."""
-    from netid.output import write_figure, write_table
-
-    for line in notes:
-        note(line)
-
-    def write(path: Path) -> None:
-        if path.suffix.lower() == ".csv":
-            write_table(table(), path)
-        else:
-            from netid.output import sheets
-
-            write_figure(figure(sheets), path)
-
-    write_outputs(outputs, write)
-
-
-def say_head(table: "pd.DataFrame", **options: Any) -> None:
-    if len(table):
-        say_table(table.head(_SHOWN), index=False, **options)
-    if len(table) > _SHOWN:
-        say(f"and {len(table) - _SHOWN:,} more")

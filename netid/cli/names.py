@@ -1,11 +1,35 @@
-"""Channels and pairs of channels, as they are typed in an option or listed in a file."""
+"""Lists, channels and pairs of channels, as they are typed in an option or listed in a file."""
 
+import csv
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from netid.cli.options import split_list
+import click
+
 from netid.errors import InputError
+
+
+def names_option(flag: str, text: str) -> Any:
+    return click.option(flag, metavar="NAMES", multiple=True, help=text)
+
+
+def split_list(text: str) -> list[str]:
+    """Items between commas. One that holds a comma stands in double quotes, as in a CSV."""
+    try:
+        return [item for row in csv.reader([text], skipinitialspace=True) for item in row if item]
+    except csv.Error as error:
+        raise InputError(f"Cannot read {text!r} as a list; put commas between its items.") from error
+
+
+def listed(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str] | None:
+    """A callback for an option that may be repeated, and may hold several items."""
+    return [item for value in values for item in split_list(value)] or None
+
+
+def named(texts: Sequence[str], channels: Sequence[Any]) -> list[str] | None:
+    return [name for text in texts for name in read_names(text, set(map(str, channels)))] or None
 
 
 def read_names(text: str, channels: Collection[str]) -> list[str]:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from netid.cli.options import Fitting, Source, check_outputs, fits, reads, write_outputs, writes
+from netid.cli.options import Fitting, Source, fits, reads
+from netid.cli.outputs import check_outputs, write_outputs, writes
 from netid.cli.terminal import say
 
 

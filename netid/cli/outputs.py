@@ -1,0 +1,75 @@
+"""The files that commands write: their options, the checks before the work, and the writing."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from netid.cli.terminal import note
+
+if TYPE_CHECKING:
+    from netid.network.result import Network
+
+FORMATS = (".csv", ".png", ".svg", ".pdf")
+OUTPUT_HELP = "The whole table as .csv, or a figure as .png, .svg or .pdf; may be repeated."
+NETWORK_FORMATS = ".graphml, .gexf, .csv, .html, .png, .svg, .pdf or .npz"
+nodes_option = click.option(
+    "--nodes",
+    metavar="CSV",
+    type=click.Path(path_type=Path),
+    help="Channel names, then attributes; x and y, or latitude and longitude, place them.",
+)
+figure_option = click.option(
+    "--figure",
+    type=click.Choice(["network", "matrix"]),
+    default="network",
+    help="What a .png, .svg or .pdf shows.",
+)
+
+
+def writes(text: str) -> Any:
+    """Pass ``outputs``, a tuple of paths. ``text`` is the option's help."""
+    kind = click.Path(path_type=Path, readable=False)
+    return click.option("-o", "--output", "outputs", multiple=True, metavar="OUT", type=kind, help=text)
+
+
+def check_outputs(
+    outputs: Sequence[Path], inputs: Sequence[Path], formats: Collection[str] | None = None
+) -> None:
+    """Refuse, before the work starts, a path that cannot be written or that is an input."""
+    from netid.output import FORMATS, check_output
+
+    for path in outputs:
+        check_output(path, inputs, formats or FORMATS)
+
+
+def write_outputs(outputs: Sequence[Path], write: Callable[[Path], object]) -> None:
+    """Call ``write`` once for each distinct path, and tell the user."""
+    for path in dict.fromkeys(outputs):
+        write(path)
+        note(f"Wrote {path}")
+
+
+def write_network(network: "Network", outputs: Sequence[Path], nodes: Path | None, figure: str) -> None:
+    from netid.output import write
+
+    write_outputs(outputs, lambda path: write(network, path, nodes=nodes, figure=figure))
+
+
+def deliver(outputs: Sequence[Path], notes: Sequence[str], table: Callable[[], Any], figure: Any) -> None:
+    """``figure`` is handed the module ``output.sheets``, which loads matplotlib, only if one is wanted."""
+    from netid.output import write_table
+
+    for line in notes:
+        note(line)
+
+    def write(path: Path) -> None:
+        if path.suffix.lower() == ".csv":
+            write_table(table(), path)
+        else:
+            from netid.output import figures, sheets
+
+            figures.write_figure(figure(sheets), path)
+
+    write_outputs(outputs, write)

@@ -1,0 +1,1 @@
+"""Commands that ask what drives what, or that read and write its parts. One file for each."""

@@ -1,0 +1,46 @@
+"""``netid infer``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from netid.cli.options import Fitting, Source, fits_at_length, reads
+from netid.cli.outputs import (
+    NETWORK_FORMATS,
+    check_outputs,
+    figure_option,
+    nodes_option,
+    write_network,
+    writes,
+)
+from netid.cli.terminal import say
+
+
+@click.command()
+@reads
+@writes(f"A {NETWORK_FORMATS} file; may be repeated.  [default: FILE's stem + .graphml, here]")
+@nodes_option
+@figure_option
+@fits_at_length
+def infer(source: Source, outputs: Sequence[Path], nodes: Path | None, figure: str, fitting: Fitting) -> None:
+    """Find the graph of a record, and write it.
+
+    Several files are joined on time. An edge from A to B means that the past of A helps to predict B,
+    given the past of B and of its other drivers.
+    """
+    from netid.plot.attributes import read_attributes
+
+    outputs = outputs or [Path(f"{source.paths[0].stem}.graphml")]
+    check_outputs(outputs, [*source.paths, *fitting.tables, *([nodes] if nodes else [])])
+    record = source.read()
+    attributes = read_attributes(nodes, list(record.frame.columns))
+    if any(path.suffix.lower() in (".graphml", ".gexf") for path in outputs):
+        from netid.output.gephi import check_names
+
+        check_names(record.frame.columns, attributes)
+    network = fitting.infer(record)
+    try:
+        say(network.summary())
+    finally:  # a reader that closes the pipe early, like `head`, must not cost the user the files
+        write_network(network, outputs, nodes, figure)
