@@ -10,6 +10,7 @@ from netid.analysis.dynamics import require_network
 from netid.analysis.names import labels
 from netid.network.result import Network
 from netid.network.settings import whole_number
+from netid.network.weights import hidden_sources, links_of
 
 MAX_POINTS = 4096
 
@@ -19,7 +20,7 @@ class Spectra:
     """Frames of [frequency, (source, target)], the strongest edge first. Frequency is in cycles a sample."""
 
     strength: pd.DataFrame
-    """Free of units, and on the scale of the edge's weight."""
+    """Free of units; its mean is the edge's weight."""
     gain: pd.DataFrame
     """The amplitude of the target for a wave of amplitude 1 in the source, with all other channels held."""
     phase: pd.DataFrame
@@ -52,12 +53,8 @@ class Spectra:
 def spectra(network: Network, points: int = 128) -> Spectra:
     """How strongly each edge acts at each of ``points`` frequencies between 0 and half a cycle a sample.
 
-    With H the transfer functions of the filters and s the deviations of the shocks, an edge j -> i has
-
-        strength = ln(1 + |H_ij|**2 s_j**2 / (|1 - H_jj|**2 s_i**2))
-
-    This is Geweke's spectral measure for the pair, with all other channels held and their two shocks taken
-    as uncorrelated.
+    ``strength`` is Geweke's conditional spectral measure, averaged over the band around each frequency.
+    Its mean over all frequencies is the edge's weight.
 
     Examples
     --------
@@ -73,10 +70,15 @@ def spectra(network: Network, points: int = 128) -> Spectra:
     )
     transfer = {name: node.coef @ waves[: node.lags] for name, node in network.nodes.items()}
     strength, response = np.zeros((len(edges), points)), np.zeros((len(edges), points), complex)
+    places, links, curves = {name: place for place, name in enumerate(network)}, links_of(network.nodes), {}
+    for driver, (hidden, filters) in enumerate(
+        hidden_sources(links, network.shock_correlation, network.rows)
+    ):
+        for driven, taps in list(zip(links[driver], filters, strict=True))[1:]:
+            curves[driver, driven] = hidden.spectrum(taps, points)
     for row, (source, target) in enumerate(zip(edges["source"], edges["target"], strict=True)):
         link = transfer[target][network[target].sources.index(source)]
-        ratio = network[source].noise_variance / network[target].noise_variance
-        strength[row] = np.log1p(ratio * np.abs(link / (1 - transfer[source][0])) ** 2)
+        strength[row] = curves[places[source], places[target]]
         response[row] = link / (1 - transfer[target][0])
     index = pd.Index(frequency, name="frequency")
     columns = pd.MultiIndex.from_arrays([labels(list(edges[end]), end) for end in ("source", "target")])

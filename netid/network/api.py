@@ -16,6 +16,8 @@ from netid.network.result import Network
 from netid.network.rounds import Outcome, run_default, run_rival
 from netid.network.settings import Settings, whole_number
 from netid.network.stability import count_edges
+from netid.network.surroundings import with_weights_alone
+from netid.network.weights import with_weights
 from netid.nodes.fit import final_transforms, node_model, without_past
 from netid.nodes.horizon import starting_lags
 from netid.nodes.model import NodeModel
@@ -119,7 +121,7 @@ def infer(
     correlation = residuals @ residuals.T
     np.fill_diagonal(correlation, 1)
     network = Network(
-        nodes={node.name: node for node in nodes},
+        nodes=with_weights({node.name: node for node in nodes}, correlation, len(record.frame)),
         log_odds=np.full(correlation.shape, np.nan) if outcome.odds is None else outcome.odds,
         judged=outcome.judged & np.outer(prepared.usable, prepared.usable),
         shock_correlation=correlation,
@@ -182,6 +184,7 @@ def identify(
     node = node_model(
         prepared, transforms, outcome.fits[0], None if odds is None else odds[:, place], record.step
     )
+    (node,) = with_weights_alone([node], prepared, transforms)
     return replace(node, notes=tuple(describe_preparation(prepared.names, transforms)))
 
 

@@ -57,7 +57,8 @@ class Placebo:
             "These edges are false. About half of all pairs cross, so expect some "
             f"{2 * len(crossing):,} such edges in the record's real graph."
         )
-        lines += [f"  {describe_link(link, step)}" for link in crossing.head(_SHOWN).to_dict("records")]
+        shown = crossing.head(_SHOWN).to_dict("records")
+        lines += [f"  {describe_link(link, step, self.network.differenced)}" for link in shown]
         return "\n".join(lines)
 
     def __repr__(self) -> str:

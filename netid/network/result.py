@@ -18,7 +18,10 @@ from netid.records import Record
 if TYPE_CHECKING:
     import networkx as nx
 
-_COLUMNS = {"weight": float, "probability": float, "evidence": float, "sign": int, "lag": int, "gain": float}
+_COLUMNS = {
+    "weight": float, "probability": float, "evidence": float,
+    "sign": int, "lag": int, "gain": float, "delay": int,
+}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,6 +70,11 @@ class Network:
         return {name: node.transforms[0] for name, node in self.nodes.items()}
 
     @property
+    def differenced(self) -> set[Hashable]:
+        """The channels whose change, and not whose level, the edges speak of."""
+        return {name for name, transform in self.transforms.items() if transform.differenced}
+
+    @property
     def evidence(self) -> pd.DataFrame:
         """The log-odds of a link for every pair, as [source, target].
 
@@ -85,7 +93,7 @@ class Network:
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """Source, target, weight, probability, evidence, sign, lag and gain; the strongest first."""
+        """Source, target, weight, probability, evidence, sign, lag, gain and delay; the strongest first."""
         kinds = {
             k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")
         }
@@ -116,7 +124,15 @@ class Network:
     def summary(self, strongest: int = 10) -> str:
         """The size of the graph, what was done to the data, and the strongest edges in words."""
         return summarize(
-            self.edges, len(self), self.rows, self.lags, self.step, self.settings, self.notes, strongest
+            self.edges,
+            len(self),
+            self.rows,
+            self.lags,
+            self.step,
+            self.settings,
+            self.notes,
+            self.differenced,
+            strongest,
         )
 
     def __repr__(self) -> str:

@@ -1,6 +1,6 @@
 """Results in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,16 +10,17 @@ from netid.records import describe_lag
 from netid.records.steps import counted
 
 
-def describe_link(link: Mapping[str, Any], step: Any) -> str:
+def describe_link(link: Mapping[Any, Any], step: Any, differenced: Collection[Hashable]) -> str:
     """A row of the edge table as a sentence that cannot be read backwards."""
     figures = [f"weight {link['weight']:.3g}"]
     figures += [f"{name} {link[name]:.2f}" for name in ("probability", "stability") if name in link]
     source, target = link["source"], link["target"]
+    cause, effect = (f"the change in {name}" if name in differenced else name for name in (source, target))
     way = "rises" if link["sign"] > 0 else "falls"
-    return (
-        f"{source} drives {target}: after {source} rises, {target} {way} "
-        f"({describe_lag(link['lag'], step)} later; {', '.join(figures)})"
-    )
+    when = f"{describe_lag(link['lag'], step)} later"
+    if link["lag"] > link["delay"]:
+        when += f", first felt after {describe_lag(link['delay'], step)}"
+    return f"{source} drives {target}: after {cause} rises, {effect} {way} ({when}; {', '.join(figures)})"
 
 
 def summarize(
@@ -30,6 +31,7 @@ def summarize(
     step: Any,
     settings: Settings,
     notes: Sequence[str],
+    differenced: Collection[Hashable],
     strongest: int,
 ) -> str:
     """The text of ``Network.summary``."""
@@ -46,5 +48,6 @@ def summarize(
         )
     elif strongest:
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
-        lines += [f"  {describe_link(link, step)}" for link in edges.head(strongest).to_dict("records")]
+        shown = edges.head(strongest).to_dict("records")
+        lines += [f"  {describe_link(link, step, differenced)}" for link in shown]
     return "\n".join(lines)

@@ -12,6 +12,7 @@ from netid.nodes.model import Diagnostics, NodeModel
 from netid.nodes.screen import Screen
 from netid.nodes.task import Finding, Task
 from netid.nodes.weights import MIN_ROWS, effective_rows, innovations, row_weights, usable_rows
+from netid.nodes.whiteness import fitted_parameters
 from netid.preparation.prepare import Prepared
 from netid.preparation.transform import Transform
 from netid.regression.greedy.dictionary import Dictionary
@@ -35,7 +36,6 @@ class Fit:
     intercept: float
     residuals: np.ndarray
     """0 in the rows that were not used."""
-    weights: np.ndarray
     diagnostics: Diagnostics
     details: dict[str, Any]
 
@@ -77,11 +77,8 @@ def fit_parents(
         maps = [_to_filter(dictionary.lags, dictionary.level, source in stable) for source in sources]
         variances = [np.sum(m @ c * m, axis=1) for m, c in zip(maps, refined.covariance, strict=True)]
         atoms = refined.described([str(prepared.names[source]) for source in sources])
-        fits.append(
-            conclude(
-                design, gram, weights, sources, refined.coef, np.sqrt(np.abs(variances)), {"atoms": atoms}
-            )
-        )
+        std, own = np.sqrt(np.abs(variances)), refined.covariance[0]
+        fits.append(conclude(design, gram, weights, sources, refined.coef, std, {"atoms": atoms}, own))
     return fits
 
 
@@ -105,15 +102,20 @@ def fit_rival(
         kept = np.append(0, 1 + np.flatnonzero(found.coef[1:].any(axis=1)))
         design = Design([series[place] for place in kept], found.coef.shape[1])
         std = None if found.std is None else found.std[kept]
-        fits.append(conclude(design, None, weights, sources[kept], found.coef[kept], std, found.details))
+        fit = conclude(design, None, weights, sources[kept], found.coef[kept], std, found.details)
+        if options["method"] == "pem":  # its long own filter has the parameters of an ARMA model
+            parameters = 2.0 * int(found.details["order"])
+            fit = replace(fit, diagnostics=replace(fit.diagnostics, own_parameters=parameters))
+        fits.append(fit)
     return fits
 
 
 def without_past(prepared: Prepared, target: int, lags: int) -> Fit:
     """The fit of a channel that was set aside, or is never measured twice running: its mean."""
-    residuals = np.where(usable_rows(prepared, target, 0), prepared.values[target], 0).astype(np.float32)
+    rows, series = usable_rows(prepared, target, 0), prepared.values[target]
+    residuals = np.where(rows, series - series[rows].sum() / max(rows.sum(), 1), 0).astype(np.float32)
     zeros = np.zeros((1, lags))
-    return Fit(np.array([target]), zeros, False, zeros, 0.0, residuals, np.zeros(1), Diagnostics(), {})
+    return Fit(np.array([target]), zeros, False, zeros, 0.0, residuals, Diagnostics(), {})
 
 
 def conclude(
@@ -124,64 +126,37 @@ def conclude(
     coef: np.ndarray,
     std: np.ndarray | None,
     details: dict[str, Any],
+    own_covariance: np.ndarray | None = None,
 ) -> Fit:
-    """Add to a set of filters their intercept, residuals, strengths and diagnostics."""
-    residuals = design.series[0] - design.outputs(coef[None])[0]
+    """Add to a set of filters their intercept, residuals and diagnostics."""
+    target, rows = design.series[0], int(np.count_nonzero(weights))
+    residuals = target - design.outputs(coef[None])[0]
     intercept = float(residuals[weights > 0].mean())
     residuals = np.where(weights > 0, residuals - intercept, 0)
     scaled = residuals * np.sqrt(weights)
-    checked = min(_CHECKED_LAGS, len(scaled) // 4)
-    correlation = np.correlate(np.append(scaled, np.zeros(checked)), scaled)
-    target, reduced = design.series[0], None
+    correlation = np.correlate(np.append(scaled, np.zeros(min(_CHECKED_LAGS, len(scaled) // 4))), scaled)
+    autocorrelation = correlation[1:] / (correlation[0] + 1e-300)
     if gram is None:  # PEM's filters can have hundreds of lags, too many for a Gram matrix of them all
-        outputs = [np.convolve(x, h)[: len(target)] for x, h in zip(design.series, coef, strict=True)]
-        reduced = geweke(Design(outputs, 1).gram(target, weights), np.ones((len(coef), 1)))
         gram = Design([target], min(design.lags, _CHECKED_LAGS)).gram(target, weights)
-    strengths, diagnostics = diagnose(
-        gram, coef, int(np.count_nonzero(weights)), correlation[1:] / (correlation[0] + 1e-300), reduced
+    left = correlation[0] - (weights @ residuals) ** 2 / weights.sum()
+    diagnostics = replace(
+        diagnose(gram, coef, rows, left),
+        autocorrelation=autocorrelation,
+        own_parameters=fitted_parameters(coef[0, : design.lags], own_covariance, autocorrelation, rows),
     )
     return Fit(
-        sources,
-        coef,
-        design.level,
-        std,
-        intercept,
-        residuals.astype(np.float32),
-        strengths,
-        diagnostics,
-        details,
+        sources, coef, design.level, std, intercept, residuals.astype(np.float32), diagnostics, details
     )
 
 
-def diagnose(
-    gram: np.ndarray,
-    coef: np.ndarray,
-    rows: int,
-    autocorrelation: np.ndarray,
-    reduced: tuple[np.ndarray, float] | None = None,
-) -> tuple[np.ndarray, Diagnostics]:
-    """The strength of each source, and how much of the target the filters explain."""
-    (strengths, explained), width = reduced or geweke(gram, coef), min(coef.shape[1], len(gram) - 1)
-    by_own = explained
+def diagnose(gram: np.ndarray, coef: np.ndarray, rows: int, left: float) -> Diagnostics:
+    """How much of the target the filters explain, given the sum of squares that they have ``left``."""
+    width, total = min(coef.shape[1], len(gram) - 1), gram[-1, -1] + 1e-300
+    by_own = explained = float(np.clip(1 - left / total, 0, 1))
     if len(coef) > 1:
-        own = gram[:width, :width] + 1e-9 * gram[-1, -1] * np.eye(width) + 1e-300
-        by_own = gram[-1, :width] @ np.linalg.solve(own, gram[-1, :width]) / (gram[-1, -1] + 1e-300)
-    return strengths, Diagnostics(rows, float(min(by_own, explained)), explained, autocorrelation)
-
-
-def geweke(gram: np.ndarray, coef: np.ndarray) -> tuple[np.ndarray, float]:
-    """ln(residual variance without each source / with it), and the share explained with all.
-
-    Both are by least squares on the outputs of the filters.
-    """
-    groups, width = coef.shape
-    outputs = np.einsum("ai,aibj,bj->ab", coef, gram[:-1, :-1].reshape(groups, width, groups, width), coef)
-    size = np.sqrt(np.abs(np.diag(outputs))) + 1e-150
-    cross = (gram[-1, :-1].reshape(groups, width) * coef).sum(axis=1) / size
-    inverse = np.linalg.inv(outputs / np.outer(size, size) + 1e-10 * np.eye(groups))
-    total, solved = gram[-1, -1] + 1e-300, inverse @ cross
-    left = max(total - cross @ solved, 1e-12 * total)
-    return np.maximum(np.log1p(solved**2 / np.abs(np.diag(inverse)) / left), 1e-12), float(1 - left / total)
+        own = gram[:width, :width] + 1e-9 * total * np.eye(width)
+        by_own = gram[-1, :width] @ np.linalg.solve(own, gram[-1, :width]) / total
+    return Diagnostics(rows, float(min(by_own, explained)), explained)
 
 
 def _to_filter(lags: int, level: bool, stable: bool) -> np.ndarray:
@@ -239,7 +214,7 @@ def node_model(
         std=None if fit.std is None else (fit.std * units)[:, :length],
         intercept=float(intercept),
         noise_variance=0.0 if final[0].set_aside else float(noise * searched[0].scale ** 2),
-        weights=fit.weights,
+        weights=np.full(len(fit.sources), np.nan),  # see netid.network.weights
         evidence=None if evidence is None else evidence[fit.sources],
         transforms=final,
         clock=prepared.clock,

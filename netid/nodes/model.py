@@ -9,6 +9,7 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.nodes.predict import predict_run
+from netid.nodes.response import timing
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 from netid.records import Record, as_record
@@ -25,13 +26,16 @@ class Diagnostics:
     """The share that its own past and its parents predict together."""
     autocorrelation: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """Of the weighted residuals, from lag 1."""
+    own_parameters: float = 0.0
+    """The effective number of parameters in the channel's own filter, which the test does not count."""
 
     @property
     def whiteness(self) -> float:
         """The p-value of the Box-Pierce test. Below 0.01, the residuals are not white."""
         from scipy.special import chdtrc
 
-        return float(chdtrc(len(self.autocorrelation), self.rows * np.sum(self.autocorrelation**2)))
+        freedom = max(len(self.autocorrelation) - self.own_parameters, 1)
+        return float(chdtrc(freedom, self.rows * np.sum(self.autocorrelation**2)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +57,7 @@ class NodeModel:
     intercept: float
     noise_variance: float
     weights: np.ndarray
-    """Geweke's measure for each source."""
+    """Geweke's conditional measure for each source, which `netid.network.weights` fills in."""
     evidence: np.ndarray | None
     """The log-odds of a link for each source (NaN for the channel itself); None if the method has none."""
     transforms: tuple[Transform, ...]
@@ -70,6 +74,11 @@ class NodeModel:
     def parents(self) -> list[Hashable]:
         """The channels that drive this one."""
         return list(self.sources[1:])
+
+    @property
+    def differenced(self) -> set[Hashable]:
+        """The sources whose change, and not whose level, is in the equation."""
+        return {name for name, each in zip(self.sources, self.transforms, strict=True) if each.differenced}
 
     @property
     def lags(self) -> int:
@@ -89,16 +98,23 @@ class NodeModel:
         """A row of the edge table for each parent."""
         rows = []
         for index in range(1, len(self.sources)):
-            response = self.coef[index]
-            peak = int(np.abs(response).argmax())
             row = {"source": self.sources[index], "target": self.name, "weight": float(self.weights[index])}
             if self.evidence is not None:
                 row["probability"] = float(np.exp(-np.logaddexp(0, -self.evidence[index])))
                 row["evidence"] = float(self.evidence[index])
-            rows.append(
-                row | {"sign": int(np.sign(response[peak])), "lag": peak + 1, "gain": float(response.sum())}
+            response = timing(
+                self.coef[0], self.coef[index], self._tap_std(index), self.transforms[index].memory
             )
+            rows.append(row | response._asdict() | {"gain": float(self.coef[index].sum())})
         return rows
+
+    def _tap_std(self, index: int) -> np.ndarray:
+        """Without a posterior: the error of least squares, were the source a first-order autoregression."""
+        if self.std is not None:
+            return self.std[index]
+        source = self.transforms[index]
+        innovation = source.scale * np.sqrt(max(1 - source.memory**2, 1e-6))
+        return np.full(self.lags, np.sqrt(self.noise_variance / max(self.diagnostics.rows, 1)) / innovation)
 
     def predict(self, data: Any, steps: int = 1) -> pd.Series:
         """Predict each row from the target up to ``steps`` rows earlier and the others up to one row earlier.

@@ -3,6 +3,7 @@
 import json
 import os
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,6 +12,7 @@ from netid import __version__
 from netid.errors import InputError
 from netid.network.packing import Packer, UnknownName, Unpacker
 from netid.network.result import Network
+from netid.network.weights import with_weights
 from netid.nodes.model import NodeModel
 from netid.output.files import PathLike
 from netid.preparation.clock import Clock
@@ -96,6 +98,8 @@ def _network(header: dict[str, Any], members: dict[str, np.ndarray]) -> Network:
         Network, whole, nodes=nodes, **shared, **{name: members[name] for name in _MATRICES}
     )
     _check(network)
+    if header["version"] == 1:  # its weights were not Geweke's measure, which follows from the rest
+        network = replace(network, nodes=with_weights(nodes, network.shock_correlation, network.rows))
     return network
 
 

@@ -13,7 +13,14 @@ if TYPE_CHECKING:
     from netid.analysis.rolling import Rolling
 
 ROLLING_FORMATS = (".csv", ".gexf", *FIGURE_FORMATS)
-_KINDS = {"weight": "double", "probability": "double", "sign": "integer", "lag": "integer", "gain": "double"}
+_KINDS = {
+    "weight": "double",
+    "probability": "double",
+    "sign": "integer",
+    "lag": "integer",
+    "delay": "integer",
+    "gain": "double",
+}
 _ROOT = {"xmlns": "http://gexf.net/1.3", "xmlns:viz": "http://gexf.net/1.3/viz", "version": "1.3"}
 _UNIT = 150.0
 

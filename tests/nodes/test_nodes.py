@@ -106,7 +106,7 @@ def test_filters_are_in_the_channels_units_and_their_bands_cover_the_truth():
     assert (np.abs(node.filters["x"] - 1e-4 * response) < 4 * node.filter_std["x"]).all()
     assert node.filter_std["x"].max() < 3e-6
     assert node.noise_variance == pytest.approx(1e-4, rel=0.1)
-    assert node.weights[1] == pytest.approx(np.log(1 + response @ response), rel=0.1)
+    assert node.weights[1] == pytest.approx(np.log1p(np.abs(np.fft.fft(response, 256)) ** 2).mean(), rel=0.1)
     assert node.diagnostics.whiteness > 0.001
 
 

@@ -11,6 +11,7 @@ from netid.network.api import checked_preparation
 from netid.network.knowledge import driven_channels
 from netid.network.parallel.workers import Workers
 from netid.network.settings import Settings
+from netid.network.surroundings import with_weights_alone
 from netid.nodes.design import Design
 from netid.nodes.fit import conclude, node_model
 from netid.nodes.horizon import starting_lags
@@ -95,6 +96,7 @@ def joint(
             _node(prepared, sources, *job, weights, record.step)
             for job in zip(outputs.tolist(), filters, strict=True)
         ]
+        nodes = with_weights_alone(nodes, prepared, prepared.transforms)
     return Joint(
         nodes={node.name: node for node in nodes},
         method=method,

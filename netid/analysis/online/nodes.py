@@ -7,6 +7,7 @@ import numpy as np
 
 from netid.analysis.online.moments import Moments
 from netid.analysis.online.tracker import Tracker
+from netid.network.weights import with_weights
 from netid.nodes.fit import diagnose
 from netid.nodes.model import Diagnostics, NodeModel
 from netid.preparation.clock import Clock
@@ -15,14 +16,21 @@ from netid.regression.greedy.refine import estimate
 
 
 class Nodes(Mapping[Hashable, NodeModel]):
-    """Each model is put into its units when it is first asked for. Later rows do not change it."""
+    """The models are put into their units when one is first asked for. Later rows do not change them."""
 
     def __init__(
-        self, places: Mapping[Hashable, int], moments: Moments, tracker: Tracker, clock: Clock, step: Any
+        self,
+        places: Mapping[Hashable, int],
+        moments: Moments,
+        tracker: Tracker,
+        clock: Clock,
+        step: Any,
+        rows: int,
     ) -> None:
         self._places, self._moments, self._clock, self._step = places, moments, clock, step
         self._settled, self._odds = dict(tracker.settled), tracker.odds.copy()
-        self._names = tuple(places)
+        self._names, self._rows = tuple(places), rows
+        self.shock_correlation = shock_correlation(moments, tracker.coef)
         self._transforms: dict[int, Transform] = {}
         self._models: dict[Hashable, NodeModel] = {}
 
@@ -33,8 +41,9 @@ class Nodes(Mapping[Hashable, NodeModel]):
         return len(self._names)
 
     def __getitem__(self, name: Hashable) -> NodeModel:
-        if name not in self._models:
-            self._models[name] = self._model(self._places[name])
+        if not self._models:
+            models = {each: self._model(place) for each, place in self._places.items()}
+            self._models = with_weights(models, self.shock_correlation, self._rows)
         return self._models[name]
 
     def _transform(self, channel: int) -> Transform:
@@ -51,14 +60,14 @@ class Nodes(Mapping[Hashable, NodeModel]):
     def _model(self, target: int) -> NodeModel:
         moments, sources = self._moments, np.array([target])
         coef = std = np.zeros((1, moments.lags))
-        intercept, noise, weights, diagnostics, details = 0.0, 0.0, np.zeros(1), Diagnostics(), {}
+        intercept, noise, diagnostics, details = 0.0, 0.0, Diagnostics(), {}
         if target in self._settled:
             sources, refined = self._settled[target]
             gram, rows = moments.gram(sources), moments.rows[target]
             coef, covariance, _ = estimate(gram, rows - 1, refined.factors, refined.owners)
             std, error = np.sqrt(np.abs(covariance.diagonal(0, 1, 2))), np.append(-coef, 1)
             intercept, noise = error @ moments.means(sources), max(error @ gram @ error / rows, 0)
-            weights, diagnostics = diagnose(gram, coef, round(rows), np.zeros(0))
+            diagnostics = diagnose(gram, coef, round(rows), noise * rows)
             details["atoms"] = refined.described([str(self._names[source]) for source in sources])
         scale = moments.scales[target]
         units = scale / moments.scales[sources, None]
@@ -70,7 +79,7 @@ class Nodes(Mapping[Hashable, NodeModel]):
             std=std * units,
             intercept=float(intercept * scale),
             noise_variance=float(noise * scale**2),
-            weights=weights,
+            weights=np.full(len(sources), np.nan),
             evidence=self._odds[sources, target],
             transforms=tuple(map(self._transform, sources.tolist())),
             clock=self._clock,

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from netid.analysis.online.nodes import Nodes, set_aside, shock_correlation
+from netid.analysis.online.nodes import Nodes, set_aside
 from netid.analysis.online.rows import Intake, as_rows, first_record
 from netid.analysis.online.sums import Sums
 from netid.analysis.online.tracker import Tracker
@@ -157,14 +157,16 @@ class OnlineNetwork:
         if not moments.enough.any():
             notes = ["Too few rows so far to judge any pair."]
         memory = "nothing is forgotten" if self.forgetting == 1 else f"the memory is {self.memory:,.0f} rows"
+        rows = int(min(self.rows, self._sums.horizon))
+        nodes = Nodes(self._places, moments, tracker, intake.clock, intake.step, rows)
         return Network(
-            nodes=Nodes(self._places, moments, tracker, intake.clock, intake.step),
+            nodes=nodes,
             log_odds=tracker.odds.copy(),
             judged=np.outer(moments.usable, moments.usable),
-            shock_correlation=shock_correlation(moments, tracker.coef),
+            shock_correlation=nodes.shock_correlation,
             settings=self.settings,
             lags=self.lags,
-            rows=int(min(self.rows, self._sums.horizon)),
+            rows=rows,
             step=intake.step,
             clock=intake.clock,
             notes=(*notes, f"On line: the data was only centred and scaled, and {memory}."),

@@ -47,7 +47,7 @@ def node(source: Source, target: str, steps: int, outputs: Sequence[Path], fitti
     count = f"{len(links) or 'no'} parent{'' if len(links) == 1 else 's'}"
     say(f"{model.name} has {count} (delays up to {describe_lag(model.lags, record.step)}).")
     for link in links:
-        say(f"  {describe_link(link, record.step)}")
+        say(f"  {describe_link(link, record.step, model.differenced)}")
     say(
         f"Its own past predicts {fit.explained_by_own_past:.1%} of its prepared series"
         + (f"; with its parents, {fit.explained:.1%}." if links else ".")

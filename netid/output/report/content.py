@@ -42,7 +42,9 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
         band = None if model.std is None else pack(BAND * model.std[place, :lags])
         edges.append(_finite(row) | {"filter": pack(model.coef[place, :lags]), "band": band})
     pace, unit = lag_axis(network.step)
-    words = {lag: describe_lag(lag, network.step) for lag in scene.edges["lag"].unique().tolist()}
+    words = {
+        lag: describe_lag(lag, network.step) for lag in np.unique(scene.edges[["lag", "delay"]]).tolist()
+    }
     return {
         "nodes": nodes,
         "edges": edges,
@@ -54,7 +56,11 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
 
 def _fit(model: NodeModel) -> dict[str, Any]:
     fit = model.diagnostics
-    described: dict[str, Any] = {"preparation": str(model.transforms[0]), "residuals": None}
+    described: dict[str, Any] = {
+        "preparation": str(model.transforms[0]),
+        "differenced": model.transforms[0].differenced,
+        "residuals": None,
+    }
     if fit.rows and len(fit.autocorrelation):
         chance = fit.whiteness
         test = {

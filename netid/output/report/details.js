@@ -19,7 +19,9 @@ function showPanel({ title, lead, facts = [], charts = {}, note = "" }) {
 }
 
 function showEdge(edge, note) {
-  const [from, to, delay] = [edge.source.label, edge.target.label, data.delay.words[edge.lag]];
+  const [from, to] = [edge.source.label, edge.target.label];
+  const [cause, effect] = [edge.source, edge.target].map((node) => (node.differenced ? "the change in " : "") + node.label);
+  const [delay, lag] = [data.delay.words[edge.delay], data.delay.words[edge.lag]];
   const y = unpack(edge.filter);
   const band = edge.band ? unpack(edge.band) : y.map(() => 0);
   fill("filter", "filter", {
@@ -29,7 +31,8 @@ function showEdge(edge, note) {
   const reverse = edge.target.outgoing.find((other) => other.target === edge.source);
   showPanel({
     title: [nodeLink(edge.source), " → ", nodeLink(edge.target)],
-    lead: `After ${from} rises, ${to} ${edge.sign < 0 ? "falls" : "rises"}. The response peaks after ${delay}.`,
+    lead: `After ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}. ` +
+      `The response ${edge.delay < edge.lag ? `starts after ${delay} and ` : ""}peaks after ${lag}.`,
     facts: [
       ["Weight", `${figures(edge.weight)}: it removes ${percent(1 - Math.exp(-edge.weight))} of the error variance`],
       data.pooled && ["Probability", chance(edge.probability)],

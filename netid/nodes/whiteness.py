@@ -1,0 +1,28 @@
+"""The degrees of freedom that a channel's own filter takes from the test of its residuals."""
+
+import numpy as np
+
+from netid.nodes.response import through
+
+
+def fitted_parameters(
+    own: np.ndarray, covariance: np.ndarray | None, autocorrelation: np.ndarray, rows: int
+) -> float:
+    """By how much fitting ``own`` lowers the mean of the Box-Pierce statistic: p for a least-squares AR(p).
+
+    An error d in the filter moves the autocorrelations by X d, where X holds the delayed responses to the
+    channel's own shock, so the fit takes ``rows * trace(X covariance X')`` (Box and Pierce 1970). A shrunk
+    filter takes less than its number of lags. Without a posterior ``covariance``, that is the number of
+    lags, less the part of the statistic that the fit left in the span of X.
+    """
+    checked = len(autocorrelation)
+    lags = np.flatnonzero(own[:checked])
+    if not len(lags):
+        return 0.0
+    gaps = np.arange(checked)[:, None] - lags
+    slopes = np.where(gaps >= 0, through(own, np.ones(1), checked)[gaps], 0)
+    if covariance is None:
+        taken = len(lags) - rows * np.sum((autocorrelation @ np.linalg.qr(slopes)[0]) ** 2)
+    else:
+        taken = rows * np.sum(slopes @ covariance[np.ix_(lags, lags)] * slopes)
+    return float(np.clip(taken, 0, len(lags)))
