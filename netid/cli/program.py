@@ -1,7 +1,6 @@
 """The group of commands, and how a process of it starts and ends."""
 
 import gc
-import io
 import logging
 import os
 import sys
@@ -11,6 +10,7 @@ from typing import Any
 import click
 
 from netid import __version__
+from netid.cli.streams import Outlet
 from netid.cli.terminal import note
 from netid.errors import InputError
 
@@ -52,9 +52,9 @@ def program() -> None:
 
 def main() -> None:
     """Run the command as a process of its own."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    results = Outlet(sys.__stdout__)
+    if (sys.stdout, sys.stderr) == (sys.__stdout__, sys.__stderr__):  # a notebook has streams of its own
+        sys.stdout, sys.stderr = results.text(), Outlet(sys.__stderr__).text()
     logging.disable(logging.ERROR)  # Dask logs tracebacks for faults that netid reports in a line
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     try:
@@ -63,6 +63,9 @@ def main() -> None:
     except SystemExit as stop:
         if stop.code == 130:  # compiled loops cannot be interrupted, so do not wait for their threads
             os._exit(130)
+        if results.loss and not stop.code:
+            note(f"Error: Cannot write to standard output: {results.loss}. Output files are not affected.")
+            sys.exit(2)
         raise
     finally:
         gc.freeze()  # spares the interpreter a last search of every library's objects for cycles

@@ -1,9 +1,11 @@
 """Writing that loses nothing: paths are checked first, and a file is replaced whole or not at all."""
 
 import os
+import signal
 import stat
+import threading
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -13,6 +15,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
 FORMATS = (".graphml", ".gexf", ".csv", ".html", *FIGURE_FORMATS, ".npz")
+_REQUESTS_TO_END = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = (), formats: Collection[str] = FORMATS) -> Path:
@@ -55,7 +58,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     real = Path(os.path.realpath(os.path.expanduser(path)))
     draft = real.with_name(f".netid-{os.urandom(8).hex()}.part")
     try:
-        try:
+        with _temporary(draft):
             with open(draft, "xb") as file:
                 if real.exists():
                     draft.chmod(stat.S_IMODE(real.stat().st_mode))
@@ -63,9 +66,33 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(real)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Any earlier file is unchanged."
         ) from error
+
+
+@contextmanager
+def _temporary(path: Path) -> Iterator[None]:
+    """Remove the file after the block, or before a signal ends the process in it.
+
+    A signal that the program handles or ignores is left alone, and only the main thread may catch one.
+    """
+
+    def end(number: int, frame: object) -> None:
+        path.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        os._exit(128 + number)  # the first process of a container is spared the default action
+
+    in_main = threading.current_thread() is threading.main_thread()
+    caught = [each for each in _REQUESTS_TO_END if in_main and signal.getsignal(each) is signal.SIG_DFL]
+    try:
+        for each in caught:
+            signal.signal(each, end)
+        yield
+    finally:
+        with suppress(OSError):
+            path.unlink()
+        for each in caught:
+            signal.signal(each, signal.SIG_DFL)

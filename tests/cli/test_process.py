@@ -1,10 +1,12 @@
 """What only a real process or terminal shows."""
 
 import io
+import os
 import signal
 import subprocess
 import sys
 
+import networkx
 import numba
 import pytest
 
@@ -67,6 +69,28 @@ def test_ctrl_c_stops_without_waiting_for_a_batch(chain, tmp_path, jobs):
             process.kill()
     assert process.returncode == 130 and errors.endswith("Interrupted.\n") and "Traceback" not in errors
     assert (tmp_path / "plant.graphml").read_text() == "earlier"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a POSIX shell and a full device")
+@pytest.mark.parametrize(
+    ("redirection", "code"), [("2>&1", 0), (">&- 2>&-", 0), (">out 2>/dev/full", 0), (">/dev/full", 2)]
+)
+def test_closed_or_full_streams_cost_no_file(chain, tmp_path, redirection, code):
+    reader, writer = os.pipe()
+    os.close(reader)  # as `head` does when it has read enough
+    command = ["sh", "-c", f'"$@" {redirection}', "-", sys.executable, "-m", "netid", "infer", chain()]
+    with open(writer, "wb") as pipe:
+        done = subprocess.run(command, cwd=tmp_path, stdout=pipe, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == code and "Traceback" not in done.stderr
+    assert ("Cannot write to standard output: No space" in done.stderr) == bool(code)
+    assert networkx.read_graphml(tmp_path / "plant.graphml").has_edge("pump", "tank")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_notes_stay_out_of_the_results_when_standard_error_is_absent(chain, tmp_path):
+    command = ["sh", "-c", '"$@" 2>&-', "-", sys.executable, "-m", "netid", "infer", chain()]
+    output = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert "pump drives tank" in output and "Wrote" not in output
 
 
 @pytest.mark.parametrize("on_terminal", [False, True])

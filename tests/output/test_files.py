@@ -1,11 +1,15 @@
 import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import netid
-from netid.output import FORMATS, atomic_write, check_output
+from netid.output import FORMATS, atomic_write, check_output, write_table
 
 
 @pytest.mark.parametrize(
@@ -54,6 +58,33 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path, fault, seen):
         raise fault
     assert path.read_text() == "earlier"
     assert list(tmp_path.iterdir()) == [path]
+
+
+SIGNALLED = """
+import signal, sys
+from netid.output import write_table, atomic_write
+signal.signal(signal.SIGTERM, getattr(signal, sys.argv[1]))
+with atomic_write("graph.csv") as file:
+    file.write(b"later")
+    signal.raise_signal(signal.SIGTERM)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("handler", "code", "text"), [("SIG_DFL", -15, "earlier"), ("SIG_IGN", 0, "later")])
+def test_sigterm_leaves_no_draft_and_keeps_its_meaning(tmp_path, handler, code, text):
+    (tmp_path / "graph.csv").write_text("earlier")
+    assert subprocess.run([sys.executable, "-c", SIGNALLED, handler], cwd=tmp_path).returncode == code
+    assert [path.read_text() for path in tmp_path.iterdir()] == [text]
+
+
+def test_any_thread_can_write_and_signals_are_left_as_they_were(tmp_path):
+    before, table = signal.getsignal(signal.SIGTERM), pd.DataFrame({"a": [1]})
+    write_table(table, tmp_path / "main.csv")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(write_table, table, tmp_path / "other.csv").result()
+    assert (tmp_path / "other.csv").read_bytes() == (tmp_path / "main.csv").read_bytes()
+    assert signal.getsignal(signal.SIGTERM) is before
 
 
 def test_a_rewrite_keeps_the_link_and_the_permissions(tmp_path):

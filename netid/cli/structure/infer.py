@@ -40,7 +40,5 @@ def infer(source: Source, outputs: Sequence[Path], nodes: Path | None, figure: s
 
         check_names(record.frame.columns, attributes)
     network = fitting.infer(record)
-    try:
-        say(network.summary())
-    finally:  # a reader that closes the pipe early, like `head`, must not cost the user the files
-        write_network(network, outputs, nodes, figure)
+    say(network.summary())
+    write_network(network, outputs, nodes, figure)
