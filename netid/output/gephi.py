@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 import networkx as nx
 import pandas as pd
+from networkx.readwrite.gexf import GEXFWriter
 
 from netid.errors import InputError
 from netid.plot.colors import rgb, sign_color
@@ -15,22 +16,8 @@ from netid.plot.scene import Scene
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _RESERVED = {
     *("id", "label", "nodelabel", "edgelabel", "timeset", "weight", "edge weight", "color", "r", "g", "b"),
-    *(
-        "x",
-        "y",
-        "z",
-        "xpos",
-        "ypos",
-        "zpos",
-        "size",
-        "viz",
-        "pid",
-        "parents",
-        "spells",
-        "slices",
-        "start",
-        "end",
-    ),
+    *("x", "y", "z", "xpos", "ypos", "zpos", "size", "viz"),
+    *("pid", "parents", "spells", "slices", "start", "end", "networkx_key"),
 }
 """Column names that Gephi or networkx would take for something other than data."""
 _DRAWING = ["x", "y", "size", "color"]
@@ -50,7 +37,10 @@ def write_gexf(scene: Scene, file: BinaryIO) -> None:
     graph = _graph(scene)
     for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
         data["viz"]["color"]["a"] = 1.0
-    nx.write_gexf(graph, file)
+    writer = GEXFWriter(graph)
+    if any("key" in data for _, data in graph.nodes(data=True)):  # networkx takes it for a multigraph's key
+        writer.xml.find(".//attribute[@title='networkx_key']").set("title", "key")
+    writer.write(file)
 
 
 def xml_text(text: str, what: str = "The channel") -> str:

@@ -16,7 +16,9 @@ def table_bytes(frame: pd.DataFrame) -> bytes:
         if dtype.kind in "OU":
             safe.isetitem(position, frame.iloc[:, position].astype(object).map(_inert))
     # With both characters as the line end, the csv module quotes a cell that holds either.
-    return safe.to_csv(index=False, lineterminator="\r\n").encode(errors="backslashreplace")
+    text = safe.to_csv(index=False, lineterminator="\r\n")
+    # Excel takes a CSV for UTF-8 only if a byte order mark starts it. ASCII needs none.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
 
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:

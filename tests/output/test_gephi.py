@@ -144,6 +144,8 @@ def test_user_columns_stay_data(export, make):
             "community": [0.5, np.inf],
             "floor": [1, "roof"],
             "Floor": [True, False],
+            "key": ["B7", None],
+            "networkx_key": [7, 8],
             "x": [10, 0],
             "y": [5, 0],
         }
@@ -155,6 +157,8 @@ def test_user_columns_stay_data(export, make):
         "user_community": 0.5,
         "floor": "1",
         "Floor_2": True,
+        "key": "B7",
+        "user_networkx_key": 7,
         "user_x": 10,
     }
     assert kept.items() <= b.items()

@@ -1,3 +1,4 @@
+import codecs
 import csv
 import io
 
@@ -6,13 +7,28 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import netid
+from netid.cli.names import read_pairs
 from netid.output import table_bytes, write_table
+from netid.plot.attributes import read_attributes
 
 
 def test_the_edge_table_reads_back_exactly(tmp_path, make):
     network = make(["a", "b,c", 'd "e"', "温度"])
     netid.write(network, tmp_path / "edges.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "edges.csv"), network.edges)
+
+
+def test_a_table_beyond_ascii_is_marked_for_excel_and_netid_reads_it_back(tmp_path, make):
+    names, path = ["inside °C", "outside °C", "温度"], tmp_path / "table.csv"
+    network = make(names)
+    netid.write(network, path)
+    assert path.read_bytes().startswith(codecs.BOM_UTF8 + b"source,")
+    assert set(read_pairs(str(path), names, "allow")) == set(network.graph.edges)
+    write_table(pd.DataFrame({"name": names, "floor": [1, 2, 3]}), path)
+    assert list(read_attributes(path, names)["floor"]) == [1, 2, 3]
+    write_table(network.record.frame.reset_index(drop=True), path)
+    assert list(netid.read(path).frame.columns) == names
+    assert table_bytes(make(["a", "b"]).edges).startswith(b"source,")
 
 
 def test_headings_and_index_are_not_formulas_but_numbers_stay_numbers(tmp_path):
