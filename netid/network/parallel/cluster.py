@@ -1,5 +1,6 @@
 """Batches on a Dask cluster. Only a run that asks for a cluster imports this module."""
 
+import math
 import pickle
 import queue
 import time
@@ -7,21 +8,21 @@ import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from importlib.metadata import version
 from itertools import takewhile
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError
 
-from netid import __version__
 from netid.errors import InputError
 from netid.network.parallel.blas import one_blas_thread
+from netid.network.parallel.identity import code_identity
 
 CONNECT_SECONDS = 5
-WORKER_SECONDS = 60
+QUIET_SECONDS = 20  # without a worker, before the user is told why nothing happens
+_POLL_SECONDS = 1
 _RESUME = "With a checkpoint, a new run goes on where this one stopped."
 _LOST = f"The scheduler was lost, or cancelled the work. {_RESUME}"
 
@@ -43,8 +44,11 @@ def _unpack(packed: bytes) -> _Parcel:
     return _Parcel(pickle.loads(packed))
 
 
-def _work(function: Callable[..., list[Any]], shared: int, own: tuple, *parcels: _Parcel) -> _Parcel:
+def _work(
+    identity: str, function: Callable[..., list[Any]], shared: int, own: tuple, *parcels: _Parcel
+) -> _Parcel:
     """The first ``shared`` parcels make the first argument; the other parcels and ``own`` follow it."""
+    _check_identity("a worker", code_identity(), identity)  # it may have joined after the work began
     items = tuple(parcel.content for parcel in parcels)
     with one_blas_thread():
         return _Parcel(function(items[:shared], *items[shared:], *own))
@@ -72,30 +76,22 @@ class Cluster:
         self, function: Callable[..., list[Any]], shared: tuple, batches: Mapping[int, tuple]
     ) -> Iterator[tuple[int, list[Any]]]:
         """Each batch's place and result, as they finish."""
-        finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
         name = f"{function.__name__}-{uuid.uuid4().hex}"
-        try:
+        with _explained():
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 common = _common_start(batches.values())
-                parcels, work = self._share(shared + common), partial(_work, function, len(shared))
+                parcels, work = (
+                    self._share(shared + common),
+                    partial(_work, code_identity(), function, len(shared)),
+                )
                 places = {
                     self.client.submit(partial(work, batch[len(common) :]), *parcels, key=(name, i)): i
                     for i, batch in batches.items()
                 }
-            self._running = list(places)
-            for future in places:
-                future.add_done_callback(finished.put)
-            for _ in places:
-                future = self._next(finished)
+            for future in self._as_finished(list(places)):
                 yield places[future], future.result().content
                 future.release()
-        except KilledWorker as error:
-            raise InputError(
-                f"Several workers died on the same batch; give each more memory or fewer threads. {_RESUME}"
-            ) from error
-        except (OSError, CancelledError, ClosedClientError) as error:
-            raise InputError(_LOST) from error
 
     def close(self) -> None:
         """Leave nothing on the cluster."""
@@ -103,30 +99,53 @@ class Cluster:
         for future in self._running:
             future.release()
 
-    def workers(self) -> int:
-        """How many workers there are. With none, wait a while for one."""
-        deadline = time.monotonic() + WORKER_SECONDS
-        while self.client.status != "running" or not (count := len(self.client.nthreads())):
-            if self.client.status not in ("running", "connecting") or time.monotonic() > deadline:
-                raise InputError(
-                    f"The cluster has had no worker for {WORKER_SECONDS} s. Start one with `dask worker "
-                    f"ADDRESS`. {_RESUME}"
-                    if self.client.status == "running"
-                    else _LOST
-                )
-            time.sleep(0.2)
-        return count
+    def check_code(self) -> None:
+        """Refuse a cluster that has another netid, or none."""
+
+        def identity() -> str:  # a local function travels whole, so it runs where netid is absent too
+            try:
+                from netid.network.parallel.identity import code_identity
+            except ImportError:
+                return ""
+            return code_identity()
+
+        with _explained():
+            _check_identity("the scheduler", self.client.run_on_scheduler(identity), code_identity())
+            # An adaptive cluster starts workers only for a task that waits.
+            for first in self._as_finished([self.client.submit(identity, pure=False)]):
+                _check_identity("a worker", first.result(), code_identity())
+            for address, theirs in self.client.run(identity, on_error="ignore").items():
+                _check_identity(address, theirs, code_identity())
+
+    def _as_finished(self, futures: list[Future]) -> Iterator[Future]:
+        """There is no time limit, since a batch queue may take hours to start a worker."""
+        finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
+        self._running = futures
+        for future in futures:
+            future.add_done_callback(finished.put)
+        for _ in futures:
+            yield self._next(finished)
 
     def _next(self, finished: "queue.SimpleQueue[Future]") -> Future:
+        tell_at = time.monotonic() + QUIET_SECONDS
         while True:
-            try:
-                return finished.get(timeout=2)
-            except queue.Empty:
-                self.workers()
+            with suppress(queue.Empty):
+                return finished.get(timeout=_POLL_SECONDS)
+            if self.client.status not in ("running", "connecting"):
+                raise InputError(_LOST)
+            if self.client.status == "connecting" or self.client.nthreads():
+                tell_at = time.monotonic() + QUIET_SECONDS
+            elif time.monotonic() > tell_at:
+                tell_at = math.inf
+                warnings.warn(
+                    "The cluster has no worker, and netid is waiting for one. If none is on its way, "
+                    "start one with `dask worker ADDRESS`.",
+                    stacklevel=1,
+                )
 
     def _share(self, shared: tuple) -> list[Future]:
         self._drop(keep={id(item) for item in shared})
-        workers = self.workers()
+        workers = len(self.client.nthreads())
         for item in shared:
             if id(item) not in self._held:
                 parcel = self.client.submit(partial(_Parcel, item), key=f"data-{uuid.uuid4().hex}")
@@ -157,8 +176,7 @@ def connect(client: Any) -> Iterator[Cluster]:
             raise InputError("client must be an open distributed.Client, or the address of a scheduler.")
         cluster = Cluster(client)
         stack.callback(cluster.close)
-        cluster.workers()
-        _check_versions(client)
+        cluster.check_code()
         yield cluster
 
 
@@ -172,13 +190,19 @@ def _open(address: str) -> Client:
         raise InputError(f"Cannot reach a Dask scheduler at {address} ({error}). {advice}") from error
 
 
-def _check_versions(client: Client) -> None:
-    found = client.run(partial(version, "netid"), on_error="return")
+def _check_identity(place: str, theirs: str, ours: str) -> None:
+    if theirs != ours:
+        has = f"netid {theirs}" if theirs else "an older netid, or none"
+        raise InputError(f"On the cluster, {place} has {has}. Install netid {ours} there, and restart it.")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        found["the scheduler"] = client.run_on_scheduler(partial(version, "netid"))
-    except ImportError as error:
-        found["the scheduler"] = error
-    for place, theirs in found.items():
-        if theirs != __version__ and not isinstance(theirs, OSError):  # that worker has just died
-            has = f"netid {theirs}" if isinstance(theirs, str) else "no netid"
-            raise InputError(f"On the cluster, {place} has {has}. Install netid {__version__} there.")
+        yield
+    except KilledWorker as error:
+        raise InputError(
+            f"Several workers died on the same batch; give each more memory or fewer threads. {_RESUME}"
+        ) from error
+    except (OSError, CancelledError, ClosedClientError) as error:
+        raise InputError(_LOST) from error

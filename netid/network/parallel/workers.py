@@ -1,6 +1,5 @@
 """Where batches of nodes run: on this machine's threads or on a cluster, unless a checkpoint has them."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -21,8 +20,11 @@ Work = Callable[..., list[Any]]
 
 def threads(jobs: int | None) -> int:
     """The number of threads that a ``jobs`` option asks for."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return cores if jobs in (None, -1) else whole_number("jobs", jobs, 1, 4096)
+    if jobs not in (None, -1):
+        return whole_number("jobs", jobs, 1, 4096)
+    import joblib
+
+    return joblib.cpu_count()  # within the process's affinity and a container's quota
 
 
 def _silent(stage: str, done: int, total: int) -> None:

@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+import warnings
 from collections import Counter
 
 import pandas as pd
@@ -61,9 +62,17 @@ def test_the_command_takes_an_address(client, frame, tmp_path):
 
 
 def test_another_version_on_the_cluster_is_refused(client, frame, monkeypatch):
-    monkeypatch.setattr("netid.network.parallel.cluster.__version__", "99")
+    monkeypatch.setattr("netid.network.parallel.cluster.code_identity", lambda: "99")
     with pytest.raises(netid.InputError, match="Install netid 99"):
-        netid.infer(frame, client=client)
+        netid.infer(frame, client=client, progress=lambda *_: pytest.fail("the work started"))
+
+
+def test_other_code_that_joins_after_the_start_is_refused(client, frame, monkeypatch):
+    def change(*report):
+        monkeypatch.setattr("netid.network.parallel.cluster.code_identity", lambda: "99")
+
+    with pytest.raises(netid.InputError, match="a worker has netid .* Install netid 99"):
+        netid.infer(frame, client=client, progress=change)
 
 
 @pytest.mark.parametrize("victims", [1, 2])
@@ -79,10 +88,31 @@ def test_workers_may_be_killed_mid_run(client, frame, assert_local_result, victi
     assert not alive
 
 
-def test_a_cluster_without_workers_gives_an_error(frame, monkeypatch):
-    monkeypatch.setattr("netid.network.parallel.cluster.WORKER_SECONDS", 0.3)
-    with start(0) as cluster, pytest.raises(netid.InputError, match="dask worker"):
-        netid.infer(frame, client=cluster.scheduler_address)
+def test_an_adaptive_cluster_may_start_with_no_worker(frame, assert_local_result, monkeypatch):
+    monkeypatch.setattr("netid.network.parallel.cluster.QUIET_SECONDS", 600)
+    with start(0) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=100)
+        assert_local_result(netid.infer(frame, client=cluster.scheduler_address))
+
+
+@pytest.mark.parametrize("comes", [True, False])
+def test_a_late_worker_is_waited_for_while_the_scheduler_lives(
+    frame, assert_local_result, monkeypatch, comes
+):
+    monkeypatch.setattr("netid.network.parallel.cluster.QUIET_SECONDS", 0)
+    with start(0) as cluster, warnings.catch_warnings():
+        warnings.filterwarnings("always", ".*waiting for one")
+
+        def once_told(message, *rest):
+            if "dask worker" in str(message):
+                cluster.scale(1) if comes else cluster.close()
+
+        warnings.showwarning = once_told
+        if comes:
+            assert_local_result(netid.infer(frame, client=cluster.scheduler_address))
+        else:
+            with pytest.raises(netid.InputError, match="scheduler was lost"):
+                netid.infer(frame, client=cluster.scheduler_address)
 
 
 def test_an_unreachable_scheduler_gives_an_error(frame, monkeypatch):
