@@ -4,7 +4,7 @@ Without the source's measurements, its last ``lags`` values are the only hidden 
 equation is known. A Kalman filter estimates them from the channels that the source drives, and from those
 whose shocks are correlated with theirs or its own. If P is the filter's steady error covariance, a target
 with the filter h and shocks of variance 1 has the reduced error variance ``1 + h'Ph``. That is the variance
-of the best predictor without the source, with lags of any length (Gutknecht and Barnett 2023).
+of the best predictor without the source, with lags of any length.
 
 All series here are in units of their shocks' deviations.
 """

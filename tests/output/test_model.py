@@ -120,12 +120,9 @@ def test_a_kept_file_of_version_1_still_loads(make):
     """version1.npz was written from this network, and is never written again."""
     original = make(["a", "温度", 3, "flat"], aside=[3], unknown=[(0, 2)])
     kept = netid.load(Path(__file__).with_name("version1.npz"))
-    assert_same(
-        dataclasses.replace(
-            original, nodes=with_weights(original.nodes, original.shock_correlation, original.rows)
-        ),
-        kept,
-    )
+    nodes = with_weights(original.nodes, original.shock_correlation, original.rows)
+    original = dataclasses.replace(original, nodes=nodes)  # the stored weights had an earlier meaning
+    assert_same(original, kept)
     pd.testing.assert_frame_equal(kept.edges, original.edges)
     assert (kept.unknown, kept.transforms["flat"].set_aside) == ([("a", 3)], "constant")
     for name in ("a", "温度", 3):
