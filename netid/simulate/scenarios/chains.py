@@ -42,6 +42,6 @@ def twice_integrated(rng: Generator, channels: int, samples: int) -> Simulation:
 
 
 def pair(rng: Generator, channels: int, samples: int, size: float) -> Simulation:
-    """c0 drives c1 with `size`, which may be zero. Own poles are U(0, .3)."""
-    system = _chain(rng, channels, 2, (0, 0.3), (size, size))
+    """c0 drives c1 with `size`, which may be zero. Own poles are U(.3, .5)."""
+    system = _chain(rng, channels, 2, (0.3, 0.5), (size, size))
     return labelled(system.run(system.noise(rng, samples)), system.pairs if size else [])

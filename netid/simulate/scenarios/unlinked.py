@@ -25,7 +25,7 @@ def operating_modes(rng: Generator, channels: int, samples: int) -> Simulation:
 
 def one_slow_factor(rng: Generator, channels: int, samples: int) -> Simulation:
     """Noisy readings of one factor, which has a slow part and a white one."""
-    factor = disturbance(rng, samples, 0.985, 0.22) + rng.normal(0, 0.5, samples)
+    factor = disturbance(rng, samples, 0.99, 0.2) + rng.normal(0, 0.5, samples)
     return labelled(factor[:, None] + rng.normal(0, 0.7, (samples, channels)), [])
 
 
