@@ -11,6 +11,7 @@ import pandas as pd
 from netid.analysis.names import labels
 from netid.errors import InputError
 from netid.network.api import identify, infer
+from netid.network.parallel.workers import Progress
 from netid.network.settings import Settings, check_share, whole_number
 from netid.nodes import rivals
 from netid.nodes.model import NodeModel
@@ -54,6 +55,7 @@ def compare(
     train: float = 0.7,
     steps: int | Sequence[int] = (1, 5),
     jobs: int | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
     """Compare methods on one record.
@@ -67,6 +69,7 @@ def compare(
     target : a channel's name, or None for the whole network
     train : the share of the rows, from the first, on which to fit
     steps : the horizons k of COD_k
+    progress : as in `netid.infer`; each stage is named with its method
     **options : of `netid.infer`
         ``kernel``, ``gamma``, ``order`` and ``start`` go to the methods that have them, the rest to all.
     """
@@ -83,11 +86,11 @@ def compare(
 
     seconds, weights, cods = {}, {}, {}
     for label, plan in plans.items():
-        start = time.perf_counter()
+        start, report = time.perf_counter(), _labelled(progress, label)
         if target is None:
-            nodes = list(infer(early, jobs=jobs, **plan).nodes.values())
+            nodes = list(infer(early, jobs=jobs, progress=report, **plan).nodes.values())
         else:
-            nodes = [identify(early, target, **plan)]
+            nodes = [identify(early, target, progress=report, **plan)]
         seconds[label] = time.perf_counter() - start
         weights[label] = {
             (row["source"], row["target"]): row["weight"] for node in nodes for row in node.links()
@@ -102,6 +105,10 @@ def compare(
     scores = pd.DataFrame({"edges": [len(found) for found in weights.values()], "seconds": seconds}, titles)
     scores = scores.assign(**{f"COD_{k}": means.xs(k, level="k") for k in horizons})
     return Comparison(scores, *_edge_tables(weights, titles), cod, cut, rows - cut)
+
+
+def _labelled(progress: Progress | None, label: str) -> Progress | None:
+    return (lambda stage, done, total: progress(f"{stage} ({label})", done, total)) if progress else None
 
 
 def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> dict[str, dict[str, Any]]:

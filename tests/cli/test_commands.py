@@ -141,3 +141,18 @@ def test_outputs_are_checked_before_the_fit(netid_command, chain, monkeypatch, o
     monkeypatch.setattr("netid.network.api.infer", lambda *_, **__: pytest.fail("the fit started"))
     Path("pairs.csv").write_text("pump,tank\n")
     netid_command("infer", chain(), *options, code=2)
+
+
+@pytest.mark.parametrize(
+    ("command", "stages"),
+    [
+        (["compare", "--methods", "pard,glar"], ["Searching (pard)", "Fitting (glar)"]),
+        (["compare", "--methods", "pem", "--target", "tank"], ["Fitting (pem)"]),
+        (["joint"], ["Trying kernels", "Cross-validating", "Fitting the filters"]),
+    ],
+)
+def test_long_commands_show_their_progress(netid_command, chain, monkeypatch, command, stages):
+    monkeypatch.setattr("netid.cli.terminal._QUIET_SECONDS", 0)
+    monkeypatch.setattr("netid.cli.terminal._LINE_SECONDS", 0)
+    errors = netid_command(*command, chain(), "--lags", 2).stderr
+    assert all(f"{stage}: 1 of " in errors for stage in stages)

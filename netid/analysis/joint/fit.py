@@ -1,5 +1,6 @@
 """``joint``."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from netid.analysis.joint.result import Joint
 from netid.errors import InputError
 from netid.network.api import checked_preparation
 from netid.network.knowledge import driven_channels
-from netid.network.parallel.workers import Workers
+from netid.network.parallel.workers import Progress, Workers
 from netid.network.settings import Settings
 from netid.network.surroundings import with_weights_alone
 from netid.nodes.design import Design
@@ -37,12 +38,13 @@ def joint(
     raw: bool = True,
     penalty: float | None = None,
     solver: str = "admm",
+    progress: Progress | None = None,
 ) -> Joint:
     """Fit the predictors of several channels together. On a short record they so lend each other strength.
 
     Parameters
     ----------
-    data, lags : as in `netid.infer`
+    data, lags, progress : as in `netid.infer`
         By default 10 lags, or a tenth of a record of under 100 rows.
     raw : only centre and scale the data
         This is the default, since differencing some outputs and not others hides what they share.
@@ -69,7 +71,7 @@ def joint(
             "Choose the channels that share dynamics, or fewer lags."
         )
     driven = driven_channels(names, inputs)
-    with Workers(1) as workers:
+    with Workers(1, progress) as workers:
         prepared = checked_preparation(record, settings, workers)
         sources, outputs = np.flatnonzero(prepared.usable), np.flatnonzero(prepared.usable & driven)
         weights = _common_rows(prepared, outputs, lags)
@@ -78,7 +80,7 @@ def joint(
             raise InputError("This fit is too large for cvxpy. Use solver 'admm', or fewer channels or lags.")
 
         gram = _gram(prepared, sources, outputs, lags, weights)
-        fit = vector_kernels(gram, lags, coupled=method == "kernel")
+        fit = vector_kernels(gram, lags, method == "kernel", mapper=workers.local_stage("Trying kernels"))
         whiten, coef, errors = np.linalg.inv(np.linalg.cholesky(fit.noise)).T, fit.coef, None
         if method == "hankel":
             factor, whole = hankel.loosened(fit, lags), gram.mixed(whiten)
@@ -87,10 +89,13 @@ def joint(
                 rests = [
                     _gram(prepared, sources, outputs, lags, weights * (fold != k)) for k in range(_FOLDS)
                 ]
-                errors = hankel.validate(whole, [rest.mixed(whiten) for rest in rests], factor, cells)
+                report = partial(workers.progress, "Cross-validating")
+                errors = hankel.validate(whole, [rest.mixed(whiten) for rest in rests], factor, cells, report)
                 penalty = min(errors, key=errors.__getitem__)
             solve = hankel.convex_program if solver == "cvxpy" else hankel.minimise
+            workers.progress("Fitting the filters", 0, 1)
             coef = solve(whole, factor, cells, penalty) @ np.linalg.inv(whiten)
+            workers.progress("Fitting the filters", 1, 1)
         filters = coef.T.reshape(len(outputs), len(sources), lags)
         nodes = [
             _node(prepared, sources, *job, weights, record.step)

@@ -45,7 +45,6 @@ def compare(
     check_outputs(outputs, source.paths, [".csv"])
     record = source.read()
     with fitting.keywords(record) as keywords:
-        del keywords["progress"]
         result = compare(record, methods, target, train=train, steps=steps, **keywords)
     write_outputs(outputs, lambda path: write_table(result.scores, path))
     say(result.summary())

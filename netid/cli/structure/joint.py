@@ -37,7 +37,6 @@ def joint(source: Source, outputs: Sequence[Path], fitting: Fitting, **options: 
     check_outputs(outputs, source.paths, FORMATS)
     record = source.read()
     with fitting.keywords(record) as keywords:
-        del keywords["progress"]
         result = joint(record, **keywords, **options)
 
     def figure(sheets: Any) -> Any:

@@ -8,7 +8,7 @@ state-space model of the predictor. For outputs whose noise is white, and Theta 
 `convex_program` states that in cvxpy. `path` reaches the same minima by ADMM, fast enough to choose mu.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +34,11 @@ def loosened(fit: VectorFit, width: int) -> np.ndarray:
 
 
 def validate(
-    whole: JointGram, rests: Sequence[JointGram], factor: np.ndarray, cells: np.ndarray
+    whole: JointGram,
+    rests: Sequence[JointGram],
+    factor: np.ndarray,
+    cells: np.ndarray,
+    report: Callable[[int, int], None] = lambda done, most: None,
 ) -> dict[float, float]:
     """The mean square error in the rows that each of ``rests`` lacks, by rising mu, until it has turned."""
     paths = [path(rest, factor, cells, _PENALTIES * np.sqrt(rest.rows)) for rest in rests]
@@ -42,6 +46,7 @@ def validate(
     for penalty, *coefs in zip((_PENALTIES * np.sqrt(whole.rows)).tolist(), *paths, strict=True):
         held = [whole.misfit(coef) - rest.misfit(coef) for rest, coef in zip(rests, coefs, strict=True)]
         errors[penalty] = sum(held) / (whole.rows * len(whole.yy))
+        report(len(errors), len(_PENALTIES))
         if np.argmin(list(errors.values())) < len(errors) - 2:
             break
     return errors

@@ -6,7 +6,7 @@ apart into one for each output, and those share one eigendecomposition. The marg
 MacKay's fixed-point steps. A W of low rank says that the outputs move in few directions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -69,12 +69,16 @@ def unit_factor(kernel: Kernel, width: int) -> np.ndarray:
 
 
 def vector_kernels(
-    gram: JointGram, width: int, coupled: bool = True, kernels: Sequence[Kernel] = KERNELS
+    gram: JointGram,
+    width: int,
+    coupled: bool = True,
+    kernels: Sequence[Kernel] = KERNELS,
+    mapper: Callable[..., Iterable[VectorFit]] = map,
 ) -> VectorFit:
     """Choose the kernel, the lambdas, Sigma and, if ``coupled``, W. Otherwise W is Sigma."""
     groups, noise = len(gram.xx) // width, np.diag(gram.yy.diagonal()) / (2 * gram.rows)
     starts = [VectorFit(kernel, np.full(groups, 1 / groups), noise, noise, gram.xy) for kernel in kernels]
-    trials = [_improve(gram, width, start, coupled, _TRIAL_STEPS) for start in starts]
+    trials = mapper(lambda start: _improve(gram, width, start, coupled, _TRIAL_STEPS), starts)
     return _improve(gram, width, min(trials, key=lambda fit: fit.objective), coupled, _STEPS)
 
 
