@@ -65,10 +65,7 @@ def score(network: netid.Network | nx.DiGraph, truth: nx.DiGraph) -> Score:
 
 def fit(method: str, name: str, record: netid.Record, cache: Path | None) -> netid.Network | nx.DiGraph:
     """A peer's horizon is a twentieth of the rows, but from 4, which is a year of quarters, to 10."""
-    data = record
-    if method != "netid" and name in GROWING:
-        data = np.log(record.frame).ffill().diff().iloc[1:].reset_index(drop=True)
-    return links.fit(method, data, min(max(len(record.frame) // 20, 4), 10), cache)
+    return links.fit(method, record, min(max(len(record.frame) // 20, 4), 10), cache, name in GROWING)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import peers
 
@@ -60,12 +61,20 @@ def stated(network: netid.Network | nx.DiGraph) -> nx.DiGraph:
     return graph
 
 
-def fit(method: str, data: object, lags: int, cache: Path | None = None) -> netid.Network | nx.DiGraph:
-    """netid's network with its defaults, or the graph of a peer that looks `lags` rows back."""
+def fit(
+    method: str, data: object, lags: int, cache: Path | None = None, growing: bool = False
+) -> netid.Network | nx.DiGraph:
+    """netid's network with its defaults, or the graph of a peer that looks `lags` rows back.
+
+    If the channels are `growing`, as prices are, a peer gets their log differences.
+    """
     if method == "netid":
         return netid.infer(data)
     record = as_record(data)
-    return peers.infer(method, [record.frame.iloc[rows] for rows in record.runs], lags, cache)[0]
+    runs = [record.frame.iloc[rows] for rows in record.runs]
+    if growing:
+        runs = [np.log(run).ffill().diff().iloc[1:] for run in runs]
+    return peers.infer(method, runs, lags, cache)[0]
 
 
 def listed(graph: nx.DiGraph, **groups: list[tuple]) -> str:

@@ -82,10 +82,10 @@ def report(kind: str, options: argparse.Namespace) -> list[str]:
     if not (chosen := list(of_kind(kind, seeds, options.folder if options.files else None))):
         return []
     scores = {method: [] for method in options.methods if method == "netid" or kind not in NO_PEERS}
-    lines = []
+    lags, lines = HORIZONS.get(kind, LAGS), []
     for name, data, truth in chosen:
         for method in scores:
-            graph = links.stated(links.fit(method, data, HORIZONS.get(kind, LAGS), options.cache))
+            graph = links.stated(links.fit(method, data, lags, options.cache, kind == "administered_price"))
             scores[method].append(score(graph, truth))
             if method == options.methods[0] and scores[method][-1].wrong:
                 lines.append(f"{name}: {links.wrong_pairs(graph, truth)}")
