@@ -20,7 +20,7 @@ _HOMES = {
     "identify": "network.api",
     "compare": "analysis.compare",
     "forecast": "analysis.forecast",
-    "place": "analysis.placement",
+    "place": "analysis.place",
     "responses": "analysis.responses",
     "spectra": "analysis.spectra",
     "spillovers": "analysis.spillovers",

@@ -1,1 +1,1 @@
-"""What can be done with a fitted network."""
+"""A module or folder for each question that can be asked of a record or a network."""

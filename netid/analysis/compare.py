@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.names import labels
+from netid.analysis.common.names import labels
 from netid.errors import InputError
 from netid.network.api import identify, infer
 from netid.network.parallel.workers import Progress

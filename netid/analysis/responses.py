@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.dynamics import MAX_STEPS, Dynamics
-from netid.analysis.names import labels, places
+from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts
+from netid.analysis.common.names import labels, places
 from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.network.result import Network
@@ -123,22 +123,3 @@ def responses(
     return Responses(
         values, shocked, tuple(names), dynamics.deviations, shock, cumulative, network.step, notes
     )
-
-
-def impacts(dynamics: Dynamics, shock: str) -> np.ndarray:
-    """What each kind of shock is in its own row, as [target, source]."""
-    active = dynamics.deviations > 0
-    if shock == "orthogonal":
-        return dynamics.shock_factor()
-    if shock == "generalized":
-        return dynamics.deviations[:, None] * dynamics.correlation * active
-    return np.diag(dynamics.deviations if shock == "own" else 1.0 * active)
-
-
-def growth_notes(dynamics: Dynamics, values: np.ndarray) -> tuple[str, ...]:
-    """Warn of an unstable system, and refuse ``values`` that have overflowed."""
-    growth = dynamics.growth()
-    text = f"The system is unstable: its responses grow by {growth - 1:.1%} a step."
-    if not np.isfinite(values).all():
-        raise InputError(f"{text} Look fewer steps ahead, or fit it without raw.")
-    return (text,) if growth > 1.001 else ()

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.dynamics import require_network
-from netid.analysis.names import labels
+from netid.analysis.common.dynamics import require_network
+from netid.analysis.common.names import labels
 from netid.network.result import Network
 from netid.network.settings import whole_number
 from netid.network.weights import hidden_sources, links_of

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.dynamics import MAX_STEPS, Dynamics
-from netid.analysis.names import labels
-from netid.analysis.responses import growth_notes, impacts
+from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts
+from netid.analysis.common.names import labels
 from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network

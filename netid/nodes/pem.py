@@ -12,9 +12,10 @@ from scipy.linalg import cho_solve
 
 from netid.compiled import compiled, compiled_sums
 from netid.errors import InputError
-from netid.regression.classic.gram import cholesky
+from netid.regression.classic.gram import jittered_cholesky
 from netid.regression.classic.lars import MAX_ORDER
 from netid.regression.classic.plain import training_rows
+from netid.regression.lags import Design
 
 CRITERIA = ("aic", "bic", "fpe", "validate")
 MAX_PARAMETERS = 1000
@@ -77,8 +78,7 @@ class Rows:
 
     def lagged(self, series: np.ndarray, order: int) -> np.ndarray:
         """Lags 1 to ``order`` of a series, 0 before the start of each run."""
-        lag = np.arange(1, order + 1)
-        return series.take(np.arange(len(series))[:, None] - lag, mode="clip") * (lag <= self.age[:, None])
+        return Design([series], order).matrix().T * (np.arange(order) < self.age[:, None])
 
     def orders(self) -> range:
         """The orders with fewer parameters than rows, up to the limits."""
@@ -130,7 +130,7 @@ def _normal(columns: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[np
 def _solve(matrix: np.ndarray, cross: np.ndarray, damping: float = 1e-10) -> np.ndarray:
     damped = matrix.copy()
     damped.flat[:: len(matrix) + 1] += damping * (matrix.diagonal().mean() or 1.0)
-    return cho_solve((cholesky(damped), True), cross, check_finite=False)
+    return cho_solve((jittered_cholesky(damped), True), cross, check_finite=False)
 
 
 def _given_c(rows: Rows, regressors: np.ndarray, c: np.ndarray) -> np.ndarray:

@@ -26,9 +26,9 @@ def write_video(result: "Video", path: PathLike) -> None:
     elif suffix in FIGURE_FORMATS:
         from netid.output.figures import write_figure
         from netid.output.sheets import single_figure
-        from netid.plot import motion
+        from netid.plot import video
 
-        write_figure(single_figure("flow", result, motion.FIGURE_SIZE), path)
+        write_figure(single_figure("flow", result, video.FIGURE_SIZE), path)
     else:
         table = result.pixels
         places = table[["down", "right"]].assign(x=table["column"], y=-table["row"])

@@ -12,14 +12,14 @@ _HOMES = {
     "filters": "node",
     "predictions": "node",
     "residuals": "node",
-    "forecast": "outlook",
-    "placement": "outlook",
-    "responses": "shocks",
-    "spillovers": "shocks",
-    "spectra": "shocks",
+    "forecast": "forecasts",
+    "placement": "sensors",
+    "responses": "dynamics",
+    "spillovers": "dynamics",
+    "spectra": "dynamics",
     "rolling": "timeline",
-    "flow": "motion",
-    "hankel": "orders",
+    "flow": "video",
+    "hankel": "joint",
 }
 
 __all__ = [*_HOMES]

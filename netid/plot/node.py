@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from netid.errors import InputError
 from netid.plot import colors
 from netid.plot.canvas import date_ticks, ems, literal, new_axes, room_of, shown, tidy
-from netid.plot.reading import BAND, WHITE, lag_axis, lags_to_draw, measured, time_axis
+from netid.plot.display import BAND, WHITE, lag_axis, lags_to_draw, measured, time_axis
 from netid.records import as_record
 from netid.records.steps import counted
 

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from netid.network.settings import whole_number
 from netid.plot import colors
 from netid.plot.canvas import date_ticks, literal, new_axes, shown
-from netid.plot.reading import time_axis
+from netid.plot.display import time_axis
 
 if TYPE_CHECKING:
     from netid.analysis.rolling import Rolling

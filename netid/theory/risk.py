@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from netid.errors import InputError
-from netid.regression.classic.gram import Gram, Posterior, absorb
+from netid.regression.classic.gram import Gram, RidgePosterior, marginalise
 from netid.regression.classic.shapes import IDENTITY, Basis
 from netid.regression.kernels import Kernel
 
@@ -22,7 +22,7 @@ def error_matrix(
 ) -> np.ndarray:
     """``E[(estimate - theta)(estimate - theta)']``: the outer product of the bias, plus the covariance."""
     raw, basis, ratios = _problem(design, theta, lambdas, noise_variance, kernel)
-    factor = basis.expand(Posterior(basis.apply(raw), ratios).covariance_factor())
+    factor = basis.expand(RidgePosterior(basis.apply(raw), ratios).covariance_factor())
     return _error(factor @ factor.T, raw.matrix, np.asarray(theta, float), noise_variance)
 
 
@@ -54,14 +54,16 @@ def weighted_mse(
     if group not in range(len(ratios)):
         raise InputError(f"group must be from 0 to {len(ratios) - 1}; got {group!r}.")
     gram = basis.apply(raw)
-    factor, part = Posterior(gram, ratios).covariance_factor(), gram.groups[group]
+    factor, part = RidgePosterior(gram, ratios).covariance_factor(), gram.groups[group]
     w = np.concatenate([whitened(np.asarray(theta, float)[columns], kernel) for columns in raw.groups])
     error = _error(factor @ factor.T, gram.matrix, w, noise_variance)[part, part]
 
     roots = np.repeat(np.sqrt(ratios), gram.sizes)
     roots[part] = 0
     others = np.flatnonzero(roots)
-    information = absorb(gram.matrix, gram.cross, others, roots[others], part)[0] / noise_variance / gram.rows
+    information = (
+        marginalise(gram.matrix, gram.cross, others, roots[others], part)[0] / noise_variance / gram.rows
+    )
     return float(np.trace(information @ error @ information))
 
 

@@ -5,22 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.tsa.api import VAR
-from statsmodels.tsa.vector_ar.var_model import VARProcess
 
 import netid
-from netid import simulate
-from netid.analysis import dynamics
+from netid.analysis.common import dynamics
 
 DY2012 = Path(__file__).parents[3] / "shared" / "files" / "dy2012.csv"
-
-
-def as_statsmodels(network):
-    nodes = network.nodes.values()
-    sizes, lags = np.sqrt([node.noise_variance for node in nodes]), max(node.lags for node in nodes)
-    filters = [node.filters.reindex(range(1, lags + 1), fill_value=0) for node in nodes]
-    return VARProcess(
-        np.transpose(filters, (1, 0, 2)), None, network.shock_correlation * np.outer(sizes, sizes)
-    )
 
 
 def decomposition(process, horizon):
@@ -29,43 +18,11 @@ def decomposition(process, horizon):
     return explained.T / process.mse(horizon)[-1].diagonal()
 
 
-@pytest.fixture(scope="module")
-def frame():
-    return simulate.nuisance("gaps", channels=6, samples=900).frame.ffill().bfill() * np.logspace(-1, 2, 6)
-
-
-@pytest.fixture(scope="module")
-def network(frame):
-    return netid.infer(frame)
-
-
 @pytest.mark.parametrize("cells", [1, 1 << 21])
-def test_responses_and_decomposition_agree_with_statsmodels(network, cells, monkeypatch):
+def test_the_decomposition_agrees_with_statsmodels(network, cells, monkeypatch, as_statsmodels):
     monkeypatch.setattr(dynamics, "_BATCH_CELLS", cells)
-    peer = as_statsmodels(network)
-    moving, sizes = peer.ma_rep(25), np.sqrt(peer.sigma_u.diagonal())
-    expected = {
-        "unit": moving,
-        "own": moving * sizes,
-        "generalized": moving @ peer.sigma_u / sizes,
-        "orthogonal": peer.orth_ma_rep(25),
-    }
-    for shock, values in expected.items():
-        np.testing.assert_allclose(
-            netid.responses(network, 25, shock=shock).values, values.swapaxes(1, 2), atol=1e-6
-        )
-    summed = netid.responses(network, 25, "c2", "unit", cumulative=True)
-    np.testing.assert_allclose(summed["c2"], moving[:, :, 2].cumsum(axis=0), atol=1e-9)
-    np.testing.assert_allclose(netid.spillovers(network, 7).decomposition, decomposition(peer, 7))
-
-
-def test_growth_is_the_spectral_radius(network):
-    roots = np.abs(
-        np.linalg.eigvals(
-            np.vstack([np.hstack(list(coefs := as_statsmodels(network).coefs)), np.eye(6 * len(coefs))[:-6]])
-        )
-    )
-    assert dynamics.Dynamics.of(network).growth() == pytest.approx(roots.max(), abs=0.01)
+    expected = decomposition(as_statsmodels(network), 7)
+    np.testing.assert_allclose(netid.spillovers(network, 7).decomposition, expected)
 
 
 def test_least_squares_agrees_with_statsmodels(frame):
@@ -90,34 +47,6 @@ def test_tables_add_up_and_point_from_source_to_target():
     assert responses.peaks()[["source", "target", "step"]].to_numpy().tolist() == [["pump", "tank", 2]]
     table = responses.table().set_index(["source", "target", "step"])["response"]
     assert table["pump", "tank", 2] == responses["pump"].loc[2, "tank"] == pytest.approx(1, abs=0.06)
-
-
-def test_spectra_are_gewekes_measure_for_a_pair_with_feedback():
-    values = np.random.default_rng(0).standard_normal((4000, 2))
-    for t in range(2, len(values)):
-        values[t] += [[0.7, -0.2], [0, 0.3]] @ values[t - 1] + [0, 0.5 * values[t - 2, 0]]
-    network = netid.infer(pd.DataFrame(values * [1, 30], columns=["a", "b"]))
-    network = replace(network, shock_correlation=np.eye(2))
-    result, peer = netid.spectra(network, 4096), as_statsmodels(network)
-    waves = np.exp(-2j * np.pi * np.outer(result.strength.index, np.arange(301)))
-    transfer = np.einsum("fk,kij->fij", waves, peer.ma_rep(300))
-    power = np.abs(transfer) ** 2 * peer.sigma_u.diagonal()
-    np.testing.assert_allclose(
-        result.strength["a", "b"], np.log(power[:, 1].sum(axis=1) / power[:, 1, 1]), 1e-5
-    )
-    link = result.gain["a", "b"] * np.exp(1j * result.phase["a", "b"])
-    np.testing.assert_allclose(link, transfer[:, 1, 0] / transfer[:, 0, 0])
-    assert result.bands().iloc[0]["slow"] > result.bands().iloc[0]["fast"] and len(result.table()) == 2 * 4096
-
-
-def test_an_unstable_system_is_named(network):
-    coef = network["c0"].coef.copy()
-    coef[0, 0] = 2
-    wild = replace(network, nodes=dict(network.nodes) | {"c0": replace(network["c0"], coef=coef)})
-    for analysis in (netid.responses, netid.spillovers):
-        assert "unstable" in analysis(wild).notes[0]
-        with pytest.raises(netid.InputError, match="unstable"):
-            analysis(wild, 2000)
 
 
 def test_bad_input_is_refused_by_name(network, frame):

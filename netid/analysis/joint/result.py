@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.names import labels
+from netid.analysis.common.names import labels
 from netid.nodes.model import NodeModel
 from netid.records import as_record
 from netid.records.steps import counted

@@ -33,8 +33,8 @@ def forecast(
 
     If a saved model (.npz) is among the files, it is used and nothing is fitted.
     """
+    from netid.analysis.common.names import places
     from netid.analysis.forecast import forecast
-    from netid.analysis.names import places
 
     network, record = model_and_record(source, outputs, fitting, needs_data=True)
     assert record is not None

@@ -42,7 +42,7 @@ def place(
     **lists: Sequence[str],
 ) -> None:
     """Choose the few channels that best reconstruct the rest."""
-    from netid.analysis.placement import place
+    from netid.analysis.place import place
 
     if apply and not virtual:
         raise InputError("--apply needs --virtual CSV, the file to write the reconstructed channels to.")

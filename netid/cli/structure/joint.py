@@ -40,7 +40,7 @@ def joint(source: Source, outputs: Sequence[Path], fitting: Fitting, **options: 
         result = joint(record, **keywords, **options)
 
     def figure(sheets: Any) -> Any:
-        from netid.plot.orders import FIGURE_SIZE
+        from netid.plot.joint import FIGURE_SIZE
 
         return sheets.single_figure("hankel", result, FIGURE_SIZE)
 

@@ -10,7 +10,7 @@ from netid.network.result import Network
 from netid.nodes.model import NodeModel
 from netid.output.report.series import pack
 from netid.plot import colors, curves
-from netid.plot.reading import BAND, WHITE, lag_axis, lags_to_draw
+from netid.plot.display import BAND, WHITE, lag_axis, lags_to_draw
 from netid.plot.scene import Scene, unknown_pairs
 from netid.records import describe_lag
 

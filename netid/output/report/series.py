@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netid.network.result import Network
-from netid.plot.reading import measured, time_axis
+from netid.plot.display import measured, time_axis
 from netid.records import Record
 
 _MOST_POINTS = 6000

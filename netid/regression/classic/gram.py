@@ -24,7 +24,7 @@ def check_columns(columns: int) -> None:
         )
 
 
-def cholesky(matrix: np.ndarray) -> np.ndarray:
+def jittered_cholesky(matrix: np.ndarray) -> np.ndarray:
     """The lower factor of a matrix that is positive definite but for rounding."""
     factor, failed = lapack.dpotrf(matrix.T, lower=True)
     for lift in (1e-14, 1e-11, 1e-8, 1e-5, 1e-2, len(matrix)):
@@ -65,7 +65,7 @@ class Gram:
         return Gram(matrix, self.cross[columns], self.energy, self.rows, sizes)
 
 
-def absorb(
+def marginalise(
     matrix: np.ndarray, cross: np.ndarray, columns: np.ndarray, roots: np.ndarray, keep: slice
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Move ``columns``, with prior deviations ``roots``, into the noise.
@@ -77,13 +77,13 @@ def absorb(
     rows = matrix.take(columns, 0)
     inner = rows.take(columns, 1)
     inner.flat[:: len(columns) + 1] += roots**-2.0
-    factor = cholesky(inner)
+    factor = jittered_cholesky(inner)
     shared = whiten(factor, rows[:, keep])
     target = blas.dtrsv(factor, cross[columns], lower=True)
     return matrix[keep, keep] - shared.T @ shared, cross[keep] - target @ shared, float(target @ target)
 
 
-class Posterior:
+class RidgePosterior:
     """The posterior of w under the prior ``w_i ~ N(0, ratio_i s2 I)``, in a form that allows zero ratios.
 
     With Z the columns scaled by the roots of their ratios, B = I + Z'Z and v = B^-1 Z'y.
@@ -107,7 +107,7 @@ class Posterior:
         whole = len(roots) == len(self.mean)
         inner = gram.matrix.copy() if whole else gram.matrix.take(self.active, 0).take(self.active, 1)
         inner.flat[:: len(roots) + 1] += roots**-2.0
-        self._factor = cholesky(inner)
+        self._factor = jittered_cholesky(inner)
         target = blas.dtrsv(self._factor, gram.cross[self.active], lower=True)
         self.mean[self.active] = blas.dtrsv(self._factor, target, lower=True, trans=True)
         self.logdet = 2 * float(np.log(self._factor.diagonal() * roots).sum())

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from scipy.linalg import blas
 
-from netid.regression.classic.gram import Gram, cholesky, whiten
+from netid.regression.classic.gram import Gram, jittered_cholesky, whiten
 from netid.regression.classic.plain import training_rows
 from netid.regression.classic.shapes import Basis
 from netid.regression.kernels import Kernel
@@ -34,7 +34,7 @@ def path(gram: Gram, ridge: float = 0.0) -> Iterator[np.ndarray]:
     count, size, width = len(gram.sizes), int(gram.sizes[0]), len(gram.cross)
     lift = (ridge or 1e-11 * gram.matrix.diagonal().mean() or 1.0) * np.eye(size)
     blocks = [gram.matrix[part, part] + lift for part in gram.groups]
-    whiteners = np.array([whiten(cholesky(block), np.eye(size)) for block in blocks])
+    whiteners = np.array([whiten(jittered_cholesky(block), np.eye(size)) for block in blocks])
 
     def project(cross: np.ndarray) -> np.ndarray:
         return (whiteners @ cross.reshape(count, size, 1))[..., 0]
@@ -51,7 +51,7 @@ def path(gram: Gram, ridge: float = 0.0) -> Iterator[np.ndarray]:
         part, done = gram.groups[entering], len(active)
         waiting[entering] = False
         rest, new, known = np.flatnonzero(waiting.repeat(size)), slice(done, done + size), lower[part, :done]
-        lower[part, new] = factor = cholesky(blocks[entering] - known @ known.T)
+        lower[part, new] = factor = jittered_cholesky(blocks[entering] - known @ known.T)
         panel = whiten(factor, gram.matrix[part].take(rest, 1) - known @ lower[rest, :done].T)
         lower[rest, new] = panel.T
         target[new] = blas.dtrsv(factor, leftover[part], lower=True)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from netid.errors import ConvergenceWarning, InputError
-from netid.regression.classic.gram import Gram, Posterior
+from netid.regression.classic.gram import Gram, RidgePosterior
 from netid.regression.classic.lasso import convex_program
 from netid.regression.classic.scales import MAX_SWEEPS, Objective, Scales, descend, forward_selection
 from netid.regression.classic.shapes import IDENTITY, Basis, tune
@@ -112,7 +112,7 @@ def fit(design: np.ndarray, y: np.ndarray, sizes: np.ndarray, settings: Settings
         message = f"The scales still moved after {MAX_SWEEPS} sweeps. Fix the noise variance, or raise gamma."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
-    posterior = Posterior(gram, best.ratios)
+    posterior = RidgePosterior(gram, best.ratios)
     return Fit(
         coef=basis.expand(posterior.mean),
         std=math.sqrt(best.noise) * np.linalg.norm(basis.expand(posterior.covariance_factor()), axis=1),
@@ -145,7 +145,7 @@ def _common_scale(gram: Gram, noise: float | None) -> tuple[Scales, float]:
         options={"xatol": 0.1},
     )
     ratios = unit * math.exp(found.x)
-    noise = objective.best_noise(gram, Posterior(gram, ratios).misfit, 0.0)
+    noise = objective.best_noise(gram, RidgePosterior(gram, ratios).misfit, 0.0)
     return Scales(ratios, noise, converged=True), float(found.fun)
 
 
@@ -164,7 +164,7 @@ def _validate(
     ratios, errors = np.zeros(len(gram.sizes)), []
     for gamma in gammas:
         ratios = descend(gram, replace(objective, gamma=gamma), ratios, _ROUGH).ratios
-        errors.append(np.sum((y[cut:] - design[cut:] @ basis.expand(Posterior(gram, ratios).mean)) ** 2))
+        errors.append(np.sum((y[cut:] - design[cut:] @ basis.expand(RidgePosterior(gram, ratios).mean)) ** 2))
     return float(gammas[np.argmin(errors)])
 
 
@@ -206,7 +206,7 @@ def _refine(
         gram = basis.apply(raw)
         nearest = min(ends, key=lambda seen: math.dist([k.rho for k in seen], [k.rho for k in trial]))
         ends[trial] = end = descend(gram, objective, ends[nearest].ratios, tolerance)
-        posterior = Posterior(gram, end.ratios)
+        posterior = RidgePosterior(gram, end.ratios)
         # From the rows: with little noise, the misfit from Gram statistics is too coarse to rank shapes.
         misfit = np.sum((y - design @ basis.expand(posterior.mean)) ** 2) + posterior.penalty
         return objective.value(gram, end.ratios, posterior.logdet, misfit)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from netid.compiled import compiled
-from netid.regression.classic.gram import Gram, Posterior, absorb
+from netid.regression.classic.gram import Gram, RidgePosterior, marginalise
 
 MAX_SWEEPS = 1000
 _NOISE_FLOOR = 1e-12  # of the target's mean square: below it, a misfit from Gram statistics is rounding
@@ -36,13 +36,13 @@ class Objective:
         return 2 * misfit / (gram.rows + math.sqrt(gram.rows**2 + 8 * self.gamma * total_ratio * misfit))
 
     def value(self, gram: Gram, ratios: np.ndarray, logdet: float, misfit: float) -> float:
-        """The objective, from the ``logdet`` and ``misfit`` of a `Posterior`."""
+        """The objective, from the ``logdet`` and ``misfit`` of a `RidgePosterior`."""
         noise = self.best_noise(gram, misfit, ratios.sum())
         volume = gram.rows * math.log(noise) + logdet if self.logdet else 0.0
         return float((volume + misfit / noise) / 2 + self.gamma * noise * ratios.sum())
 
     def at(self, gram: Gram, ratios: np.ndarray) -> float:
-        posterior = Posterior(gram, ratios)
+        posterior = RidgePosterior(gram, ratios)
         return self.value(gram, ratios, posterior.logdet, posterior.misfit)
 
 
@@ -119,7 +119,7 @@ class _Descent:
         starts = [group.start for group in gram.groups]
         self.floors = _ROUNDING * np.add.reduceat(gram.matrix.diagonal(), starts)
         self.noise = objective.noise or objective.best_noise(
-            gram, Posterior(gram, ratios).misfit, ratios.sum()
+            gram, RidgePosterior(gram, ratios).misfit, ratios.sum()
         )
 
     def propose(self, group: int, matrix: np.ndarray, cross: np.ndarray) -> tuple[float, float, float]:
@@ -145,7 +145,7 @@ class _Descent:
     def sweep(self, first: int, last: int, matrix: np.ndarray, cross: np.ndarray, misfit: float) -> float:
         """Step through groups ``first`` to ``last - 1``, given the rest. Returns the objective's fall.
 
-        Each half is visited with the other half absorbed. A sweep so costs a few Cholesky factorisations,
+        Each half is visited with the other half marginalised. A sweep so costs a few Cholesky factorisations,
         not one a group, and never has to take a group out again, which would lose digits.
         """
         if last - first == 1:
@@ -158,7 +158,7 @@ class _Descent:
         gain = 0.0
         for groups, keep, other in (((first, middle), head, tail), ((middle, last), tail, head)):
             columns = other.start + roots[other].nonzero()[0]
-            inner, target, explained = absorb(matrix, cross, columns, roots[columns], keep)
+            inner, target, explained = marginalise(matrix, cross, columns, roots[columns], keep)
             gain += self.sweep(*groups, inner, target, misfit - explained)
         return gain
 
@@ -187,5 +187,5 @@ def forward_selection(gram: Gram, objective: Objective) -> np.ndarray:
         state.accept(group, ratio, misfit)
         part = waiting.pop(group)
         columns = np.arange(part.start, part.stop)
-        matrix, cross, _ = absorb(matrix, cross, columns, state.roots[part], slice(None))
+        matrix, cross, _ = marginalise(matrix, cross, columns, state.roots[part], slice(None))
     return state.ratios

@@ -12,7 +12,7 @@ from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.plot import colors
 from netid.plot.canvas import literal, new_axes, shown, tidy
-from netid.plot.reading import lag_axis
+from netid.plot.display import lag_axis
 
 if TYPE_CHECKING:
     from netid.analysis.responses import Responses

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from netid.errors import InputError
 from netid.network.result import Network
-from netid.nodes.design import Design
 from netid.preparation.redundancy import unusable
 from netid.records import Record
 from netid.regression.classic.gram import check_columns
+from netid.regression.lags import Design
 
 MAX_STEPS = 10_000
 _PROBE_STEPS = 400
@@ -157,3 +157,22 @@ class Dynamics:
             values, vectors = np.linalg.eigh(self.correlation)
             factor = vectors * np.sqrt(np.maximum(values, 0))
         return self.deviations[:, None] * factor / np.linalg.norm(factor, axis=1, keepdims=True)
+
+
+def impacts(dynamics: Dynamics, shock: str) -> np.ndarray:
+    """What each kind of shock is in its own row, as [target, source]."""
+    active = dynamics.deviations > 0
+    if shock == "orthogonal":
+        return dynamics.shock_factor()
+    if shock == "generalized":
+        return dynamics.deviations[:, None] * dynamics.correlation * active
+    return np.diag(dynamics.deviations if shock == "own" else 1.0 * active)
+
+
+def growth_notes(dynamics: Dynamics, values: np.ndarray) -> tuple[str, ...]:
+    """Warn of an unstable system, and refuse ``values`` that have overflowed."""
+    growth = dynamics.growth()
+    text = f"The system is unstable: its responses grow by {growth - 1:.1%} a step."
+    if not np.isfinite(values).all():
+        raise InputError(f"{text} Look fewer steps ahead, or fit it without raw.")
+    return (text,) if growth > 1.001 else ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from netid.analysis.dynamics import Dynamics
+from netid.analysis.common.dynamics import Dynamics
 from netid.network.result import Network
 from netid.nodes.model import NodeModel
 from netid.preparation.persistence import typical_step
@@ -42,7 +42,7 @@ class History:
     """The channels with a value in the last rows that was taken for a glitch."""
 
     @property
-    def silence(self) -> np.ndarray:
+    def staleness(self) -> np.ndarray:
         """For each channel, the rows since its last measurement."""
         known = np.isfinite(self.measured)
         return np.where(known.any(axis=1), known[:, ::-1].argmax(axis=1), known.shape[1])

@@ -1,4 +1,4 @@
-"""Forecasts of every channel, with intervals."""
+"""``forecast``: the network run forward, corrected, and put back into the channels' own units."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.dynamics import MAX_STEPS, Dynamics
-from netid.analysis.hindsight import MIN_ORIGINS, Hindsight
-from netid.analysis.history import History, recent_history
-from netid.analysis.names import listed, require_step, with_channels
+from netid.analysis.common.dynamics import MAX_STEPS, Dynamics
+from netid.analysis.common.names import listed, require_step, with_channels
+from netid.analysis.forecast.calibration import MIN_ORIGINS, ErrorModel
+from netid.analysis.forecast.history import History, recent_history
 from netid.errors import InputError
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
@@ -19,7 +19,7 @@ from netid.records import Record, as_record, future_index
 
 _LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
 _EXACT = 500  # horizons; beyond them the variance grows in a straight line
-_TRUST = 10  # the network's own variance counts as much as this many past errors
+_PRIOR_ERRORS = 10  # the network's own variance counts as much as this many past errors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,9 +81,9 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
             notes.append(f"The network's responses grow by {growth - 1:.1%} a step; they were held level.")
     history = recent_history(network, dynamics, record)
     future = history.positions[-1] + np.arange(1, steps + 1)
-    middle, reach = _levels(dynamics, history, future, level)
+    middle, half_width = _levels(dynamics, history, future, level)
     middle += np.column_stack([transform.baseline(future) for transform in history.transforms])
-    bands = _in_own_units(history, middle, reach, level)
+    bands = _in_own_units(history, middle, half_width, level)
     _keep_identities(network, history, bands)
 
     names, index = record.frame.columns, future_index(record, steps)
@@ -111,29 +111,33 @@ def _levels(
     middle = np.array(
         [row[:, 0] for _, row in zip(future, _paths(dynamics, history, rows - 1), strict=False)]
     )
-    silence = history.silence
-    variances = _variances(dynamics, history, steps + int(silence.max()))
-    reach = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variances) * history.optimism
+    staleness = history.staleness
+    variances = _variances(dynamics, history, steps + int(staleness.max()))
+    half_width = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variances) * history.optimism
     factors = np.ones((steps, count))
 
     first = min(dynamics.lags, rows // 4)
     if rows - first >= MIN_ORIGINS:
         positions = np.append(history.positions[first:], future)
         baseline = np.array([transform.baseline(positions) for transform in history.transforms])
-        corrections, hindsight = np.zeros((steps, count)), None
+        corrections, past_errors = np.zeros((steps, count)), None
         for index, predicted in zip(range(steps), _paths(dynamics, history, first), strict=False):
-            hindsight = hindsight or Hindsight(history, first, baseline, predicted)
-            if index >= min(max(_LEARNED, hindsight.period), hindsight.count // 3):
-                period = hindsight.period or 1
+            past_errors = past_errors or ErrorModel(history, first, baseline, predicted)
+            if index >= min(max(_LEARNED, past_errors.period), past_errors.count // 3):
+                period = past_errors.period or 1
                 later = index - period + np.arange(steps - index) % period
                 corrections[index:], factors[index:] = corrections[later], factors[later]
                 break
-            lesson = hindsight.learn(predicted, index + 1, level)
-            trust = np.where(reach[index] > 0, lesson.support / (lesson.support + _TRUST), 1)
-            corrections[index] = lesson.correction
-            factors[index] = (lesson.reach / np.where(reach[index] > 0, reach[index], 1)) ** trust
+            calibration = past_errors.calibrate(predicted, index + 1, level)
+            credibility = np.where(
+                half_width[index] > 0, calibration.support / (calibration.support + _PRIOR_ERRORS), 1
+            )
+            corrections[index] = calibration.correction
+            factors[index] = (
+                calibration.half_width / np.where(half_width[index] > 0, half_width[index], 1)
+            ) ** credibility
         middle += corrections
-    return middle, factors * np.take_along_axis(reach, np.arange(steps)[:, None] + silence, axis=0)
+    return middle, factors * np.take_along_axis(half_width, np.arange(steps)[:, None] + staleness, axis=0)
 
 
 def _paths(dynamics: Dynamics, history: History, first: int) -> Iterator[np.ndarray]:
@@ -165,12 +169,14 @@ def _variances(dynamics: Dynamics, history: History, steps: int) -> np.ndarray:
     return gained.cumsum(axis=0)
 
 
-def _in_own_units(history: History, middle: np.ndarray, reach: np.ndarray, level: float) -> np.ndarray:
+def _in_own_units(history: History, middle: np.ndarray, half_width: np.ndarray, level: float) -> np.ndarray:
     """The mean, lower and upper bounds, as (3, steps, channels)."""
-    bands = np.array([middle, middle - reach, middle + reach])
+    bands = np.array([middle, middle - half_width, middle + half_width])
     logs = np.array([transform.log for transform in history.transforms])
-    skew = 0.5 * (reach / NormalDist().inv_cdf((1 + level) / 2)) ** 2  # the mean of exp(x) exceeds exp(mean)
-    bands[0] += logs * np.minimum(skew, np.minimum(0.5, reach))
+    skew = (
+        0.5 * (half_width / NormalDist().inv_cdf((1 + level) / 2)) ** 2
+    )  # the mean of exp(x) exceeds exp(mean)
+    bands[0] += logs * np.minimum(skew, np.minimum(0.5, half_width))
     bands[:, :, logs] = np.exp(bands[:, :, logs].clip(max=700))
     zeros = np.count_nonzero(history.values == 0, axis=1)
     resting = (zeros >= max(10, 0.05 * len(history.positions))) & ~(history.values < 0).any(axis=1)
@@ -199,7 +205,7 @@ def _keep_identities(network: Network, history: History, bands: np.ndarray) -> N
 
 
 def _notes(network: Network, record: Record, history: History) -> Iterator[str]:
-    names, silence, rows = network.channels, history.silence, len(history.positions)
+    names, staleness, rows = network.channels, history.staleness, len(history.positions)
     dated = isinstance(record.frame.index, pd.DatetimeIndex)
     if dated != network.clock.dated and any(transform.baselines for transform in history.transforms):
         yield "Only one of the data and the network has dates, so the data was taken to start as the fit did."
@@ -209,11 +215,11 @@ def _notes(network: Network, record: Record, history: History) -> Iterator[str]:
         yield f"Taken for a glitch in the last rows, and ignored: {listed(history.doubted)}."
     if late := [
         name
-        for name, gap in zip(names, silence, strict=True)
+        for name, gap in zip(names, staleness, strict=True)
         if 0 < gap < rows and name not in history.doubted
     ]:
         yield f"Without a value in the last row, so forecast from an earlier one: {listed(late)}."
-    if empty := [name for name, gap in zip(names, silence, strict=True) if gap == rows]:
+    if empty := [name for name, gap in zip(names, staleness, strict=True) if gap == rows]:
         yield f"Without any recent value, so forecast from the others or left empty: {listed(empty)}."
     if rows < 100:
         yield f"Only {rows} rows of data: levels and cycles may be out of date, and intervals too narrow."

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.names import labels, require_step, with_channels
-from netid.analysis.selection import regressors
+from netid.analysis.common.names import labels, require_step, with_channels
 from netid.preparation.fill import fill
 from netid.preparation.mask import mask_unmeasured
 from netid.preparation.persistence import memory
 from netid.preparation.transform import Transform
 from netid.records import as_record
+from netid.regression.classic.subsets import regressors
 
 
 def fit_scaling(series: np.ndarray, codes: tuple[float, ...] | None = None) -> Transform:

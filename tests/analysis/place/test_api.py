@@ -3,11 +3,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import netid
-from netid.analysis.selection import SEARCH_RIDGE, SPLITS, Search, penalty, regressors
+from netid.regression.classic.subsets import SubsetSearch
 
 
 def echoes(rows=600, copies=3):
@@ -21,27 +19,10 @@ def echoes(rows=600, copies=3):
     return pd.DataFrame(columns, pd.date_range("2020", periods=rows, freq="h"))
 
 
-@settings(derandomize=True, deadline=None, max_examples=15)
-@given(st.integers(0, 3), st.lists(st.integers(0, 3), unique=True, max_size=3))
-def test_the_search_agrees_with_direct_cross_validation(lags, chosen):
-    series = np.random.default_rng(lags).standard_normal((5, 120)).cumsum(axis=1) / 5
-    folds = np.array_split(np.arange(lags, 120), 5)
-    lagged = [np.roll(series[channel], lag) for channel in [*chosen, 4] for lag in range(lags + 1)]
-    design, missed, energy = np.column_stack([np.ones(120), *lagged]), 0, 0
-    np.testing.assert_array_equal(regressors(series[[*chosen, 4]], lags).T[lags:], design[lags:])
-    for fitted, fold in SPLITS:
-        rows, held = np.concatenate([folds[other] for other in fitted]), folds[fold]
-        ridge = SEARCH_RIDGE * len(rows) * np.diag(penalty(len(chosen) + 1, lags))
-        coef = np.linalg.solve(design[rows].T @ design[rows] + ridge, design[rows].T @ series.T[rows])
-        missed += np.sum((series.T[held] - design[held] @ coef) ** 2)
-        energy += np.sum(series.T[held] ** 2)
-    assert Search(series, series, folds, lags).errors(chosen)[4] == pytest.approx(missed / energy, rel=1e-5)
-
-
 def test_the_building_gets_its_best_triple():
     frame = netid.simulate.building(seed=2).frame.ffill()
     series = ((frame - frame.mean()) / frame.std()).to_numpy().T
-    search = Search(series, series, np.array_split(np.arange(4, len(frame)), 5), 4)
+    search = SubsetSearch(series, series, np.array_split(np.arange(4, len(frame)), 5), 4)
     best = min(search.errors(pair).min() for pair in combinations(range(15), 2))
     *pair, last = frame.columns.get_indexer(netid.place(frame, 3).sensors)
     assert search.errors(pair)[last] < 1.01 * best

@@ -1,4 +1,4 @@
-"""Few sensors, and where to put them."""
+"""``place``: the choice of sensors, and the held-out errors of what they reconstruct."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.names import labels, listed, places
-from netid.analysis.selection import FOLDS, SPLITS, Search, penalty, regressors, shortlist
-from netid.analysis.virtual import VirtualSensors, fit_scaling, standardised
+from netid.analysis.common.names import labels, listed, places
+from netid.analysis.place.virtual import VirtualSensors, fit_scaling, standardised
 from netid.errors import InputError
 from netid.network.settings import whole_number
 from netid.preparation.redundancy import unusable
 from netid.preparation.spikes import find_spikes, glitches
 from netid.preparation.transform import Transform
 from netid.records import Record, as_record
+from netid.regression.classic.subsets import FOLDS, SPLITS, SubsetSearch, penalty, regressors, shortlist
 
 MAX_LAGS = 100
 MAX_COEFFICIENTS = 1000  # of one virtual sensor
@@ -107,7 +107,7 @@ def place(
         picked = shortlist(series[allowed], series[wanted], room)
         allowed = sorted({*kept, *(allowed[index] for index in picked)})
         notes.append(f"The search was among {len(allowed)} channels, chosen by their present values alone.")
-    search = Search(series[allowed], series[wanted], folds, lags)
+    search = SubsetSearch(series[allowed], series[wanted], folds, lags)
     chosen = [allowed[index] for index in search.choose(count, [allowed.index(i) for i in kept])]
 
     known = np.isfinite(values[wanted])

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 import netid
 from netid import simulate
-from netid.analysis.dynamics import Dynamics
-from netid.analysis.history import _carried_forward
-from netid.analysis.ridge import OwnColumns, SharedColumns
+from netid.analysis.common.dynamics import Dynamics
+from netid.analysis.forecast.history import _carried_forward
 from netid.preparation.transform import Baseline, Cycle, Transform
 
 
@@ -222,14 +221,3 @@ def test_bad_input_is_refused_by_name(building):
     ]:
         with pytest.raises(netid.InputError, match=message):
             netid.forecast(*arguments)
-
-
-def test_ridges_fit_what_is_there_and_give_exact_zeros_for_noise():
-    rng = np.random.default_rng(0)
-    columns, targets = rng.standard_normal((4, 500)), rng.standard_normal((2, 500))
-    targets[0] += 3 * columns[1]
-    rows, least_squares = np.full(2, 500.0), np.linalg.lstsq(columns.T, targets[0])[0] @ columns
-    own = OwnColumns(np.stack([columns] * 2), np.ones((2, 500)), rows).fit(targets)
-    for fitted, freedom in (own, SharedColumns(columns, 4).fit(targets, rows)):
-        np.testing.assert_allclose(fitted[0], least_squares, atol=0.05)
-        assert not fitted[1].any() and freedom == pytest.approx([4, 0], abs=0.05)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netid.nodes.design import Design
 from netid.regression.kernels import Kernel
+from netid.regression.lags import Design
 
 FOLDS = 5
 SEARCH_RIDGE = 1e-4  # per row, on series of variance 1
@@ -18,9 +18,8 @@ _MOST_SWAPPED = 12  # a larger set is left as the greedy search found it
 
 def regressors(series: np.ndarray, lags: int) -> np.ndarray:
     """A constant, then lags 0 to ``lags`` of each series (series, rows), as (columns, rows)."""
-    ahead = np.pad(series, ((0, 0), (0, 1)))
-    blocks = [block for _, block in Design(list(ahead), lags + 1).stretches()] if len(series) else [ahead]
-    return np.vstack([np.ones(series.shape[1]), np.hstack(blocks)[:, 1:]])
+    present_and_past = Design(list(series), (range(lags + 1),) * len(series))
+    return np.vstack([np.ones(series.shape[1]), present_and_past.matrix()])
 
 
 def penalty(count: int, lags: int) -> np.ndarray:
@@ -43,7 +42,7 @@ def shortlist(series: np.ndarray, targets: np.ndarray, size: int) -> list[int]:
     return picked
 
 
-class Search:
+class SubsetSearch:
     """Cross-validated errors of sets of series, from the Gram matrices of each fold of rows."""
 
     def __init__(

@@ -1,24 +1,19 @@
-"""Figures of forecasts and of sensor placement."""
+"""The forecast of one channel."""
 
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from netid.network.knowledge import locate
 from netid.plot import colors
 from netid.plot.canvas import date_ticks, literal, new_axes, shown, tidy
-from netid.plot.reading import time_axis
+from netid.plot.display import time_axis
 from netid.records import Record
 
 if TYPE_CHECKING:
     from netid.analysis.forecast import Forecast
-    from netid.analysis.placement import Placement
-
-_MOST_NAMES = 25
 
 
 def forecast(
@@ -53,23 +48,5 @@ def forecast(
         ax.plot(after, actual[name].reindex(result.mean.index), ".", color=colors.INK, ms=3, label="outcome")
     ax.set_title(shown(name), loc="left", **literal(shown(name)))
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, borderaxespad=0)
-    tidy(ax)
-    return ax
-
-
-def placement(result: "Placement", ax: Axes | None = None) -> Axes:
-    """Draw the held-out error against the number of sensors, with the name of each that is added."""
-    errors = result.errors["error"]
-    ax = new_axes(ax, (7, 4.2))
-    ax.plot(errors.index, errors, "o-", color=colors.POSITIVE, markersize=4, clip_on=False)
-    named = len(result.sensors) <= _MOST_NAMES
-    for count, name in enumerate(map(shown, result.sensors) if named else (), 1):
-        style = literal(name)
-        style.update(rotation=35 if len(errors) <= 12 else 70, rotation_mode="anchor")
-        ax.annotate(name, (count, errors[count]), (3, 6), textcoords="offset points", size=9, **style)
-    ax.set(xlabel="sensors", ylabel="held-out error, as a share of the variance")
-    ax.set(xlim=(0, 1.2 * len(result.sensors)), ylim=(0, 1.15 * np.nanmax(errors)))
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
     tidy(ax)
     return ax

@@ -10,28 +10,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netid.analysis.history import History
-from netid.analysis.ridge import OwnColumns, SharedColumns
+from netid.analysis.forecast.history import History
 from netid.compiled import compiled
+from netid.regression.classic.ridge import OwnColumns, SharedColumns
 
 MIN_ORIGINS = 16
 _COMPONENTS = 64
 _MEMORY = 1500  # rows over which the weight of an error falls by e
 _OUTLIER = 3.0  # a larger error, in deviations, counts in proportion to its size and not to its square
-_WILD = 8.0  # the most that a recent error can say, in deviations
+_CLIP = 8.0  # the most that a recent error can say, in deviations
 
 
-class Lesson(NamedTuple):
+class Calibration(NamedTuple):
     """For each channel, at one horizon from the last origin."""
 
     correction: np.ndarray
-    reach: np.ndarray
+    half_width: np.ndarray
     """Half the width of the interval."""
     support: np.ndarray
     """The number of independent errors behind it."""
 
 
-class Hindsight:
+class ErrorModel:
     """Learns from the origins in rows ``first`` and later, one horizon after another."""
 
     def __init__(self, history: History, first: int, baseline: np.ndarray, predicted: np.ndarray) -> None:
@@ -43,7 +43,7 @@ class Hindsight:
         fading = np.exp(np.arange(self.count) / _MEMORY)
         self.recency = fading / fading.mean()
         errors = self._errors(predicted, 1)[0]
-        latest = _later(errors.clip(-_WILD, _WILD), 1)
+        latest = _later(errors.clip(-_CLIP, _CLIP), 1)
         start = self.levels[:, :20].mean(axis=1, keepdims=True)
         self.means = [start + _smooth(self.levels - start, rate, 1) for rate in (1 / 16, 1 / 128)]
         whole = self.levels + baseline[:, : self.count]
@@ -51,24 +51,24 @@ class Hindsight:
         self.recent = [np.ones_like(latest), changes, latest, _later(latest, 1)]
         self.recent += [_smooth(latest, rate, 1) for rate in (1 / 4, 1 / 16, 1 / 128)]
         excess = np.abs(latest) - np.abs(latest).mean(axis=1, keepdims=True)
-        self.unrest = [_smooth(excess * np.isfinite(self.measured), rate, 1) for rate in (1 / 5, 1 / 30)]
+        self.volatility = [_smooth(excess * np.isfinite(self.measured), rate, 1) for rate in (1 / 5, 1 / 30)]
         shared = np.vstack([_standardised(self.levels - self.means[1]), changes, latest])
         self.background = SharedColumns(shared, min(_COMPONENTS, self.count // 4))
 
-    def learn(self, predicted: np.ndarray, horizon: int, level: float) -> Lesson:
+    def calibrate(self, predicted: np.ndarray, horizon: int, level: float) -> Calibration:
         """``predicted`` are the network's forecasts of the levels, as (channels, origins)."""
         errors, known, unit = self._errors(predicted, horizon)
         overlap = ((errors[:, 1:] * errors[:, :-1]).sum(axis=1) / (known.sum(axis=1) + 1)).clip(0, 0.999)
         rows = known.sum(axis=1) / np.minimum(horizon, (1 + overlap) / (1 - overlap))
         rows[known.sum(axis=1) < MIN_ORIGINS / 2] = 0
 
-        swing = self.baseline[:, horizon : horizon + self.count] - self.baseline[:, : self.count]
+        seasonal_change = self.baseline[:, horizon : horizon + self.count] - self.baseline[:, : self.count]
         departures = [(simple - predicted) / unit for simple in (self.levels, *self.means)]
-        tame = errors.clip(-_WILD, _WILD)
-        repeats = self._in_earlier_cycles(tame, horizon, (1, 1 / 3, 1 / 12))
+        clipped = errors.clip(-_CLIP, _CLIP)
+        repeats = self._in_earlier_cycles(clipped, horizon, (1, 1 / 3, 1 / 12))
         for shift in (-1, 1):  # and a row before and after that point of the cycle
-            repeats += self._in_earlier_cycles(tame, horizon + 1, (1 / 4,), shift)
-        columns = np.stack([*self.recent, *departures, swing / unit, *repeats], axis=1)
+            repeats += self._in_earlier_cycles(clipped, horizon + 1, (1 / 4,), shift)
+        columns = np.stack([*self.recent, *departures, seasonal_change / unit, *repeats], axis=1)
         weights = known * self.recency / np.maximum(np.abs(errors) / _OUTLIER, 1)
         regression = OwnColumns(columns, weights, rows / np.mean(self.recency**2))
         shared, shared_freedom = self.background.fit(known * (errors - regression.fit(errors)[0]), rows)
@@ -78,8 +78,10 @@ class Hindsight:
         freedom = np.minimum((freedom + shared_freedom) / np.maximum(rows, 1), 0.5)
         sizes = np.abs(errors - own - shared) * known / (1 - freedom[:, None])
         sizes[:, :-horizon] *= self.optimism[:, horizon:]
-        reach = self._reach(sizes, known, rows, horizon, level)
-        return Lesson(unit[:, 0] * (own + shared)[:, -1].clip(-bound, bound), unit[:, 0] * reach, rows)
+        half_width = self._half_width(sizes, known, rows, horizon, level)
+        return Calibration(
+            unit[:, 0] * (own + shared)[:, -1].clip(-bound, bound), unit[:, 0] * half_width, rows
+        )
 
     def _errors(self, predicted: np.ndarray, horizon: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Errors by origin, in deviations and 0 where unknown; where they are known; that deviation."""
@@ -99,17 +101,17 @@ class Hindsight:
         waited = _later(by_origin, -(-horizon // self.period) * self.period + shift)
         return [_smooth(waited, rate, self.period) for rate in rates]
 
-    def _reach(
+    def _half_width(
         self, sizes: np.ndarray, known: np.ndarray, rows: np.ndarray, horizon: int, level: float
     ) -> np.ndarray:
-        """The quantile of the errors' sizes, scaled to how restless the channel is now and at this hour."""
+        """The quantile of the errors' sizes, scaled to how volatile the channel is now and at this hour."""
         counts = known.sum(axis=1)
         usual = sizes.sum(axis=1, keepdims=True) / np.maximum(counts, 1)[:, None]
-        excess = known * (np.minimum(sizes / (usual + 1e-300), _WILD) - 1)
+        excess = known * (np.minimum(sizes / (usual + 1e-300), _CLIP) - 1)
         usual_value = self.baseline[:, horizon : horizon + self.count]
         height = _standardised(usual_value - usual_value.mean(axis=1, keepdims=True))
         columns = np.stack(
-            [*self.unrest, height, *self._in_earlier_cycles(excess, horizon, (1 / 8,))], axis=1
+            [*self.volatility, height, *self._in_earlier_cycles(excess, horizon, (1 / 8,))], axis=1
         )
         expected = np.maximum(1 + OwnColumns(columns, 1.0 * known, rows).fit(excess)[0], 0.25)
         ordered = np.sort(np.where(known, sizes / expected, -0.0), axis=1)
@@ -137,7 +139,7 @@ def _later(series: np.ndarray, rows: int) -> np.ndarray:
 
 def _standardised(series: np.ndarray) -> np.ndarray:
     sizes = np.sqrt((series**2).mean(axis=1, keepdims=True))
-    return (series / (sizes + (sizes == 0))).clip(-_WILD, _WILD)
+    return (series / (sizes + (sizes == 0))).clip(-_CLIP, _CLIP)
 
 
 @compiled
