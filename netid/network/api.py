@@ -18,12 +18,15 @@ from netid.network.settings import Settings, whole_number
 from netid.network.stability import count_edges
 from netid.network.surroundings import with_weights_alone
 from netid.network.weights import with_weights
-from netid.nodes.fit import final_transforms, node_model, without_past
+from netid.nodes.fit import without_past
 from netid.nodes.horizon import starting_lags
 from netid.nodes.model import NodeModel
+from netid.nodes.precision import MIN_ROWS
 from netid.nodes.task import Task
-from netid.nodes.weights import MIN_ROWS
-from netid.preparation.prepare import Prepared, describe_preparation, prepare
+from netid.nodes.units import Units
+from netid.preparation.notes import describe_preparation
+from netid.preparation.prepare import prepare
+from netid.preparation.prepared import Prepared
 from netid.records import Record, as_record
 
 _MAX_RESAMPLES = 10_000
@@ -110,13 +113,8 @@ def infer(
         shares = _stability(task, settings, outcome, resamples, workers) if resamples else {}
     fits = {int(fit.sources[0]): fit for fit in outcome.fits}
     fits = {i: fits.get(i) or without_past(prepared, i, outcome.lags) for i in range(len(prepared.names))}
-    transforms = final_transforms(prepared, outcome.stable)
-    nodes = [
-        node_model(
-            prepared, transforms, fit, None if outcome.odds is None else outcome.odds[:, target], record.step
-        )
-        for target, fit in fits.items()
-    ]
+    units, odds = Units.of(prepared, record.step, outcome.undifferenced), outcome.odds
+    nodes = [units.model(fit, None if odds is None else odds[:, target]) for target, fit in fits.items()]
     residuals = unit_rows([fit.residuals for fit in fits.values()])
     correlation = residuals @ residuals.T
     np.fill_diagonal(correlation, 1)
@@ -180,12 +178,10 @@ def identify(
         raise InputError(
             f"The target {target!r} is too seldom measured in consecutive rows. Use a longer step."
         )
-    transforms, odds = final_transforms(prepared, outcome.stable), outcome.odds
-    node = node_model(
-        prepared, transforms, outcome.fits[0], None if odds is None else odds[:, place], record.step
-    )
-    (node,) = with_weights_alone([node], prepared, transforms)
-    return replace(node, notes=tuple(describe_preparation(prepared.names, transforms)))
+    units, odds = Units.of(prepared, record.step, outcome.undifferenced), outcome.odds
+    node = units.model(outcome.fits[0], None if odds is None else odds[:, place])
+    (node,) = with_weights_alone([node], prepared, units.final)
+    return replace(node, notes=tuple(describe_preparation(prepared.names, units.final)))
 
 
 def checked_preparation(record: Record, settings: Settings, workers: Workers) -> Prepared:

@@ -11,13 +11,12 @@ from math import lgamma
 import numpy as np
 
 from netid.network.components import leading, shared_directions, unit_rows
-from netid.nodes.design import Design
-from netid.nodes.task import Background, Finding
-from netid.nodes.weights import innovations
-from netid.preparation.prepare import Prepared
+from netid.nodes.precision import own_innovations
+from netid.nodes.task import Background, Selection
+from netid.preparation.prepared import Prepared
+from netid.regression.lags import Design
 
-NEWS_LAGS = 3
-_TOLL = 3.4  # log-odds for each unit of log(1 + the drop of the diffuse background)
+_PENALTY = 3.4  # log-odds for each unit of log(1 + the log likelihood ratio of the diffuse background)
 _MARGIN = 4.0  # nats a channel
 _NEEDED = 15.0  # nats; a background that one channel gains so much by is real
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
@@ -26,29 +25,33 @@ _DIFFUSE_LAGS, _DIFFUSE_DECAY, _DIFFUSE_RANK = 4, 0.6, 128
 _CROWD, _CROWDING = 3, 0.3  # the background is diffuse if channels have this many parents beyond so many
 
 
-def find_background(prepared: Prepared, findings: Sequence[Finding]) -> Background:
+def find_background(prepared: Prepared, selections: Sequence[Selection]) -> Background:
     """Stand-ins for unmeasured drivers, once the residuals of a plain search have shown shared shocks.
 
     The principal components of the channels' innovations compete with the channels in each regression.
     Where the plain graph is crowded too, an edge must also stand out from a little of every channel's past.
     """
     own = np.zeros(prepared.values.shape, np.float32)
-    for finding in findings:
-        own[finding.target] = innovations(prepared.values[finding.target]) * prepared.measured(finding.target)
-    rows = unit_rows([own[finding.target] for finding in findings])
+    for selection in selections:
+        own[selection.target] = own_innovations(prepared.values[selection.target]) * prepared.measured(
+            selection.target
+        )
+    rows = unit_rows([own[selection.target] for selection in selections])
     values, vectors = shared_directions(rows)
     factors = (vectors * np.sqrt(rows.shape[1] / values)).T.astype(np.float32) @ rows
     if len(values):  # a slow driver hardly shows in innovations
         slow = vectors[:, 0].astype(np.float32) @ unit_rows(
-            [prepared.values[finding.target] for finding in findings]
+            [prepared.values[selection.target] for selection in selections]
         )
         factors = np.vstack([factors, slow / slow.std()])
     if (
-        np.mean([max(len(finding.parents) - min(_CROWD, len(findings) / 4), 0) for finding in findings])
+        np.mean(
+            [max(len(selection.parents) - min(_CROWD, len(selections) / 4), 0) for selection in selections]
+        )
         < _CROWDING
     ):
         return Background(factors)
-    return Background(factors, _diffuse(prepared, [finding.target for finding in findings]), own)
+    return Background(factors, _diffuse(prepared, [selection.target for selection in selections]), own)
 
 
 def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
@@ -65,41 +68,45 @@ def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
     return leading(past, _DIFFUSE_RANK)[1][:, -_DIFFUSE_RANK:].T.astype(np.float32) @ past
 
 
-def explains_worse(diffuse: Sequence[Finding], plain: Sequence[Finding]) -> bool:
+def explains_worse(diffuse: Sequence[Selection], plain: Sequence[Selection]) -> bool:
     """Whether the plain graph is clearly the likelier: a dense, real network whose channels share shocks."""
-    rows = np.array([np.count_nonzero(finding.residuals) for finding in plain])
+    rows = np.array([selection.rows for selection in plain])
     losses = rows * np.array([one.cost - other.cost for one, other in zip(diffuse, plain, strict=True)])
     pairs = len(plain) * (len(plain) - 1)
 
-    def choices(findings: Sequence[Finding]) -> float:
-        links = sum(len(finding.parents) for finding in findings)
+    def choices(selections: Sequence[Selection]) -> float:
+        links = sum(len(selection.parents) for selection in selections)
         return lgamma(pairs + 1) - lgamma(links + 1) - lgamma(pairs - links + 1)
 
     overall = losses.sum() + choices(diffuse) - choices(plain)
     return bool(overall > _MARGIN * len(plain) and np.quantile(losses, 0.01, method="lower") > -_NEEDED)
 
 
-def with_news(background: Background, findings: Sequence[Finding]) -> Background:
-    """The background, with each channel's news taken from its latest model."""
-    if background.news is None:
+def with_innovations(background: Background, selections: Sequence[Selection]) -> Background:
+    """The background, with each channel's innovations taken from its latest model."""
+    if background.innovations is None:
         return background
-    news = background.news.copy()
-    for finding in findings:
-        if finding.news is not None:
-            news[finding.target] = finding.news
-    sizes = [finding.diffuse_lambda for finding in findings if finding.diffuse_lambda]
-    return replace(background, news=news, ceiling=_CEILING * float(np.median(sizes)) if sizes else np.inf)
+    innovations = background.innovations.copy()
+    for selection in selections:
+        if selection.innovations is not None:
+            innovations[selection.target] = selection.innovations
+    sizes = [selection.diffuse_lambda for selection in selections if selection.diffuse_lambda]
+    return replace(
+        background, innovations=innovations, ceiling=_CEILING * float(np.median(sizes)) if sizes else np.inf
+    )
 
 
-def reweigh(odds: np.ndarray, findings: Sequence[Finding]) -> np.ndarray:
+def reweigh(odds: np.ndarray, selections: Sequence[Selection]) -> np.ndarray:
     """The log-odds [source, target] among these targets, under a diffuse background.
 
     The more is unmeasured, the more a link must show. And an effect that is partly faster than a sample
     also ties the shocks of its two ends, so EM learns a prior for each class of partial correlation.
     """
-    breadth = min(np.log(len(findings)) / np.log(30), 1) ** 1.5  # few sources make few stand-ins
-    odds = odds - _TOLL * breadth * np.log1p([finding.diffuse_drop for finding in findings]).mean()
-    rows, judged = unit_rows([finding.residuals for finding in findings]), ~np.isnan(odds)
+    breadth = min(np.log(len(selections)) / np.log(30), 1) ** 1.5  # few sources make few stand-ins
+    odds = (
+        odds - _PENALTY * breadth * np.log1p([selection.diffuse_log_ratio for selection in selections]).mean()
+    )
+    rows, judged = unit_rows([selection.residuals for selection in selections]), ~np.isnan(odds)
     precision = np.linalg.inv((rows @ rows.T).astype(float) + 0.05 * np.eye(len(rows)))
     ties = (
         np.abs(precision + precision.T)[judged]

@@ -14,7 +14,7 @@ from netid.network.parallel.workers import Workers
 from netid.network.result import Network
 from netid.network.settings import Settings
 from netid.network.summary import describe_link
-from netid.preparation.prepare import Prepared
+from netid.preparation.prepared import Prepared
 from netid.records import Record, as_record, describe_lag
 
 _SHOWN = 10

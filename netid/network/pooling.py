@@ -1,10 +1,10 @@
-"""From the nodes' drops to probabilities and edges: empirical Bayes over the whole network."""
+"""From the nodes' likelihood ratios to probabilities and edges: empirical Bayes over the whole network."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from netid.nodes.task import Finding
+from netid.nodes.task import Hyperparameters, Selection
 
 _PSEUDO_COUNTS = 10.0
 _ROUNDS = 15
@@ -15,13 +15,13 @@ def starting_share(channels: int) -> float:
     return min(0.25, 1 / channels)
 
 
-def pool(findings: Sequence[Finding], start: np.ndarray, share: float) -> tuple[np.ndarray, float]:
+def pool(selections: Sequence[Selection], start: np.ndarray, share: float) -> tuple[np.ndarray, float]:
     """Learn by EM the weights of shapes and scales, and the share of pairs that are linked.
 
     The weights are a product of the two margins, each shrunk toward that of ``start``.
     """
-    tables = np.concatenate([finding.tables for finding in findings]).reshape(-1, start.size)
-    rough = np.concatenate([np.delete(finding.rough, finding.listed) for finding in findings])
+    tables = np.concatenate([selection.log_ratios for selection in selections]).reshape(-1, start.size)
+    rough = np.concatenate([np.delete(selection.screened, selection.listed) for selection in selections])
     counts, edges = np.histogram(rough[~np.isnan(rough)], 30, (-3, 0))
     others = np.exp((edges[1:] + edges[:-1]) / 2)
     top = tables.max(axis=1, initial=-50)
@@ -42,16 +42,14 @@ def pool(findings: Sequence[Finding], start: np.ndarray, share: float) -> tuple[
     return prior, float(share)
 
 
-def log_odds(finding: Finding, prior: np.ndarray, share: float) -> np.ndarray:
+def log_odds(selection: Selection, hyper: Hyperparameters) -> np.ndarray:
     """The log-odds of a link from each channel to one target. Only a member of its model exceeds 0."""
-    top = finding.tables.max(axis=(1, 2), initial=-np.inf)
-    factors = top + np.log((np.exp(finding.tables - top[:, None, None]) * prior).sum(axis=(1, 2)))
-    base = np.log(share / (1 - share))
-    odds = finding.rough.astype(float) + base
-    outside = np.minimum(np.logaddexp(factors + base, finding.rivalry), 0)
-    odds[finding.listed] = np.where(
-        (finding.listed[:, None] == finding.members).any(axis=1), factors + base + finding.rivalry, outside
-    )
+    top = selection.log_ratios.max(axis=(1, 2), initial=-np.inf)
+    factors = top + np.log((np.exp(selection.log_ratios - top[:, None, None]) * hyper.prior).sum(axis=(1, 2)))
+    base = hyper.odds
+    odds = selection.screened.astype(float) + base
+    outside = np.minimum(np.logaddexp(factors + base, selection.competition), 0)
+    odds[selection.listed] = np.where(selection.in_model, factors + base + selection.competition, outside)
     return odds
 
 

@@ -2,26 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from netid.network.background import NEWS_LAGS, explains_worse, find_background, reweigh, with_news
+from netid.network.background import explains_worse, find_background, reweigh
 from netid.network.knowledge import refuse_required
-from netid.network.parallel.workers import Work, Workers
-from netid.network.pooling import choose_edges, log_odds, pool, starting_share
+from netid.network.parallel.workers import Workers
+from netid.network.pooling import choose_edges, log_odds
 from netid.network.settings import Settings
 from netid.network.shocks import common_shocks
+from netid.network.study import Study
 from netid.nodes import horizon
-from netid.nodes.examine import examine
 from netid.nodes.fit import Fit, fit_parents, fit_rival
-from netid.nodes.screen import Screen
-from netid.nodes.task import Background, Finding, Round, Task
-from netid.regression.greedy.dictionary import dictionary
-
-_SHORT_RECORD = 400  # rows; below this, many links are near the threshold, and exact evidence is cheap
-_BATCH = 32
-_BATCH_CELLS = 1 << 21
+from netid.nodes.task import Background, Selection, Task
+from netid.terms.level import Level
+from netid.terms.term import Horizon, Role
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,7 @@ class Outcome:
     judged: np.ndarray
     """As [source, target], like ``odds``."""
     odds: np.ndarray | None = None
-    stable: frozenset[int] = frozenset()
+    undifferenced: frozenset[int] = frozenset()
     """Differenced channels whose links run through their levels."""
     driven: int = 0
     """How many channels follow an unmeasured driver."""
@@ -41,114 +36,85 @@ def run_default(
     task: Task, settings: Settings, targets: np.ndarray, workers: Workers, alone: bool
 ) -> Outcome:
     """``alone`` means that there are no other nodes to learn from."""
-    rounds = _Rounds(task, settings, targets, workers, alone)
-    rounds.search("Searching")
+    lags = settings.lags or horizon.starting_lags(task.prepared.runs)
+    study = Study(task, Horizon(lags, settings.families), targets, workers, alone)
+    study.search("Searching")
     if not (alone or task.raw):
-        rounds.allow_for_background()
-    extended = settings.lags is None and rounds.extend_horizon()
+        allow_for_background(study)
+    extended = settings.lags is None and extend_horizon(study)
     if not (alone and extended):
-        rounds.learn()
-        rounds.search("Searching again")
-    rounds.learn()
-    return rounds.conclude()
+        study.learn()
+        study.search("Searching again")
+    study.learn()
+    return conclude(study, settings.fdr)
 
 
-class _Rounds:
-    """The state between rounds: what the nodes share, and what each found last."""
-
-    def __init__(
-        self, task: Task, settings: Settings, targets: np.ndarray, workers: Workers, alone: bool
-    ) -> None:
-        self.task, self.settings, self.targets, self.workers, self.alone = (
-            task,
-            settings,
-            targets,
-            workers,
-            alone,
-        )
-        self.lags = settings.lags or horizon.starting_lags(task.prepared.runs)
-        self.screen = Screen.of(task.prepared, self.lags)
-        self.share = starting_share(int(task.prepared.usable.sum()))
-        self.this = self._start(Background())
-        self.findings: list[Finding] = []
-        self.shocks: Sequence[np.ndarray | None] = [None] * len(targets)
-
-    def search(self, stage: str) -> None:
-        earlier: Sequence[Finding | None] = self.findings if self.findings else [None] * len(self.targets)
-        self.findings = self._run(stage, examine, (self.this,), self.targets, earlier, self.shocks)
-
-    def learn(self) -> None:
-        """Pool the findings into the prior of the next round."""
-        prior, share = pool(self.findings, self.this.dictionary.starting_prior(), self.share)
-        if self.alone:  # a node with many parents may well have one more; of shapes it cannot learn enough
-            prior, share = self.this.prior, max(share, self.share)
-        elif self.this.background.diffuse is not None:  # or weak links would take the background's place
-            share = min(share, self.share)
-        background = with_news(self.this.background, self.findings)
-        self.this = replace(self.this, prior=prior, share=share, background=background)
-
-    def allow_for_background(self) -> None:
-        stage, plain, shocks = "Allowing for unmeasured drivers", self.findings, common_shocks(self.findings)
-        if shocks[0] is None:
-            return
-        background = find_background(self.task.prepared, plain)
-        if background.diffuse is None:
-            self.this = self._start(background)
+def allow_for_background(study: Study) -> None:
+    stage, plain, shocks = (
+        "Allowing for unmeasured drivers",
+        study.selections,
+        common_shocks(study.selections),
+    )
+    if shocks[0] is None:
+        return
+    background = find_background(study.task.prepared, plain)
+    if background.diffuse is None:
+        study.restart(background)
+    else:
+        study.search(stage)  # once more without it, to compare the two on the same rows and precisions
+        without, study.selections = study.selections, plain
+        study.restart(background)
+        study.search(stage)
+        if explains_worse(study.selections, without):
+            study.selections = without
+            study.restart(Background())
         else:
-            self.search(stage)  # once more without it, to compare the two on the same rows and weights
-            without, self.findings, self.this = self.findings, plain, self._start(background)
-            self.search(stage)
-            if explains_worse(self.findings, without):
-                self.findings, self.this = without, self._start(Background())
-            else:
-                shocks = common_shocks(self.findings)
-                self.learn()
-        self.shocks = shocks
-        self.search(stage)
-        self.shocks = common_shocks(self.findings)
+            shocks = common_shocks(study.selections)
+            study.learn()
+    study.shocks = shocks
+    study.search(stage)
+    study.shocks = common_shocks(study.selections)
 
-    def extend_horizon(self) -> bool:
-        """Search with more lags for as long as the data asks for them. Say whether it did."""
-        prepared, earlier = self.task.prepared, None
-        delay = horizon.longest_delay(prepared, self.task.allowed, self.lags, self.findings)
-        while (wanted := horizon.extend(self.lags, delay, prepared, self.findings, earlier)) > self.lags:
-            self.learn()
-            self.lags, self.screen, earlier = wanted, Screen.of(prepared, wanted), self.findings
-            self.this = replace(self._start(self.this.background), share=self.this.share)
-            self.search(f"Searching {wanted} lags")
-        return earlier is not None
 
-    def conclude(self) -> Outcome:
-        """Choose the edges, and fit each node on exactly its parents."""
-        task, targets, findings, channels = self.task, self.targets, self.findings, len(self.task.allowed)
-        odds = np.full((channels, channels), np.nan)
-        for finding in findings:
-            odds[:, finding.target] = log_odds(finding, self.this.prior, self.this.share)
-        if self.this.background.diffuse is not None:
-            odds[np.ix_(targets, targets)] = reweigh(odds[np.ix_(targets, targets)], findings)
-        required = task.required & np.isin(np.arange(channels), targets)
-        reason = "they overlap too little, or one was set aside"
-        refuse_required(task.prepared.names, required & np.isnan(odds), reason)
-        edges = choose_edges(np.where(required, np.nan, odds), self.settings.fdr) | required
-        stable = _linked_by_level(task, findings, edges) if self.this.dictionary.level else frozenset()
-        parents = [np.flatnonzero(edges[:, target]) for target in targets]
-        parents = [found[np.argsort(-odds[found, to])] for found, to in zip(parents, targets, strict=True)]
-        plain = self._start(Background()).dictionary
-        fits = self._run("Fitting the filters", fit_parents, (plain, stable), findings, parents)
-        driven = sum(finding.members.max() >= channels or finding.diffuse_drop > 0 for finding in findings)
-        return Outcome(fits, self.lags, ~np.isnan(odds) | ~task.allowed, odds, stable, int(driven))
+def extend_horizon(study: Study) -> bool:
+    """Search with more lags for as long as the data asks for them. Say whether it did."""
+    prepared, earlier = study.task.prepared, None
+    delay = horizon.longest_delay(prepared, study.task.allowed, study.horizon.lags, study.selections)
+    while (
+        lags := horizon.extend(study.horizon.lags, delay, prepared, study.selections, earlier)
+    ) > study.horizon.lags:
+        study.learn()
+        study.horizon, earlier, share = replace(study.horizon, lags=lags), study.selections, study.hyper.share
+        study.restart(study.hyper.background)
+        study.hyper = replace(study.hyper, share=share)
+        study.search(f"Searching {lags} lags")
+    return earlier is not None
 
-    def _start(self, background: Background) -> Round:
-        prepared, diffuse = self.task.prepared, background.diffuse is not None
-        news = min(NEWS_LAGS, self.lags) if diffuse else 0
-        words = dictionary(self.lags, self.settings.families, bool(prepared.levels), news)
-        thorough = self.alone or diffuse or prepared.values.shape[1] < _SHORT_RECORD
-        return Round(words, words.starting_prior(), self.share, background, thorough)
 
-    def _run(self, stage: str, function: Work, common: tuple, *each: Sequence | np.ndarray) -> list[Any]:
-        parts = _batches(self.task, len(self.targets))
-        batches = [(*common, *(items[part] for items in each)) for part in parts]
-        return self.workers.run(stage, function, (self.task, self.screen), batches)
+def conclude(study: Study, fdr: float) -> Outcome:
+    """Choose the edges, and fit each node on exactly its parents."""
+    task, targets, selections, hyper = study.task, study.targets, study.selections, study.hyper
+    odds = np.full(task.allowed.shape, np.nan)
+    for selection in selections:
+        odds[:, selection.target] = log_odds(selection, hyper)
+    if hyper.background.diffuse is not None:
+        odds[np.ix_(targets, targets)] = reweigh(odds[np.ix_(targets, targets)], selections)
+    required = task.required & np.isin(np.arange(len(odds)), targets)
+    refuse_required(
+        task.prepared.names, required & np.isnan(odds), "they overlap too little, or one was set aside"
+    )
+    edges = choose_edges(np.where(required, np.nan, odds), fdr) | required
+    undifferenced = _linked_by_level(task, selections, edges)
+    parents = [np.flatnonzero(edges[:, target]) for target in targets]
+    parents = [found[np.argsort(-odds[found, to])] for found, to in zip(parents, targets, strict=True)]
+    fits = study.run("Fitting the filters", fit_parents, (study.horizon, undifferenced), selections, parents)
+    driven = sum(
+        each.diffuse_log_ratio > 0 or any(term.role is Role.NUISANCE for term in each.terms)
+        for each in selections
+    )
+    return Outcome(
+        fits, study.horizon.lags, ~np.isnan(odds) | ~task.allowed, odds, undifferenced, int(driven)
+    )
 
 
 def run_rival(task: Task, settings: Settings, targets: np.ndarray, workers: Workers) -> Outcome:
@@ -156,24 +122,17 @@ def run_rival(task: Task, settings: Settings, targets: np.ndarray, workers: Work
     lags = settings.lags or horizon.starting_lags(task.prepared.runs)
     options = {name: getattr(settings, name) for name in ("method", "kernel", "gamma", "order", "start")}
     fits = workers.run(
-        "Fitting", fit_rival, (task, None), [(lags, options, target) for target in targets[:, None]]
+        "Fitting", fit_rival, (task,), [(lags, options, target) for target in targets[:, None]]
     )
     judged = np.ones(task.allowed.shape, bool)
     judged[:, [fit.sources[0] for fit in fits if not fit.diagnostics.rows]] = False
     return Outcome(fits, lags, judged)
 
 
-def _batches(task: Task, count: int) -> list[slice]:
-    """An even split that does not depend on the number of workers, so that the result does not."""
-    size = max(min(_BATCH, _BATCH_CELLS // task.prepared.values.shape[1]), 1)
-    parts = min(8 * -(-count // (8 * size)), count) if count > 40 or size < 5 else min(4, count)
-    return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
-
-
-def _linked_by_level(task: Task, findings: Sequence[Finding], edges: np.ndarray) -> frozenset[int]:
-    stable = set()
-    for finding in findings:
-        for source, level in zip(finding.members[1:].tolist(), finding.coef[1:, -1], strict=True):
-            if level and source < len(edges) and edges[source, finding.target]:
-                stable |= {source, finding.target}
-    return frozenset(stable & task.prepared.levels.keys())
+def _linked_by_level(task: Task, selections: Sequence[Selection], edges: np.ndarray) -> frozenset[int]:
+    ends = set()
+    for selection in selections:
+        for term, coef in zip(selection.terms, selection.coef, strict=True):
+            if isinstance(term, Level) and coef.any() and edges[term.source, selection.target]:
+                ends |= {term.source, selection.target}
+    return frozenset(ends & task.prepared.levels.keys())

@@ -5,21 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from netid.network.components import shared_directions, unit_rows
-from netid.nodes.task import Finding
+from netid.nodes.task import Selection
 
 _LEAK = 0.15  # the share of a missed link's z-score that may pass to another channel with its shocks
 
 
-def common_shocks(findings: Sequence[Finding]) -> list[np.ndarray | None]:
+def common_shocks(selections: Sequence[Selection]) -> list[np.ndarray | None]:
     """For each target, the part of its residual that the others' residuals in the same row show.
 
     It is noise to every link, so taking it out of the target finds weaker ones.
     """
-    series = [finding.residuals if finding.news is None else finding.news for finding in findings]
+    series = [
+        selection.residuals if selection.innovations is None else selection.innovations
+        for selection in selections
+    ]
     rows = unit_rows(series)
     values, vectors = shared_directions(rows)
     if not len(values) or len(rows) < 4:
-        return [None] * len(findings)
+        return [None] * len(selections)
     # In a factor model the precision matrix is diag(1 / own) - spread @ spread.T.
     rest = (len(rows) - values.sum()) / max(len(rows) - len(values), 1)
     loadings = vectors * np.sqrt(np.maximum(values - rest, 0))
@@ -27,10 +30,10 @@ def common_shocks(findings: Sequence[Finding]) -> list[np.ndarray | None]:
     inner = np.linalg.cholesky(np.eye(len(values)) + loadings.T @ (loadings / own))
     spread = np.linalg.solve(inner, (loadings / own).T).T.astype(np.float32)
     mixed, shocks = spread.T @ rows, []
-    for place, finding in enumerate(findings):
+    for place, selection in enumerate(selections):
         pull = spread @ spread[place]
         shock = spread[place] @ mixed - pull[place] * rows[place]
-        shock *= finding.residuals != 0
+        shock *= selection.used
         slope = max(shock @ rows[place], 0) / (shock @ shock + 1e-30)
         left = np.sqrt(max(1 - slope * (shock @ rows[place]), 1e-6))
         slope *= min(1, _LEAK * left / (slope * np.abs(np.delete(pull, place)).max() + 1e-30))

@@ -14,7 +14,7 @@ import numpy as np
 from netid.network.parallel.workers import Workers
 from netid.nodes.fit import Fit
 from netid.nodes.task import Task
-from netid.preparation.prepare import Prepared
+from netid.preparation.prepared import Prepared
 
 _BLOCKS = 30
 

@@ -12,7 +12,7 @@ import numpy as np
 from netid.network.weights import measures
 from netid.nodes.model import NodeModel
 from netid.preparation.persistence import autoregression
-from netid.preparation.prepare import Prepared
+from netid.preparation.prepared import Prepared
 from netid.preparation.transform import Transform
 from netid.regression.lags import Design
 

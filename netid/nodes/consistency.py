@@ -6,7 +6,7 @@ from netid.compiled import compiled
 
 
 @compiled
-def inflation(outputs: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def inflation(outputs: np.ndarray, residuals: np.ndarray, precision: np.ndarray) -> np.ndarray:
     """By what factor the model overstates the evidence for each source; at least 1.
 
     ``outputs`` (sources, rows) is what each source alone adds to the prediction. Under the model,
@@ -15,17 +15,17 @@ def inflation(outputs: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -
     """
     rows, noise, used = len(residuals), 0.0, 0
     for t in range(rows):
-        noise += weights[t] * residuals[t] ** 2
-        used += weights[t] > 0
+        noise += precision[t] * residuals[t] ** 2
+        used += precision[t] > 0
     worst, products, expected = np.ones(len(outputs)), np.zeros(rows + 1), np.zeros(rows + 1)
     for source in range(len(outputs)):
         mean = 0.0
         for t in range(rows):
-            mean += weights[t] * outputs[source, t] / used
+            mean += precision[t] * outputs[source, t] / used
         for t in range(rows):  # running sums
             output = outputs[source, t] - mean
-            products[t + 1] = products[t] + weights[t] * output * residuals[t]
-            expected[t + 1] = expected[t] + weights[t] * output**2 * (noise / used)
+            products[t + 1] = products[t] + precision[t] * output * residuals[t]
+            expected[t + 1] = expected[t] + precision[t] * output**2 * (noise / used)
         for count in (12, 40, 160, rows):
             if count == rows or 4 * count <= rows:
                 worst[source] = max(worst[source], _excess(products, expected, count))
@@ -40,16 +40,16 @@ def _excess(products: np.ndarray, expected: np.ndarray, count: int) -> float:
     start = 0
     for block in range(count):
         stop = int((block + 1) * size + 1e-6)
-        this = products[stop] - products[start]
-        scatter += this**2
-        between += (this - last) ** 2 * (block > 0)
+        sum_ = products[stop] - products[start]
+        scatter += sum_**2
+        between += (sum_ - last) ** 2 * (block > 0)
         concentration += (expected[stop] - expected[start]) ** 2
-        start, last = stop, this
+        start, last = stop, sum_
     concentration = min(concentration / total**2, 0.9)
     # The scatter between neighbours leaves out a link's slow changes of strength.
     return min(scatter, 0.55 * between) / (total * (1 - concentration) * (1 + 2 * np.sqrt(2 * concentration)))
 
 
-def temper(drops: np.ndarray, factor: float) -> np.ndarray:
-    """Divide the part of the drops that comes from the fit, leaving the usual price of a filter."""
-    return np.minimum((drops + 3) / factor - 3, drops)
+def temper(log_ratios: np.ndarray, factor: float) -> np.ndarray:
+    """Divide the part of the log_ratios that comes from the fit, leaving the usual price of a filter."""
+    return np.minimum((log_ratios + 3) / factor - 3, log_ratios)

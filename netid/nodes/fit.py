@@ -1,108 +1,155 @@
-"""The final fit of one channel on its chosen parents, and its statement in the channels' own units."""
+"""The final fit of one channel on its chosen parents."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from netid.nodes.decide import pose
-from netid.nodes.design import Design
-from netid.nodes.model import Diagnostics, NodeModel
-from netid.nodes.screen import Screen
-from netid.nodes.task import Finding, Task
-from netid.nodes.weights import MIN_ROWS, effective_rows, innovations, row_weights, usable_rows
-from netid.nodes.whiteness import fitted_parameters
-from netid.preparation.prepare import Prepared
-from netid.preparation.transform import Transform
-from netid.regression.greedy.dictionary import Dictionary
-from netid.regression.greedy.refine import refine
+from netid.nodes.model import Diagnostics
+from netid.nodes.precision import MIN_ROWS, effective_rows, own_innovations, row_precision, usable_rows
+from netid.nodes.regression import Regression
+from netid.nodes.statistics import RecordStatistics
+from netid.nodes.task import Selection, Task
+from netid.nodes.whiteness import CHECKED_LAGS, fitted_parameters, residual_autocorrelation
+from netid.preparation.prepared import Prepared
+from netid.regression.greedy.refine import Estimate, Refined, estimate, refine
 from netid.regression.greedy.search import search
+from netid.regression.lags import Design
+from netid.terms.dictionary import Dictionary
+from netid.terms.level import Level
+from netid.terms.term import Horizon, Signals
 
-_CHECKED_LAGS = 20
+_LENT_LEVEL = 50.0  # the prior of a level that has already earned its place, over its starting one
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A predictor of standardised series."""
+    """A predictor of standardised series. An undifferenced source is on the scale of its changes."""
 
     sources: np.ndarray
     """The target, then its parents."""
     coef: np.ndarray
-    """As (sources, lags); with one more column, the coefficient of the level, if ``level``."""
-    level: bool
+    """The filters, as (sources, lags)."""
     std: np.ndarray | None
-    """Of the filters that the coefficients stand for, which are one lag longer if ``level``."""
-    intercept: float
-    residuals: np.ndarray
+    intercept: float = 0.0
+    noise_variance: float = 1.0
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+    details: dict[str, Any] = field(default_factory=dict)
+    residuals: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """0 in the rows that were not used."""
-    diagnostics: Diagnostics
-    details: dict[str, Any]
 
 
 def fit_parents(
-    shared: tuple[Task, Screen],
-    dictionary: Dictionary,
-    stable: Collection[int],
-    findings: Sequence[Finding],
+    shared: tuple[Task],
+    horizon: Horizon,
+    undifferenced: Collection[int],
+    selections: Sequence[Selection],
     parents: Sequence[np.ndarray],
 ) -> list[Fit]:
-    """Refit targets on exactly these parents. Only the ``stable`` channels lend their levels."""
-    task, prepared, fits = shared[0], shared[0].prepared, []
-    prior = dictionary.starting_prior()
-    prior *= 1 + 50 * dictionary.by_level  # a level that is lent has already earned its place
-    for finding, chosen in zip(findings, parents, strict=True):
-        target, sources = finding.target, np.append(finding.target, chosen)
-        weights = row_weights(task, target, dictionary.lags, finding.residuals, finding) * (
-            finding.residuals != 0
-        )
-        if np.count_nonzero(weights) < MIN_ROWS:
-            fits.append(without_past(prepared, target, dictionary.lags))
+    """Refit targets on exactly these parents. Only the ``undifferenced`` channels lend their levels."""
+    (task,), fits = shared, []
+    prepared = task.prepared
+    signals = Signals(prepared, {channel: prepared.levels[channel] for channel in undifferenced})
+    dictionary = Dictionary.of(signals, horizon)
+    for selection, chosen in zip(selections, parents, strict=True):
+        target = selection.target
+        precision = row_precision(task, target, horizon.lags, selection.residuals, selection) * selection.used
+        if np.count_nonzero(precision) < MIN_ROWS:
+            fits.append(without_past(prepared, target, horizon.lags))
             continue
-        levels = {place: prepared.levels[source] for place, source in enumerate(sources) if source in stable}
-        design = Design(
-            [prepared.values[source] for source in sources], dictionary.lags, dictionary.level, levels
-        )
-        gram, rows = design.gram(design.series[0], weights), effective_rows(prepared, target, weights)
-        problem = pose(
-            gram,
-            rows,
-            dictionary,
-            prior,
-            np.full(len(sources), np.inf),
-            np.isin(sources, list(stable)),
-            0 in levels,
-        )
-        refined = refine(gram, rows, dictionary, search(problem))
-        maps = [_to_filter(dictionary.lags, dictionary.level, source in stable) for source in sources]
-        variances = [np.sum(m @ c * m, axis=1) for m, c in zip(maps, refined.covariance, strict=True)]
-        atoms = refined.described([str(prepared.names[source]) for source in sources])
-        std, own = np.sqrt(np.abs(variances)), refined.covariance[0]
-        fits.append(conclude(design, gram, weights, sources, refined.coef, std, {"atoms": atoms}, own))
+        groups = [dictionary.offer(signals, source, target) for source in [target, *chosen.tolist()]]
+        regression, rows = Regression(dictionary, groups), effective_rows(prepared, target, precision)
+        statistics = RecordStatistics(signals, prepared.values[target], precision, rows)
+        gram = statistics.gram(regression.terms)
+        refined = settle_prior(regression, gram, rows)
+        posterior = estimate(gram, regression.columns, rows, refined.prior)
+        fit = filters(regression, gram, refined, posterior, prepared.names, undifferenced)
+        residuals = statistics.response - statistics.design(regression.terms).outputs(posterior.coef[None])[0]
+        own = slice(horizon.lags)
+        fit = with_residuals(fit, residuals, precision, posterior.coef[own], posterior.covariance[own, own])
+        fits.append(_by_levels(prepared, fit, regression, posterior.coef, undifferenced))
     return fits
 
 
-def fit_rival(
-    shared: tuple[Task, None], lags: int, options: dict[str, Any], targets: np.ndarray
-) -> list[Fit]:
+def settle_prior(regression: Regression, gram: np.ndarray, rows: float) -> Refined:
+    """The refined prior of a regression whose groups are all in the model."""
+    dictionary = regression.dictionary
+    prior = dictionary.starting_prior * (1 + _LENT_LEVEL * dictionary.of_kind(Level))
+    problem = regression.problem(gram, rows, np.full(len(regression.groups), np.inf), prior)
+    return refine(problem, dictionary.kernels, search(problem))
+
+
+def filters(
+    regression: Regression,
+    gram: np.ndarray,
+    refined: Refined,
+    posterior: Estimate,
+    names: Sequence[Any],
+    undifferenced: Collection[int] = (),
+) -> Fit:
+    """A filter for each source from its terms, and how much of the target they explain."""
+    sources, bounds = [group.source for group in regression.groups], regression.columns.tolist()
+    length = max(term.lags[-1] for term in regression.terms) + any(each in undifferenced for each in sources)
+    coef, variance = np.zeros((2, len(sources), length))
+    for place, group in enumerate(regression.groups):
+        own = slice(bounds[place], bounds[place + 1])
+        to_filter = np.hstack([term.to_filter(length, group.source in undifferenced) for term in group.terms])
+        coef[place] = to_filter @ posterior.coef[own]
+        variance[place] = np.sum(to_filter @ posterior.covariance[own, own] * to_filter, axis=1)
+    atoms = [
+        {
+            "source": str(names[sources[group]]),
+            "kernel": kernel.family,
+            "rho": kernel.rho,
+            "delay": kernel.delay,
+            "lambda": float(size * posterior.noise),
+        }
+        for group, kernel, size in refined.atoms
+    ]
+    error = np.append(-posterior.coef, 1)
+    diagnostics = _explained(gram, bounds[1] if len(sources) > 1 else 0, error @ gram @ error)
+    return Fit(
+        np.array(sources), coef, np.sqrt(np.abs(variance)), diagnostics=diagnostics, details={"atoms": atoms}
+    )
+
+
+def _by_levels(
+    prepared: Prepared, fit: Fit, regression: Regression, coef: np.ndarray, undifferenced: Collection[int]
+) -> Fit:
+    """Restate the intercept and the target of a fit whose undifferenced sources entered by their changes."""
+    drifts = {
+        each: prepared.transforms[each].center / prepared.transforms[each].scale for each in undifferenced
+    }
+    intercept = fit.intercept + drifts.get(fit.sources[0], 0.0)
+    for term, part in zip(regression.terms, regression.by_term(coef), strict=True):
+        if term.source in drifts and not isinstance(term, Level):
+            intercept -= drifts[term.source] * part.sum()
+    fit.coef[0, 0] += fit.sources[0] in drifts
+    return replace(fit, intercept=intercept)
+
+
+def fit_rival(shared: tuple[Task], lags: int, options: Mapping[str, Any], targets: np.ndarray) -> list[Fit]:
     """Fit targets by a method that chooses its own parents."""
     from netid.nodes import rivals
 
-    task, fits = shared[0], []
+    (task,), fits = shared, []
     prepared = task.prepared
     for target in targets.tolist():
         sources = np.append(target, np.flatnonzero(task.allowed[:, target]))
-        weights = row_weights(task, target, lags, innovations(prepared.values[target]), None)
-        if np.count_nonzero(weights) < MIN_ROWS:
+        precision = row_precision(task, target, lags, own_innovations(prepared.values[target]), None)
+        if np.count_nonzero(precision) < MIN_ROWS:
             fits.append(without_past(prepared, target, lags))
             continue
-        series = [prepared.values[source] for source in sources]
-        matrix = np.hstack([block for _, block in Design(series, lags).stretches()]).T
-        found = rivals.fit(design=matrix, y=series[0], weights=weights, lags=lags, own=0, **options)
+        matrix = Design(list(prepared.values[sources]), lags).matrix().T
+        found = rivals.fit(
+            design=matrix, y=prepared.values[target], weights=precision, lags=lags, own=0, **options
+        )
         kept = np.append(0, 1 + np.flatnonzero(found.coef[1:].any(axis=1)))
-        design = Design([series[place] for place in kept], found.coef.shape[1])
         std = None if found.std is None else found.std[kept]
-        fit = conclude(design, None, weights, sources[kept], found.coef[kept], std, found.details)
+        fit = given_filters(
+            prepared, Fit(sources[kept], found.coef[kept], std, details=found.details), precision
+        )
         if options["method"] == "pem":  # its long own filter has the parameters of an ARMA model
             parameters = 2.0 * int(found.details["order"])
             fit = replace(fit, diagnostics=replace(fit.diagnostics, own_parameters=parameters))
@@ -110,115 +157,48 @@ def fit_rival(
     return fits
 
 
+def given_filters(prepared: Prepared, fit: Fit, precision: np.ndarray) -> Fit:
+    """Complete a fit of which only the filters are known."""
+    series, lags = [prepared.values[source] for source in fit.sources], fit.coef.shape[1]
+    residuals = series[0] - Design(series, lags).outputs(fit.coef[None])[0]
+    gram = Design(series[:1], min(lags, CHECKED_LAGS)).gram(series[0], precision)  # PEM has hundreds of lags
+    left = precision @ residuals**2 - (precision @ residuals) ** 2 / precision.sum()
+    diagnostics = _explained(gram, len(gram) - 1 if len(series) > 1 else 0, left)
+    return with_residuals(replace(fit, diagnostics=diagnostics), residuals, precision, fit.coef[0], None)
+
+
 def without_past(prepared: Prepared, target: int, lags: int) -> Fit:
-    """The fit of a channel that was set aside, or is never measured twice running: its mean."""
+    """The fit of a channel that was set aside, or has too few usable rows: its mean."""
     rows, series = usable_rows(prepared, target, 0), prepared.values[target]
     residuals = np.where(rows, series - series[rows].sum() / max(rows.sum(), 1), 0).astype(np.float32)
-    zeros = np.zeros((1, lags))
-    return Fit(np.array([target]), zeros, False, zeros, 0.0, residuals, Diagnostics(), {})
+    return Fit(np.array([target]), np.zeros((1, lags)), np.zeros((1, lags)), residuals=residuals)
 
 
-def conclude(
-    design: Design,
-    gram: np.ndarray | None,
-    weights: np.ndarray,
-    sources: np.ndarray,
-    coef: np.ndarray,
-    std: np.ndarray | None,
-    details: dict[str, Any],
-    own_covariance: np.ndarray | None = None,
+def with_residuals(
+    fit: Fit, errors: np.ndarray, precision: np.ndarray, own: np.ndarray, own_covariance: np.ndarray | None
 ) -> Fit:
-    """Add to a set of filters their intercept, residuals and diagnostics."""
-    target, rows = design.series[0], int(np.count_nonzero(weights))
-    residuals = target - design.outputs(coef[None])[0]
-    intercept = float(residuals[weights > 0].mean())
-    residuals = np.where(weights > 0, residuals - intercept, 0)
-    scaled = residuals * np.sqrt(weights)
-    correlation = np.correlate(np.append(scaled, np.zeros(min(_CHECKED_LAGS, len(scaled) // 4))), scaled)
-    autocorrelation = correlation[1:] / (correlation[0] + 1e-300)
-    if gram is None:  # PEM's filters can have hundreds of lags, too many for a Gram matrix of them all
-        gram = Design([target], min(design.lags, _CHECKED_LAGS)).gram(target, weights)
-    left = correlation[0] - (weights @ residuals) ** 2 / weights.sum()
-    diagnostics = replace(
-        diagnose(gram, coef, rows, left),
-        autocorrelation=autocorrelation,
-        own_parameters=fitted_parameters(coef[0, : design.lags], own_covariance, autocorrelation, rows),
-    )
-    return Fit(
-        sources, coef, design.level, std, intercept, residuals.astype(np.float32), diagnostics, details
+    """Add the intercept, the noise and the test of the residuals. ``own`` is the target's own filter."""
+    used, rows = precision > 0, int(np.count_nonzero(precision))
+    intercept = float(errors[used].mean())
+    residuals = np.where(used, errors - intercept, 0)
+    autocorrelation = residual_autocorrelation(residuals * np.sqrt(precision))
+    parameters = fitted_parameters(own, own_covariance, autocorrelation, rows)
+    return replace(
+        fit,
+        intercept=intercept,
+        noise_variance=float(residuals @ residuals / rows),
+        diagnostics=replace(
+            fit.diagnostics, rows=rows, autocorrelation=autocorrelation, own_parameters=parameters
+        ),
+        residuals=residuals.astype(np.float32),
     )
 
 
-def diagnose(gram: np.ndarray, coef: np.ndarray, rows: int, left: float) -> Diagnostics:
-    """How much of the target the filters explain, given the sum of squares that they have ``left``."""
-    width, total = min(coef.shape[1], len(gram) - 1), gram[-1, -1] + 1e-300
+def _explained(gram: np.ndarray, own_columns: int, left: float) -> Diagnostics:
+    """From the sum of squares that the filters have ``left``. Without parents, ``own_columns`` is 0."""
+    total, own = gram[-1, -1] + 1e-300, slice(own_columns)
     by_own = explained = float(np.clip(1 - left / total, 0, 1))
-    if len(coef) > 1:
-        own = gram[:width, :width] + 1e-9 * total * np.eye(width)
-        by_own = gram[-1, :width] @ np.linalg.solve(own, gram[-1, :width]) / total
-    return Diagnostics(rows, float(min(by_own, explained)), explained)
-
-
-def _to_filter(lags: int, level: bool, stable: bool) -> np.ndarray:
-    """The map from a group's coefficients to the filter of its series: its level, if it is ``stable``."""
-    matrix = np.diag([1.0] * lags + [0.0] * level)
-    if stable:
-        matrix -= np.eye(lags + 1, k=-1)
-        matrix[0, lags] = 1
-    return matrix
-
-
-def final_transforms(prepared: Prepared, stable: Collection[int]) -> tuple[Transform, ...]:
-    """The transforms of the result: a channel whose links run through its level is not differenced."""
-    transforms = list(prepared.transforms)
-    for channel in stable:
-        scale = transforms[channel].scale * float(prepared.levels[channel].std())
-        center = prepared.level_centers[channel]
-        transforms[channel] = replace(
-            transforms[channel], differenced=False, center=center, scale=scale, memory=0.9999
-        )
-    return tuple(transforms)
-
-
-def node_model(
-    prepared: Prepared, transforms: Sequence[Transform], fit: Fit, evidence: np.ndarray | None, step: Any
-) -> NodeModel:
-    """A fit in the units of the prepared series. ``evidence`` has the log-odds of every channel."""
-    searched = [prepared.transforms[source] for source in fit.sources]
-    final = tuple(transforms[source] for source in fit.sources)
-    units = searched[0].scale / np.array([[transform.scale] for transform in searched])
-    coef, intercept, lags = fit.coef * units, fit.intercept * searched[0].scale, fit.coef.shape[1] - fit.level
-    stable = [
-        before.differenced and not after.differenced for before, after in zip(searched, final, strict=True)
-    ]
-    for place in np.flatnonzero(stable):
-        intercept -= searched[place].center * coef[place, :lags].sum()
-        coef[place] = _to_filter(lags, True, True) @ coef[place] if fit.level else coef[place]
-    diagnostics = fit.diagnostics
-    if stable[0]:
-        coef[0, 0] += 1
-        intercept += searched[0].center
-        share = (searched[0].scale / final[0].scale) ** 2
-        diagnostics = replace(
-            diagnostics,
-            explained=1 - share * (1 - diagnostics.explained),
-            explained_by_own_past=1 - share * (1 - diagnostics.explained_by_own_past),
-        )
-    length = lags + (fit.level and any(stable))
-    noise = np.square(fit.residuals, dtype=float).sum() / diagnostics.rows if diagnostics.rows else 1.0
-    return NodeModel(
-        name=prepared.names[fit.sources[0]],
-        channels=prepared.names,
-        sources=tuple(prepared.names[source] for source in fit.sources),
-        coef=coef[:, :length],
-        std=None if fit.std is None else (fit.std * units)[:, :length],
-        intercept=float(intercept),
-        noise_variance=0.0 if final[0].set_aside else float(noise * searched[0].scale ** 2),
-        weights=np.full(len(fit.sources), np.nan),  # see netid.network.weights
-        evidence=None if evidence is None else evidence[fit.sources],
-        transforms=final,
-        clock=prepared.clock,
-        step=step,
-        diagnostics=diagnostics,
-        details=fit.details,
-    )
+    if own_columns:
+        ridge = 1e-9 * total * np.eye(own_columns)
+        by_own = gram[-1, own] @ np.linalg.solve(gram[own, own] + ridge, gram[-1, own]) / total
+    return Diagnostics(0, float(min(by_own, explained)), explained)

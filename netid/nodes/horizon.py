@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netid.nodes.task import Finding
+from netid.nodes.task import Selection
 from netid.preparation.persistence import quantile
-from netid.preparation.prepare import Prepared
+from netid.preparation.prepared import Prepared
+from netid.terms.term import Role
 
 _START = 10
 _LONGEST_RESPONSE = 40
@@ -24,22 +25,26 @@ def starting_lags(runs: Sequence[slice]) -> int:
 
 
 def extend(
-    lags: int, delay: int, prepared: Prepared, findings: Sequence[Finding], earlier: Sequence[Finding] | None
+    lags: int,
+    delay: int,
+    prepared: Prepared,
+    selections: Sequence[Selection],
+    earlier: Sequence[Selection] | None,
 ) -> int:
     """The next horizon: past a long ``delay``, or doubled if filters go on and the last doubling paid."""
     doubled = min(2 * lags, _LONGEST_RESPONSE, longest(prepared.runs))
     if delay > lags:
         return delay + 2
-    if doubled <= lags or (earlier is not None and _gain(earlier, findings) < 0.02):
+    if doubled <= lags or (earlier is not None and _gain(earlier, selections) < 0.02):
         return lags
-    return doubled if _still_alive(lags, findings, len(prepared.values)) else lags
+    return doubled if _still_alive(lags, selections) else lags
 
 
-def _gain(earlier: Sequence[Finding], later: Sequence[Finding]) -> float:
+def _gain(earlier: Sequence[Selection], later: Sequence[Selection]) -> float:
     """The median fall in the logarithm of the residual variance."""
     gains = []
     for before, after in zip(earlier, later, strict=True):
-        both = (before.residuals != 0) & (after.residuals != 0)
+        both = before.used & after.used
         gains.append(
             np.log(
                 (np.sum(before.residuals[both] ** 2) + 1e-30) / (np.sum(after.residuals[both] ** 2) + 1e-30)
@@ -48,36 +53,38 @@ def _gain(earlier: Sequence[Finding], later: Sequence[Finding]) -> float:
     return float(np.median(gains))
 
 
-def _still_alive(lags: int, findings: Sequence[Finding], channels: int) -> bool:
+def _still_alive(lags: int, selections: Sequence[Selection]) -> bool:
     """Whether the fitted filters, taken together, have not died out by the end of the horizon.
 
     A lone target's own past counts too; in a network that would mostly measure leftover slow movement.
     """
     powers, rows = [], 1
-    for finding in findings:
-        rows = max(rows, int(np.count_nonzero(finding.residuals)))
-        counted = (finding.members < channels) & ((finding.members != finding.target) | (len(findings) == 1))
-        tails = finding.coef[counted, int(0.7 * lags) : lags]
-        powers.append(min((tails**2).sum() / (finding.noise**2 + 1e-30), 0.03))
-    least = 0.001 if findings[0].news is None else 0.015  # stand-ins for a background have long tails too
+    for selection in selections:
+        rows = max(rows, selection.rows)
+        counted = [coef for term, coef in selection.filters if term.role is Role.LINK or len(selections) == 1]
+        tails = sum(np.sum(coef[int(0.7 * lags) :] ** 2) for coef in counted)
+        powers.append(min(tails / (selection.noise**2 + 1e-30), 0.03))
+    least = (
+        0.001 if selections[0].innovations is None else 0.015
+    )  # stand-ins for a background have long tails too
     return bool(np.mean(powers) > max(0.6 / rows, least))
 
 
-def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, findings: Sequence[Finding]) -> int:
+def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, selections: Sequence[Selection]) -> int:
     """The longest lag beyond ``lags`` at which a source stands out in a target's residuals, or 0.
 
     Cross-correlations come from the spectra of blocks of rows: one product for each frequency.
     """
     reach = min(_LONGEST_DELAY, longest(prepared.runs))
-    targets = np.array([finding.target for finding in findings])
+    targets = np.array([selection.target for selection in selections])
     if reach <= lags or not allowed[:, targets].any():
         return 0
     threshold = np.sqrt(2 * np.log(allowed[:, targets].sum() * (reach - lags))) + 1
     sources = np.stack([_spectra(series, reach, before=True) for series in prepared.values], axis=2).conj()
     delay = 0
-    for start in range(0, len(findings), 32):
+    for start in range(0, len(selections), 32):
         spectra = [
-            _spectra(finding.residuals, reach, before=False) for finding in findings[start : start + 32]
+            _spectra(selection.residuals, reach, before=False) for selection in selections[start : start + 32]
         ]
         cross = np.fft.irfft(np.stack(spectra, axis=1) @ sources, axis=0)[lags + 1 : reach + 1]
         cross = np.abs(cross) * (
@@ -87,7 +94,7 @@ def longest_delay(prepared: Prepared, allowed: np.ndarray, lags: int, findings: 
             pair = cross[:, place, source]
             lag = lags + 1 + int(pair.argmax())
             if lag > delay and pair.max() > threshold * quantile(pair, 0.85) / 1.5:  # a peak, not a cycle
-                products = findings[start + place].residuals[lag:] * prepared.values[source, :-lag]
+                products = selections[start + place].residuals[lag:] * prepared.values[source, :-lag]
                 if abs(products.sum()) > threshold * np.linalg.norm(products):  # nor a few loud rows
                     delay = lag
     return delay

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from netid.preparation.prepare import Prepared
-from netid.regression.greedy.dictionary import Dictionary
+from netid.preparation.prepared import Prepared
+from netid.terms.dictionary import Dictionary
+from netid.terms.lags import Lags
+from netid.terms.term import Role, Signals, Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,60 +26,87 @@ class Background:
     """What stands in for unmeasured drivers while edges are chosen. Each array is (series, rows)."""
 
     factors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
-    """Sources that compete with the channels, and are numbered after them."""
     diffuse: np.ndarray | None = None
     """Regressors that stand for a little of every channel's past; they share one small lambda."""
-    news: np.ndarray | None = None
-    """For each channel, what its own past and its parents do not explain. A link may carry just that."""
+    innovations: np.ndarray | None = None
     ceiling: float = np.inf
     """On that lambda, so that a few strong parents are not mistaken for a loud background."""
 
+    def signals(self, prepared: Prepared) -> Signals:
+        return Signals(prepared, prepared.levels, self.innovations, self.factors)
+
 
 @dataclass(frozen=True, eq=False)
-class Round:
+class Hyperparameters:
     """What all nodes share in one round."""
 
     dictionary: Dictionary
     prior: np.ndarray
-    """The weights of a link's shapes and scales."""
+    """The probabilities of a link's shapes and scales."""
     share: float
     """The prior probability of a link."""
     background: Background = field(default_factory=Background)
-    thorough: bool = False
+    exhaustive: bool = False
     """Whether to list many sources: screening is least to be trusted where they are much alike."""
+
+    @property
+    def odds(self) -> float:
+        """The prior log-odds of a link."""
+        return float(np.log(self.share / (1 - self.share)))
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
-    """What one round found for one target."""
+class Selection:
+    """The model that one round chose for one target, and the evidence for each source."""
 
     target: int
-    members: np.ndarray
-    """The target, then the sources in its model."""
-    coef: np.ndarray
-    residuals: np.ndarray
-    """0 in the rows that were not used."""
+    terms: tuple[Term, ...]
+    """Those in the model."""
+    coef: tuple[np.ndarray, ...]
+    """For each term."""
     listed: np.ndarray
     """The channels whose evidence is exact."""
-    tables: np.ndarray
-    """Their drops, as (listed, shapes, scales)."""
-    rivalry: np.ndarray
-    rough: np.ndarray
+    log_ratios: np.ndarray
+    """Their log likelihood ratios given the other terms, as (listed, shapes, scales)."""
+    competition: np.ndarray
+    """For each listed channel; see `netid.regression.greedy.evidence.competition`."""
+    screened: np.ndarray
     """For every channel, a rough log Bayes factor; NaN if the pair is no candidate or cannot be judged."""
+    residuals: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    """0 in the rows that were not used."""
+    used: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    """The rows that were."""
     cost: float = 0.0
     """Minus the log marginal likelihood of the model, for each row, against that of no model."""
-    news: np.ndarray | None = None
+    innovations: np.ndarray | None = None
     """The residuals together with what the background explains, if it is diffuse."""
     diffuse_lambda: float = 0.0
-    diffuse_drop: float = 0.0
+    diffuse_log_ratio: float = 0.0
+
+    @property
+    def rows(self) -> int:
+        return int(np.count_nonzero(self.used))
 
     @property
     def noise(self) -> float:
         """The standard deviation of the residuals."""
-        return float(np.sqrt(self.residuals @ self.residuals / max(int(np.count_nonzero(self.residuals)), 1)))
+        return float(np.sqrt(self.residuals @ self.residuals / max(self.rows, 1)))
+
+    @property
+    def in_model(self) -> np.ndarray:
+        """For each listed channel, whether it is."""
+        members = {term.source for term in self.terms if term.role is not Role.NUISANCE}
+        return np.array([source in members for source in self.listed.tolist()], bool)
 
     @property
     def parents(self) -> np.ndarray:
         """The channels in the model, the best supported first."""
-        order = np.argsort(-self.tables.max(axis=(1, 2), initial=-np.inf))
-        return self.listed[order][np.isin(self.listed[order], self.members)]
+        members = self.in_model
+        return self.listed[members][np.argsort(-self.log_ratios[members].max(axis=(1, 2), initial=-np.inf))]
+
+    @property
+    def filters(self) -> list[tuple[Term, np.ndarray]]:
+        """The terms that are lags of a prepared channel, with their coefficients."""
+        return [
+            (term, coef) for term, coef in zip(self.terms, self.coef, strict=True) if isinstance(term, Lags)
+        ]

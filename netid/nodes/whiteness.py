@@ -1,8 +1,16 @@
-"""The degrees of freedom that a channel's own filter takes from the test of its residuals."""
+"""The test of a model's residuals: their autocorrelation, and the degrees of freedom that the fit takes."""
 
 import numpy as np
 
 from netid.nodes.response import through
+
+CHECKED_LAGS = 20  # or a quarter of a short record, as Box and Jenkins advise
+
+
+def residual_autocorrelation(residuals: np.ndarray) -> np.ndarray:
+    """From lag 1."""
+    products = np.correlate(np.append(residuals, np.zeros(min(CHECKED_LAGS, len(residuals) // 4))), residuals)
+    return products[1:] / (products[0] + 1e-300)
 
 
 def fitted_parameters(

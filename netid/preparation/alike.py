@@ -10,13 +10,45 @@ from dataclasses import replace
 
 import numpy as np
 
+from netid.preparation.channel import MIN_ROWS, Channel
 from netid.preparation.cycles import fit_cycle
+from netid.preparation.mask import is_discrete
 from netid.preparation.persistence import memory
 from netid.preparation.transform import Baseline, Cycle, Transform
 from netid.preparation.trend import smooth_trend
 
 _FLEXIBLE = 4  # the degree of a trend
 _COMMON = 0.25  # of the channels
+
+
+def treat_alike(channels: Sequence[Channel], positions: np.ndarray) -> list[Channel]:
+    """Take the cycles and the trend that many channels have out of the others too."""
+    cycles = common_cycles([channel.transform for channel in channels])
+    degree = common_degree(np.array([channel.degree for channel in channels]))
+    return [_aligned(each, positions, cycles, degree) if cycles or degree else each for each in channels]
+
+
+def _aligned(
+    channel: Channel, positions: np.ndarray, cycles: Sequence[tuple[float, str, int]], degree: int
+) -> Channel:
+    transform, fitted = channel.transform, channel.fitted
+    if transform.set_aside or (transform.differenced and channel.level is None):
+        return channel
+    before = series = channel.series if channel.level is None else channel.level
+    known = ~np.isnan(series)
+    known[channel.spikes] = False
+    for common in cycles:
+        transform, cycle, count = remove_cycle(series[known], positions[known], transform, *common)
+        if cycle is not None:
+            series, fitted = series - cycle(positions), fitted + count
+    smooth = not transform.differenced and len(transform.baselines) < 2 and known.sum() >= MIN_ROWS
+    if smooth and channel.degree < degree and not is_discrete(series[known]):
+        transform, trend = remove_trend(series[known], positions[known], transform, degree)
+        series, fitted = series - trend(positions), fitted + degree - channel.degree
+    if not transform.differenced:
+        return replace(channel, series=series, transform=transform, fitted=fitted)
+    changes = channel.series + np.diff(series - before, prepend=np.nan)
+    return replace(channel, series=changes, level=series, transform=transform, fitted=fitted)
 
 
 def common_cycles(transforms: Sequence[Transform]) -> list[tuple[float, str, int]]:

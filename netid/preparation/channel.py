@@ -1,13 +1,14 @@
 """Making one channel stationary: logarithm, cycles, trend and level shifts, or differences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from netid.preparation.cycles import find_cycles
 from netid.preparation.mask import is_discrete
 from netid.preparation.persistence import has_unit_root, log_helps, memory
+from netid.preparation.redundancy import unusable
 from netid.preparation.spikes import find_spikes
 from netid.preparation.transform import Baseline, Transform
 from netid.preparation.trend import Trend, find_trend
@@ -15,26 +16,47 @@ from netid.preparation.trend import Trend, find_trend
 MIN_ROWS = 50  # a shorter stretch cannot tell a trend or a cycle from persistence
 
 
-@dataclass(frozen=True)
-class Stationary:
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """One channel between two steps of preparation."""
+
     series: np.ndarray
-    level: np.ndarray | None
-    """Of a differenced channel, unless it is a meter: the series before differencing."""
+    """NaN where it is unknown."""
     transform: Transform
-    fitted: int
+    level: np.ndarray | None = None
+    """Of a differenced channel, unless it is a meter: the series before differencing."""
+    fitted: int = 0
     """How many numbers its baselines took from the data."""
     degree: int = 0
     """Of its trend."""
+    spikes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The rows that are to be masked."""
+
+    def set_aside(self, reason: str | None) -> "Channel":
+        """Without a reason, the channel stays as it is."""
+        return replace(self, transform=Transform(set_aside=reason)) if reason else self
 
 
 def make_stationary(
+    channel: Channel, positions: np.ndarray, runs: Sequence[slice], calendar: Mapping[float, str]
+) -> Channel:
+    """Also find the spikes of what is left."""
+    if channel.transform.set_aside:
+        return channel
+    channel = _stationary(channel.series, channel.transform, positions, runs, calendar)
+    series = channel.series
+    if len(spikes := find_spikes(series)) and not is_discrete(series[~np.isnan(series)]):
+        channel = replace(channel, spikes=spikes)
+    return channel.set_aside(channel.transform.set_aside or unusable(series, raw=True))
+
+
+def _stationary(
     series: np.ndarray,
     transform: Transform,
     positions: np.ndarray,
     runs: Sequence[slice],
     calendar: Mapping[float, str],
-) -> Stationary:
-    """``transform`` holds what has been masked so far."""
+) -> Channel:
     known = ~np.isnan(series)
     discrete = is_discrete(series[known])
     if not discrete:
@@ -42,7 +64,7 @@ def make_stationary(
     calm, at = series[known], positions[known]
     stretches = [slice(*np.searchsorted(at, ends)) for ends in _stretches(positions, runs)]
     if max(part.stop - part.start for part in stretches) < MIN_ROWS:
-        return Stationary(series, None, transform, 0)
+        return Channel(series, transform)
 
     steps = np.diff(calm)
     meter = not discrete and _is_meter(steps)
@@ -58,7 +80,7 @@ def make_stationary(
         [calm[part] - fit.baseline(at[part]) for part, (fit, _) in zip(stretches, fits, strict=True)]
     )
     if np.ptp(rest) < 1e-5 * (size := np.ptp(calm)) or np.ptp(np.diff(rest)) < 1e-10 * size:
-        return Stationary(series, None, replace(transform, set_aside="a function of the clock"), 0)
+        return Channel(series, Transform(set_aside="a function of the clock"))
     shifts = sum(fit.shifts for fit, _ in fits)
     slow = shifts + sum(fit.degree for fit, _ in fits)
     differenced = meter or (not discrete and has_unit_root(rest, slow + shifts + len(fits) - 1))
@@ -76,14 +98,14 @@ def make_stationary(
     )
     level, fitted = transform.level(series, positions), slow + sum(count for _, count in fits)
     if not differenced:
-        return Stationary(level, None, transform, fitted, max(fit.degree for fit, _ in fits))
+        return Channel(level, transform, None, fitted, max(fit.degree for fit, _ in fits))
 
     changes = np.diff(level, prepend=np.nan)
     changes[[run.start for run in runs]] = np.nan
     if meter and (resets := _resets(np.diff(series, prepend=np.nan))).any():
         changes[resets] = np.nan
         transform = replace(transform, masked=transform.masked | {"counter resets": int(resets.sum())})
-    return Stationary(changes, None if meter else level, transform, fitted)
+    return Channel(changes, transform, None if meter else level, fitted)
 
 
 def _stretches(positions: np.ndarray, runs: Sequence[slice]) -> list[tuple[int, int]]:

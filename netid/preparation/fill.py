@@ -2,6 +2,8 @@
 
 import numpy as np
 
+LONGEST_MEMORY = 0.9999  # below 1, so that the error of a filled value grows along a gap
+
 
 def fill(series: np.ndarray, memory: float) -> tuple[np.ndarray, np.ndarray]:
     """Fill one run of a centred series: the last known value decays by ``memory`` each sample.

@@ -10,7 +10,8 @@ import numpy as np
 
 from netid.errors import InputError
 
-FAMILIES = ("diagonal", "tc", "ss2", "dc", "lag")
+DECAYING = ("diagonal", "tc", "ss2", "dc")
+FAMILIES = (*DECAYING, "lag")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 import netid
 from netid import simulate
 from netid.analysis.online.sums import Sums
-from netid.regression.greedy.glance import glance
+from netid.regression.greedy.monitor import monitor
+from netid.regression.greedy.posterior import Prior
+from netid.terms.lags import Lags
 
 
 def dated(frame):
@@ -39,7 +41,7 @@ def test_sums_equal_a_direct_weighted_gram(forgetting, sizes, gaps):
     scales = moments.scales[[0, 0, 1, 1, 0]]
     count = weights.sum() ** 2 / (weights @ weights)
     expected = np.cov(columns, aweights=weights, ddof=0) / np.outer(scales, scales) * count
-    np.testing.assert_allclose(moments.gram(np.array([0, 1])), expected, atol=1e-8)
+    np.testing.assert_allclose(moments.of(0).gram([Lags(0, lags), Lags(1, lags)]), expected, atol=1e-8)
     weights *= ~np.isnan(values[2, lags:] + values[2, lags - 1 : -1])
     assert moments.rows[2] == pytest.approx(weights.sum() ** 2 / (weights @ weights))
 
@@ -48,7 +50,7 @@ def test_a_glance_gives_the_rise_of_the_objective():
     rng = np.random.default_rng(0)
     x = rng.standard_normal((60, 6))
     y = x[:, 0] + 0.5 * x[:, 4] + rng.standard_normal(60)
-    factors, owners = rng.standard_normal((3, 2)), np.array([2, 2, 0])
+    factors, owners = rng.standard_normal((3, 2)), np.array([0, 2, 2])
     phi = np.column_stack([x[:, 2 * g : 2 * g + 2] @ f for f, g in zip(factors, owners, strict=True)])
 
     def objective(kept):
@@ -56,7 +58,8 @@ def test_a_glance_gives_the_rise_of_the_objective():
         return np.linalg.slogdet(covariance)[1] / 2 + 30 * np.log(y @ np.linalg.solve(covariance, y))
 
     both = np.column_stack([x, y])
-    earned = glance(both.T @ both, 60.0, factors, owners)[1]
+    loadings = np.array([np.kron(np.arange(3) == g, f) for f, g in zip(factors, owners, strict=True)])
+    earned = monitor(both.T @ both, np.arange(0, 7, 2), 60.0, Prior(loadings, np.array([0, 1, 1, 3])))[1]
     expected = [objective(owners != group) - objective(owners >= 0) for group in range(3)]
     np.testing.assert_allclose(earned, expected, atol=1e-9)
 

@@ -6,44 +6,27 @@ import pytest
 
 import netid
 from netid import simulate
-from netid.nodes import design
 from netid.nodes.consistency import inflation
-from netid.nodes.design import Design
-from netid.nodes.screen import Screen
 from netid.preparation.prepare import prepare
 from netid.records import as_record
-from netid.regression.greedy.drops import promise
+from netid.regression.greedy.likelihood import screening_score
+from netid.terms.lags import Lags
+from netid.terms.term import Horizon, Signals
 
 
 def lagged(series, lags):
     return np.column_stack([np.concatenate([np.zeros(k), series[:-k]]) for k in range(1, lags + 1)])
 
 
-def test_the_gram_matrix_in_stretches_equals_the_dense_one(monkeypatch):
-    monkeypatch.setattr(design, "_CELLS", 1)
-    rng = np.random.default_rng(0)
-    a, b, news, level, y, extra = rng.normal(size=(6, 2500))
-    weights = rng.random(2500) * (rng.random(2500) > 0.2)
-    built = Design([a, b], 3, True, {0: level}, 2, {1: news})
-    zero = np.zeros(2500)
-    x = np.column_stack([lagged(a, 3), zero, zero, lagged(level, 1), lagged(b, 3), lagged(news, 2), zero])
-    dense = np.column_stack([x, y, extra])
-    dense -= weights @ dense / weights.sum()
-    expected = dense.T * weights @ dense + design.NUGGET * weights.sum() * np.eye(dense.shape[1])
-    np.testing.assert_allclose(built.gram(y, weights, extra[None]), expected, atol=1e-9)
-    coef = rng.normal(size=(1, 2, 6))
-    np.testing.assert_allclose(built.outputs(coef)[0], x @ coef.ravel())
-
-
 def test_screening_equals_the_score_of_each_pair_by_itself(monkeypatch):
-    monkeypatch.setattr(design, "_CELLS", 1)
+    monkeypatch.setattr("netid.regression.lags._CELLS", 1)
     prepared = prepare(as_record(simulate.one_lag(channels=4, samples=2500).frame), raw=True)
     residuals = prepared.values[:2].astype(np.float32)
-    scores = Screen.of(prepared, 5).scores(np.arange(2), residuals)
+    scores = Lags.screen(Signals(prepared, {}), Horizon(5), np.arange(2), residuals)
     for target, source in np.ndindex(scores.shape):
         both = np.column_stack([lagged(prepared.values[source], 5), residuals[target]])
         assert scores[target, source] == pytest.approx(
-            promise(both.T @ both, 2500.0, np.empty(5)), rel=0.01, abs=0.02
+            screening_score(both.T @ both, 2500.0, np.empty(5)), rel=0.01, abs=0.02
         )
 
 

@@ -13,15 +13,17 @@ from netid.network.knowledge import driven_channels
 from netid.network.parallel.workers import Progress, Workers
 from netid.network.settings import Settings
 from netid.network.surroundings import with_weights_alone
-from netid.nodes.design import Design
-from netid.nodes.fit import conclude, node_model
+from netid.nodes.fit import Fit, given_filters
 from netid.nodes.horizon import starting_lags
 from netid.nodes.model import NodeModel
-from netid.nodes.weights import MIN_ROWS, usable_rows
-from netid.preparation.prepare import Prepared, describe_preparation
+from netid.nodes.precision import MIN_ROWS, usable_rows
+from netid.nodes.units import Units
+from netid.preparation.notes import describe_preparation
+from netid.preparation.prepared import Prepared
 from netid.records import as_record
 from netid.regression.classic import hankel
 from netid.regression.classic.vector import JointGram, vector_kernels
+from netid.regression.lags import Design
 
 METHODS, SOLVERS = ("hankel", "kernel"), ("admm", "cvxpy")
 MAX_COLUMNS = 600
@@ -159,7 +161,5 @@ def _node(
 ) -> NodeModel:
     own = sources == target
     places = np.append(np.flatnonzero(own), np.flatnonzero(coef.any(axis=1) & ~own))
-    design = Design(list(prepared.values[sources[places]]), coef.shape[1])
-    gram = design.gram(design.series[0], weights)
-    fit = conclude(design, gram, weights, sources[places], coef[places], None, {})
-    return node_model(prepared, prepared.transforms, fit, None, step)
+    fit = given_filters(prepared, Fit(sources[places], coef[places], None), weights)
+    return Units.of(prepared, step).model(fit, None)

@@ -1,11 +1,14 @@
 """The sums of a stream at one moment, as the standardised regressions that a batch fit would pose."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from netid.nodes.design import centred
-from netid.nodes.weights import MIN_ROWS
+from netid.nodes.precision import MIN_ROWS
+from netid.preparation.fill import LONGEST_MEMORY
+from netid.regression.lags import centred
+from netid.terms.term import Term
 
 _ROUNDING = 1e-12  # of a mean square: a variance below it is none
 
@@ -62,14 +65,9 @@ class Moments:
     def usable(self) -> np.ndarray:
         return self.enough & self.varies
 
-    def gram(self, sources: np.ndarray) -> np.ndarray:
-        """The Gram matrix of the lags of these channels, and then of the first of them, the target."""
-        columns, target = self._columns(sources), int(sources[0])
-        return self._own.get(target, self._shared)[0][columns[:, None], columns] * self.rows[target]
-
-    def means(self, sources: np.ndarray) -> np.ndarray:
-        """The means of the columns of `gram` in the target's rows, less the centers."""
-        return self._own.get(int(sources[0]), self._shared)[1][self._columns(sources)]
+    def of(self, target: int) -> "StreamStatistics":
+        matrix, means = self._own.get(target, self._shared)
+        return StreamStatistics(matrix, means, self._places, self._lagged + target, self.rows[target] - 1)
 
     def whole_gram(self, target: int) -> np.ndarray:
         """The Gram matrix of all channels' lags, in order, and the target. The next call may overwrite it."""
@@ -85,7 +83,29 @@ class Moments:
 
     def memory(self, channel: int) -> float:
         """The lag-one autocorrelation, from 0 to nearly 1."""
-        return min(max(float(self.correlation[self._lagged + channel, channel * self.lags]), 0.0), 0.9999)
+        return min(
+            max(float(self.correlation[self._lagged + channel, channel * self.lags]), 0.0), LONGEST_MEMORY
+        )
 
-    def _columns(self, sources: np.ndarray) -> np.ndarray:
-        return np.concatenate([self._places[sources].ravel(), self._lagged + sources[:1]])
+
+@dataclass(frozen=True, eq=False)
+class StreamStatistics:
+    """One target's share of the moments. Its terms are lags of channels."""
+
+    correlation: np.ndarray
+    column_means: np.ndarray
+    places: np.ndarray
+    """The column of each lag of each channel."""
+    response: int
+    rows: float
+
+    def gram(self, terms: Sequence[Term]) -> np.ndarray:
+        columns = self._columns(terms)
+        return self.correlation[columns[:, None], columns] * (self.rows + 1)
+
+    def means(self, terms: Sequence[Term]) -> np.ndarray:
+        """Of the columns of `gram` in the target's rows, less the centers."""
+        return self.column_means[self._columns(terms)]
+
+    def _columns(self, terms: Sequence[Term]) -> np.ndarray:
+        return np.append(self.places[[term.source for term in terms]], self.response)

@@ -1,6 +1,7 @@
 """The node models of a stream at one moment."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from netid.analysis.online.moments import Moments
 from netid.analysis.online.tracker import Tracker
 from netid.network.weights import with_weights
-from netid.nodes.fit import diagnose
-from netid.nodes.model import Diagnostics, NodeModel
+from netid.nodes.fit import Fit, filters
+from netid.nodes.model import NodeModel
+from netid.nodes.units import Units
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 from netid.regression.greedy.refine import estimate
@@ -31,7 +33,6 @@ class Nodes(Mapping[Hashable, NodeModel]):
         self._settled, self._odds = dict(tracker.settled), tracker.odds.copy()
         self._names, self._rows = tuple(places), rows
         self.shock_correlation = shock_correlation(moments, tracker.coef)
-        self._transforms: dict[int, Transform] = {}
         self._models: dict[Hashable, NodeModel] = {}
 
     def __iter__(self) -> Iterator[Hashable]:
@@ -42,51 +43,38 @@ class Nodes(Mapping[Hashable, NodeModel]):
 
     def __getitem__(self, name: Hashable) -> NodeModel:
         if not self._models:
-            models = {each: self._model(place) for each, place in self._places.items()}
+            transforms = [_transform(self._moments, place) for place in self._places.values()]
+            units = Units(self._names, transforms, transforms, self._clock, self._step)
+            models = {
+                each: units.model(self._fit(place), self._odds[:, place])
+                for each, place in self._places.items()
+            }
             self._models = with_weights(models, self.shock_correlation, self._rows)
         return self._models[name]
 
-    def _transform(self, channel: int) -> Transform:
-        if channel not in self._transforms:
-            moments = self._moments
-            self._transforms[channel] = Transform(
-                center=float(moments.centers[channel]),
-                scale=float(moments.scales[channel]),
-                memory=moments.memory(channel),
-                set_aside=set_aside(moments, channel),
-            )
-        return self._transforms[channel]
-
-    def _model(self, target: int) -> NodeModel:
-        moments, sources = self._moments, np.array([target])
-        coef = std = np.zeros((1, moments.lags))
-        intercept, noise, diagnostics, details = 0.0, 0.0, Diagnostics(), {}
-        if target in self._settled:
-            sources, refined = self._settled[target]
-            gram, rows = moments.gram(sources), moments.rows[target]
-            coef, covariance, _ = estimate(gram, rows - 1, refined.factors, refined.owners)
-            std, error = np.sqrt(np.abs(covariance.diagonal(0, 1, 2))), np.append(-coef, 1)
-            intercept, noise = error @ moments.means(sources), max(error @ gram @ error / rows, 0)
-            diagnostics = diagnose(gram, coef, round(rows), noise * rows)
-            details["atoms"] = refined.described([str(self._names[source]) for source in sources])
-        scale = moments.scales[target]
-        units = scale / moments.scales[sources, None]
-        return NodeModel(
-            name=self._names[target],
-            channels=self._names,
-            sources=tuple(self._names[source] for source in sources.tolist()),
-            coef=coef * units,
-            std=std * units,
-            intercept=float(intercept * scale),
-            noise_variance=float(noise * scale**2),
-            weights=np.full(len(sources), np.nan),
-            evidence=self._odds[sources, target],
-            transforms=tuple(map(self._transform, sources.tolist())),
-            clock=self._clock,
-            step=self._step,
-            diagnostics=diagnostics,
-            details=details,
+    def _fit(self, target: int) -> Fit:
+        if target not in self._settled:
+            zeros = np.zeros((1, self._moments.lags))
+            return Fit(np.array([target]), zeros, zeros)
+        (regression, refined), statistics = self._settled[target], self._moments.of(target)
+        gram, rows = statistics.gram(regression.terms), self._moments.rows[target]
+        posterior = estimate(gram, regression.columns, statistics.rows, refined.prior)
+        fit, error = filters(regression, gram, refined, posterior, self._names), np.append(-posterior.coef, 1)
+        return replace(
+            fit,
+            intercept=error @ statistics.means(regression.terms),
+            noise_variance=max(error @ gram @ error / rows, 0),
+            diagnostics=replace(fit.diagnostics, rows=round(rows)),
         )
+
+
+def _transform(moments: Moments, channel: int) -> Transform:
+    return Transform(
+        center=float(moments.centers[channel]),
+        scale=float(moments.scales[channel]),
+        memory=moments.memory(channel),
+        set_aside=set_aside(moments, channel),
+    )
 
 
 def set_aside(moments: Moments, channel: int) -> str | None:

@@ -15,7 +15,8 @@ from netid.network.result import Network
 from netid.network.settings import Settings
 from netid.nodes.horizon import starting_lags
 from netid.records import Record
-from netid.regression.greedy.dictionary import dictionary
+from netid.terms.dictionary import Dictionary
+from netid.terms.term import Horizon
 
 _BATCH = 256  # rows that wait to be summed together
 _SHORTEST_MEMORY = 20
@@ -130,8 +131,8 @@ class OnlineNetwork:
             raise InputError(f"There is only one channel, {names[0]!r}; a graph needs at least two.")
         self._sums = Sums(len(names), self.lags, self.forgetting)
         self._places = {name: place for place, name in enumerate(names)}
-        words = dictionary(self.lags, self.settings.families, False)
-        self._tracker = Tracker(words, self.settings.fdr, *candidates(names, *self._knowledge))
+        dictionary = Dictionary(Horizon(self.lags, self.settings.families))
+        self._tracker = Tracker(dictionary, self.settings.fdr, *candidates(names, *self._knowledge))
         return Intake(first, self.lags)
 
     def _sum_up(self) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 
 from netid.analysis.online.moments import Moments
 from netid.errors import InputError
-from netid.nodes.design import Design
 from netid.preparation.fill import fill
 from netid.preparation.persistence import memory
+from netid.regression.lags import Design
 
 MAX_COLUMNS = 2000
 _GAP_BYTES = 1 << 31

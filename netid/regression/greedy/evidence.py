@@ -5,76 +5,79 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.compiled import compiled
-from netid.regression.greedy.drops import bayes_factor, tabulate
-from netid.regression.greedy.linalg import cholesky, solve_lower
-from netid.regression.greedy.posterior import Posterior, block_without, filters, posterior, released
-from netid.regression.greedy.search import Atoms, Problem, outsiders, stack
+from netid.regression.greedy.posterior import (
+    block_without,
+    combine,
+    half_logdet,
+    posterior,
+    released,
+    whitened,
+)
+from netid.regression.greedy.search import SCORE_SHARE, Atoms, Problem, outsiders, posterior_odds, stack
+
+_SUBSTITUTES = 3  # outsiders that are tried in place of each member
+_UNLIKELY = 5.0  # nats behind a member, from where an outsider cannot stand in for it
 
 
 class Evidence(NamedTuple):
-    tables: np.ndarray
-    """The drops of each group given the *other* members, as (groups, shapes, scales)."""
-    rivalry: np.ndarray
-    """For a member, what the outsiders that could stand in for it add to its log-odds.
-    For an outsider, the log-odds that it should replace a member."""
+    log_ratios: np.ndarray
+    """Of each group given the *other* members, as (groups, shapes, scales)."""
+    odds: np.ndarray
+    """The posterior log-odds of each group given the other members."""
+    instead: np.ndarray
+    """As (members, outsiders), both counted over all groups: an outsider's log-odds once a member is out."""
     coef: np.ndarray
-    """Posterior means, as (groups, width)."""
+    """The posterior mean of every column."""
     unique: np.ndarray
-    """For each group, the change in ``coef`` that its presence brings, as (groups, groups, width)."""
+    """For each member, the change in ``coef`` that its presence brings, as (groups, columns)."""
     objective: float
     """J."""
 
 
 @compiled
-def weigh(problem: Problem, atoms: Atoms) -> Evidence:
+def group_evidence(problem: Problem, atoms: Atoms) -> Evidence:
     groups = len(problem.odds)
-    factors, owners, starts = stack(atoms, problem.shapes)
-    model = posterior(problem.gram, factors, owners)
+    prior = stack(atoms, problem.shapes, problem.offsets, problem.columns)
+    model = posterior(problem.gram, problem.columns, prior)
     tables = np.zeros((groups, problem.log_priors.shape[1], len(problem.scales)))
-    unique, odds = np.zeros((groups, groups, factors.shape[1])), np.empty(groups)
-    rivalry = np.full(groups, -np.inf)
-    for group in range(1, groups):
-        block = block_without(model, released(model, starts[group], starts[group + 1]), group)
-        tabulate(block, problem.rows, problem.shapes, problem.scales, tables[group])
-        odds[group] = (
-            problem.odds[group] + bayes_factor(tables[group], problem.log_priors[problem.links[group]])[0]
-        )
-
-    # A member j competes with each outsider k: the models {j}, {j, k} have it, and {}, {k} do not.
-    for member in range(1, groups):
-        start, stop = starts[member], starts[member + 1]
+    unique, odds = np.zeros((groups, len(problem.gram) - 1)), problem.odds.copy()
+    instead = np.full((groups, groups), -np.inf)
+    for group in range(groups):
+        if problem.odds[group] == np.inf and not problem.links[group]:
+            continue
+        start, stop = prior.latents[group], prior.latents[group + 1]
+        freed = released(model, start, stop)
+        odds[group] = posterior_odds(problem, block_without(model, freed, group), group, tables[group])
         if start == stop:
             continue
-        rivals = outsiders(problem, model, atoms, released(model, start, stop), 0.3 * odds[member] - 5)
-        beside = instead = 0.0
-        for group in range(1, groups):
-            if rivals[group] > -np.inf:
-                beside, instead = np.logaddexp(beside, odds[group]), np.logaddexp(instead, rivals[group])
-                rivalry[group] = max(rivalry[group], rivals[group] - odds[member])
-        rivalry[member] = min(beside - instead, 0.0)
-        change = filters(factors, owners, _weight_change(model, start, stop), groups)
-        for group in range(groups):
-            for i in range(change.shape[1]):
-                unique[member, group, i] = change[group, i]
-    lower, objective = model.inverse.copy(), 0.5 * problem.rows * np.log(model.blocks[0, -1, -1])
-    cholesky(lower, 1e-30)
-    for a in range(len(lower)):
-        objective -= np.log(lower[a, a])
+        others = outsiders(problem, model, atoms, freed, SCORE_SHARE * odds[group] - _UNLIKELY, _SUBSTITUTES)
+        for other in range(groups):
+            instead[group, other] = others[other]
+        # The posterior mean of the latents, less what it is when this group's are held at 0.
+        change = combine(freed[:, -1].copy(), whitened(model, start, stop, model.inverse))
+        for column, value in enumerate(combine(change, prior.loadings)):
+            unique[group, column] = value
+    objective = 0.5 * problem.rows * np.log(model.residual) - half_logdet(model.inverse)
     return Evidence(
-        tables, rivalry, filters(factors, owners, model.solved[:, -1].copy(), groups), unique, objective
+        tables, odds, instead, combine(model.solved[:, -1].copy(), prior.loadings), unique, objective
     )
 
 
 @compiled
-def _weight_change(model: Posterior, start: int, stop: int) -> np.ndarray:
-    """The posterior mean of the weights, less what it is when those from start to stop are held at 0."""
-    lower, rows = model.inverse[start:stop, start:stop].copy(), model.inverse[start:stop].copy()
-    mean = model.solved[start:stop, -1:].copy()
-    cholesky(lower, 1e-30)
-    solve_lower(lower, rows)
-    solve_lower(lower, mean)
-    change = np.zeros(rows.shape[1])
-    for a in range(len(rows)):
-        for b in range(len(change)):
-            change[b] += mean[a, 0] * rows[a, b]
-    return change
+def competition(members: np.ndarray, odds: np.ndarray, instead: np.ndarray) -> np.ndarray:
+    """For a member, what the outsiders that could stand in for it add to its log-odds; at most 0.
+
+    For an outsider, the log-odds that it should replace a member. A member j competes with each outsider k:
+    the models {j} and {j, k} have it, and {} and {k} do not.
+    """
+    result = np.full(len(odds), -np.inf)
+    for member in range(len(odds)):
+        with_it = without_it = 0.0
+        for other in range(len(odds)):
+            if instead[member, other] > -np.inf:
+                with_it = np.logaddexp(with_it, odds[other])
+                without_it = np.logaddexp(without_it, instead[member, other])
+                result[other] = max(result[other], instead[member, other] - odds[member])
+        if members[member]:
+            result[member] = min(with_it - without_it, 0.0)
+    return result

@@ -6,7 +6,7 @@ from netid.compiled import compiled
 
 
 @compiled
-def cholesky(matrix: np.ndarray, floor: float) -> None:
+def cholesky_in_place(matrix: np.ndarray, floor: float) -> None:
     """Overwrite the lower triangle with the Cholesky factor. No squared pivot falls below ``floor``."""
     for i in range(len(matrix)):
         for j in range(i + 1):

@@ -5,31 +5,34 @@ from collections.abc import Sequence
 import numpy as np
 
 from netid.compiled import compiled
-from netid.nodes.task import Finding, Task
+from netid.nodes.task import Selection, Task
 from netid.preparation.persistence import autoregression
-from netid.preparation.prepare import Prepared
+from netid.preparation.prepared import Prepared
+from netid.terms.term import Term
 
 MIN_ROWS = 8
 _CAP = 9.0  # a residual counts as at most three deviations
 _GARCH = np.array([(0.03, 0.96), (0.07, 0.91), (0.13, 0.84), (0.25, 0.7), (0.1, 0.7), (0.35, 0.4)])
 
 
-def row_weights(
-    task: Task, target: int, lags: int, residuals: np.ndarray, before: Finding | None
+def row_precision(
+    task: Task, target: int, lags: int, residuals: np.ndarray, before: Selection | None
 ) -> np.ndarray:
     """The weight of each row, given residuals to judge its variance by and the model found ``before``."""
     usable = usable_rows(task.prepared, target, lags, padded=before is not None and not task.raw)
     if task.raw or np.count_nonzero(usable) < MIN_ROWS:
         return usable.astype(np.float64)
     if before is not None and (noise := before.noise):
-        usable = supported_rows(task.prepared, usable, before.members.tolist(), before.coef[:, :lags] / noise)
+        usable = supported_rows(
+            task.prepared, usable, [(term, coef / noise) for term, coef in before.filters]
+        )
     return precisions(task.prepared, target, residuals, usable)
 
 
-def effective_rows(prepared: Prepared, target: int, weights: np.ndarray) -> float:
+def effective_rows(prepared: Prepared, target: int, precision: np.ndarray) -> float:
     """The rows used, less the share that preparation spent on the target's baseline."""
     spent = min(prepared.fitted[target] / np.count_nonzero(prepared.measured(target)), 0.6)
-    return float(np.count_nonzero(weights) * (1 - spent) - 1)
+    return float(np.count_nonzero(precision) * (1 - spent) - 1)
 
 
 def usable_rows(prepared: Prepared, target: int, lags: int, padded: bool = False) -> np.ndarray:
@@ -46,25 +49,25 @@ def usable_rows(prepared: Prepared, target: int, lags: int, padded: bool = False
 
 
 def supported_rows(
-    prepared: Prepared, usable: np.ndarray, sources: Sequence[int], coef: np.ndarray
+    prepared: Prepared, usable: np.ndarray, filters: Sequence[tuple[Term, np.ndarray]]
 ) -> np.ndarray:
     """Leave out the rows whose prediction leans on filled values: another channel could stand in for those.
 
-    ``coef`` is (sources, lags), in deviations of the residual. The error allowed shrinks as evidence grows.
+    The coefficients are in deviations of the residual. The error allowed shrinks as evidence grows.
     """
-    gappy = [place for place, source in enumerate(sources) if source in prepared.doubts]
-    error = np.zeros(len(usable) if gappy else min(coef.shape[1], len(usable)), np.float32)
-    early = np.cumsum((coef**2).sum(axis=0)[::-1])[::-1][: len(error)]
-    error[: len(early)] = early
-    for place in gappy:
-        spread = np.convolve(prepared.doubts[sources[place]], (coef[place] ** 2).astype(np.float32))
-        error[1:] += spread[: len(error) - 1]
-    supported, count = usable.copy(), np.count_nonzero(usable)
-    supported[: len(error)] &= error < 4 / np.sqrt(count)
+    error = np.zeros(len(usable), np.float32)
+    for term, coef in filters:
+        power = np.append(np.zeros(term.first), coef**2).astype(np.float32)
+        early = np.cumsum(power[:0:-1])[::-1][: len(error)]  # lags before the record are unknown too
+        error[: len(early)] += early
+        if term.source in prepared.doubts:
+            error += np.convolve(prepared.doubts[term.source], power)[: len(error)]
+    count = np.count_nonzero(usable)
+    supported = usable & (error < 4 / np.sqrt(count))
     return supported if np.count_nonzero(supported) >= max(5 * MIN_ROWS, 0.05 * count) else usable
 
 
-def innovations(series: np.ndarray) -> np.ndarray:
+def own_innovations(series: np.ndarray) -> np.ndarray:
     """What a short autoregression leaves of a centred series."""
     coef = autoregression(series, min(4, len(series) // 8 + 1)).coef
     return np.convolve(series, np.append(1, -coef))[: len(series)]
@@ -73,10 +76,10 @@ def innovations(series: np.ndarray) -> np.ndarray:
 def precisions(prepared: Prepared, target: int, residuals: np.ndarray, usable: np.ndarray) -> np.ndarray:
     """1 / the variance that the time of day and recent residuals predict; large residuals count less.
 
-    The weights have mean 1 over the rows that they keep.
+    The precision have mean 1 over the rows that they keep.
     """
     variance = _by_phase(prepared, target, residuals, usable)
-    return _garch_weights(residuals.astype(np.float64, copy=False), usable, variance)
+    return _garch_precision(residuals.astype(np.float64, copy=False), usable, variance)
 
 
 def _by_phase(prepared: Prepared, target: int, residuals: np.ndarray, usable: np.ndarray) -> np.ndarray:
@@ -101,7 +104,7 @@ def _by_phase(prepared: Prepared, target: int, residuals: np.ndarray, usable: np
 
 
 @compiled
-def _garch_weights(residuals: np.ndarray, rows: np.ndarray, by_phase: np.ndarray) -> np.ndarray:
+def _garch_precision(residuals: np.ndarray, rows: np.ndarray, by_phase: np.ndarray) -> np.ndarray:
     """Weights from the likeliest of a few GARCH(1, 1) models, or from a constant variance."""
     usable, squares, scales = rows.copy(), np.zeros(len(rows)), np.ones(len(rows))
     total, count = 1e-300, 0
@@ -140,15 +143,15 @@ def _garch_weights(residuals: np.ndarray, rows: np.ndarray, by_phase: np.ndarray
     for k in range(models):
         if misfit[k] < lowest:
             lowest, shock, carry = misfit[k], _GARCH[k, 0], _GARCH[k, 1]
-    weights, now, total = np.zeros(len(squares)), 1.0, 0.0
+    precision, now, total = np.zeros(len(squares)), 1.0, 0.0
     for t in range(len(squares)):
         if usable[t]:
-            weights[t] = 1 / (scales[t] * max(now, squares[t] / (level * _CAP)))
-            total += weights[t]
+            precision[t] = 1 / (scales[t] * max(now, squares[t] / (level * _CAP)))
+            total += precision[t]
             now = _next_variance(now, squares[t] / level, shock, carry)
     for t in range(len(rows)):
-        weights[t] *= count / total
-    return weights
+        precision[t] *= count / total
+    return precision
 
 
 @compiled

@@ -1,9 +1,9 @@
-"""How far one more group lowers J = 1/2 logdet A + N/2 log R.
+"""The log marginal likelihood ratio of one more group: how far it lowers J = 1/2 logdet A + N/2 log R.
 
 A group enters through its *block* ``[[S, q], [q', R]]``: the Gram matrix of its columns and of the
 target, after what the model already explains. With a kernel factor L at scale lambda,
 
-    drop = -1/2 logdet(I + lambda L'SL) - N/2 log(1 - lambda q'L (I + lambda L'SL)^-1 L'q / R).
+    log ratio = -1/2 logdet(I + lambda L'SL) - N/2 log(1 - lambda q'L (I + lambda L'SL)^-1 L'q / R).
 
 One tridiagonal reduction for each shape makes every scale cost O(rank).
 """
@@ -15,13 +15,23 @@ from netid.regression.greedy.dictionary import Shapes
 from netid.regression.greedy.linalg import tridiagonalize
 
 MAX_LAMBDA = 1e6  # beyond it, taking an atom out of a noise-free fit loses all digits
+ABSENT = -30.0  # the log ratio of a shape that a group lacks, or whose columns are empty
+_RESCALE = 12  # pivots that can be multiplied before a determinant might overflow
+_NEGLIGIBLE = -12.0  # a term of a Bayes factor that lies so far below the largest is not summed
+# The screening score. Its prices are in nats, and are set so that it errs on the generous side.
+_PRICE, _SMOOTH_PRICE, _SWINGING_PRICE = 4.0, 0.3, 1.5
+_LAG_PRICE, _DEAREST_LAG = 0.15, 10
+_DECAY, _REACH = 0.8, 24
 
 
 @compiled
 def reduce_shape(
-    block: np.ndarray, shapes: Shapes, shape: int, reduced: np.ndarray, work: np.ndarray
+    block: np.ndarray, shapes: Shapes, shape: int, offset: int, reduced: np.ndarray, work: np.ndarray
 ) -> float:
-    """Fill ``reduced`` with the tridiagonal form of ``[[., q'L], [L'q, L'SL]]``; return trace L'SL."""
+    """Fill ``reduced`` with the tridiagonal form of ``[[., q'L], [L'q, L'SL]]``; return trace L'SL.
+
+    The shape's columns start at ``offset`` in the block.
+    """
     basis, first = shapes.basis, shapes.bounds[shape]
     rank, width = shapes.bounds[shape + 1] - first, len(block) - 1
     low, high = shapes.support[shape, 0], shapes.support[shape, 1]
@@ -29,11 +39,11 @@ def reduce_shape(
     for a in range(rank):
         cross = 0.0
         for i in range(low, high):
-            total = 0.0
+            total, row = 0.0, block[offset + i, offset:]
             for j in range(low, high):
-                total += block[i, j] * basis[first + a, j]
+                total += row[j] * basis[first + a, j]
             work[i] = total
-            cross += block[width, i] * basis[first + a, i]
+            cross += block[width, offset + i] * basis[first + a, i]
         reduced[0, a + 1] = cross
         for b in range(a + 1):
             total = 0.0
@@ -46,8 +56,8 @@ def reduce_shape(
 
 
 @compiled
-def drops_at(reduced: np.ndarray, rank: int, residual: float, rows: float, work: np.ndarray) -> None:
-    """Replace the lambdas in ``work[0]`` by the drops of a reduced shape. ``work`` is (4, lambdas)."""
+def log_ratios_at(reduced: np.ndarray, rank: int, residual: float, rows: float, work: np.ndarray) -> None:
+    """Replace the lambdas in ``work[0]`` by the log ratios of a reduced shape. ``work`` is (4, lambdas)."""
     lambdas, pivots, products, logs = work[0], work[1], work[2], work[3]
     for k in range(len(lambdas)):
         pivots[k], products[k], logs[k] = 1.0, 1.0, 0.0
@@ -56,7 +66,7 @@ def drops_at(reduced: np.ndarray, rank: int, residual: float, rows: float, work:
         for k in range(len(lambdas)):
             pivots[k] = max(1 + lambdas[k] * (diagonal - lambdas[k] * beside / pivots[k]), 1.0)
             products[k] *= pivots[k]
-        if i % 12 == 1:  # before the determinant can overflow, and at the end
+        if i % _RESCALE == 1:  # and so at the end
             for k in range(len(lambdas)):
                 logs[k] += np.log(products[k])
                 products[k] = 1.0
@@ -67,29 +77,36 @@ def drops_at(reduced: np.ndarray, rank: int, residual: float, rows: float, work:
 
 @compiled
 def tabulate(
-    block: np.ndarray, rows: float, shapes: Shapes, scales: np.ndarray, table: np.ndarray
+    block: np.ndarray, rows: float, shapes: Shapes, offsets: np.ndarray, scales: np.ndarray, table: np.ndarray
 ) -> np.ndarray:
-    """Fill ``table`` with the drops, as (shapes, scales). Return, for each shape, the lambda of scale 1."""
+    """Fill ``table`` with the log ratios, as (shapes, scales). Return each shape's lambda of scale 1.
+
+    ``offsets`` says where each shape's columns start in the block; -1 if the group lacks them.
+    """
     width = len(block) - 1
     reduced, work, unit = np.empty((width + 1, width + 1)), np.empty(width + 1), np.empty(len(table))
     tried = np.empty((4, len(scales)))
     for shape in range(len(table)):
-        trace = reduce_shape(block, shapes, shape, reduced, work)
+        trace = (
+            reduce_shape(block, shapes, shape, offsets[shape], reduced, work) if offsets[shape] >= 0 else 0.0
+        )
         unit[shape] = rows / max(trace, rows / MAX_LAMBDA)
+        if trace <= 3e-8 * rows:
+            for k in range(len(scales)):
+                table[shape, k] = ABSENT
+            continue
         rank = shapes.bounds[shape + 1] - shapes.bounds[shape]
         for k in range(len(scales)):
             tried[0, k] = min(scales[k] * unit[shape], MAX_LAMBDA)
-        drops_at(reduced, rank, block[width, width], rows, tried)
+        log_ratios_at(reduced, rank, block[width, width], rows, tried)
         for k in range(len(scales)):
-            table[shape, k] = (
-                tried[0, k] if trace > 3e-8 * rows else -30.0
-            )  # on empty columns, no filter at all
+            table[shape, k] = tried[0, k]
     return unit
 
 
 @compiled
 def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, int]:
-    """The log of the prior-weighted mean of exp(drop), and the likeliest shape and scale."""
+    """The log of the prior-weighted mean of the likelihood ratios, and the likeliest shape and scale."""
     top, best_shape, best_scale = -np.inf, 0, 0
     for shape in range(table.shape[0]):
         for k in range(table.shape[1]):
@@ -99,13 +116,13 @@ def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, 
     for shape in range(table.shape[0]):
         for k in range(table.shape[1]):
             below = table[shape, k] + log_prior[shape, k] - top
-            if below > -12:
+            if below > _NEGLIGIBLE:
                 total += np.exp(below)
     return top + np.log(total), best_shape, best_scale
 
 
 @compiled
-def promise(block: np.ndarray, rows: float, work: np.ndarray) -> float:
+def screening_score(block: np.ndarray, rows: float, work: np.ndarray) -> float:
     """A rough, generous log Bayes factor, for ranking: of the best column, or a decaying or smooth filter.
 
     A filter h alone explains ``(h'q)^2 / h'Sh``; here h = Kq for a diagonal and for a TC kernel.
@@ -114,14 +131,15 @@ def promise(block: np.ndarray, rows: float, work: np.ndarray) -> float:
     half = 0.5 * rows / block[width, width]
     best = 0.0
     for i in range(width):
-        best = max(best, half * block[width, i] ** 2 / max(block[i, i], 1e-9 * rows) - 0.15 * min(i, 10))
-    reach, rho = min(width, 24), 0.8
+        gain = half * block[width, i] ** 2 / max(block[i, i], 1e-9 * rows)
+        best = max(best, gain - _LAG_PRICE * min(i, _DEAREST_LAG))
+    reach = min(width, _REACH)
     for smooth in range(2):
         decay, total = 1.0, 0.0
         for i in range(reach):
             total = smooth * total + block[width, i]
             work[i] = decay * total
-            decay *= rho
+            decay *= _DECAY
         for i in range(smooth * (reach - 1), 0, -1):
             work[i - 1] += work[i]
         along, power = 0.0, 1e-300
@@ -132,5 +150,5 @@ def promise(block: np.ndarray, rows: float, work: np.ndarray) -> float:
             power += total * work[i]
             along += block[width, i] * work[i]
         if power > 0:
-            best = max(best, half * along**2 / power - (0.3 if smooth else 1.5))
-    return -0.5 * rows * np.log(max(1 - 2 * best / rows, 1e-6)) - 4
+            best = max(best, half * along**2 / power - (_SMOOTH_PRICE if smooth else _SWINGING_PRICE))
+    return -0.5 * rows * np.log(max(1 - 2 * best / rows, 1e-6)) - _PRICE

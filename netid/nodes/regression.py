@@ -1,0 +1,102 @@
+"""One target's regression on groups of terms. Records and streams share it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from netid.nodes.task import Selection
+from netid.regression.greedy.dictionary import scales
+from netid.regression.greedy.evidence import Evidence, competition
+from netid.regression.greedy.search import Problem
+from netid.terms.dictionary import Dictionary, Group
+from netid.terms.level import ANCHOR, LAST_LEVEL, SPURIOUS, Level
+from netid.terms.term import Role, Term
+
+_LOUDEST_ANCHOR = 1e4  # in noise variances; a level that spans more would cost the fit its digits
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    dictionary: Dictionary
+    groups: Sequence[Group]
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [term for group in self.groups for term in group.terms]
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """Where each group's columns start, and where the last ones end."""
+        return np.cumsum([0, *(group.width for group in self.groups)])
+
+    @cached_property
+    def links(self) -> np.ndarray:
+        return np.array([group.role is Role.LINK for group in self.groups])
+
+    @cached_property
+    def own(self) -> int:
+        """The place of the target's own past."""
+        return next(place for place, group in enumerate(self.groups) if group.role is Role.OWN)
+
+    @cached_property
+    def anchored(self) -> bool:
+        """Whether the target is differenced, and may be pulled toward its own level."""
+        return any(isinstance(term, Level) for term in self.groups[self.own].terms)
+
+    @property
+    def prices(self) -> np.ndarray:
+        """Nats taken from the likelihood ratio of each shape, as a column."""
+        return SPURIOUS * self.anchored * self.dictionary.of_kind(Level)
+
+    def problem(self, gram: np.ndarray, rows: float, odds: np.ndarray, prior: np.ndarray) -> Problem:
+        """Links take ``prior``, and the other groups the starting one. The own past is always in."""
+        dictionary, own = self.dictionary, self.own
+        priors = np.log(np.array([dictionary.starting_prior, prior])) - self.prices
+        offsets, odds = np.array([group.offsets for group in self.groups]), odds.copy()
+        shapes, lambdas, odds[own] = np.zeros(len(odds), np.int64), np.zeros(len(odds)), np.inf
+        if self.anchored:
+            shapes[own] = [kernel for kernel, _ in dictionary.kernels].index(LAST_LEVEL)
+            column = self.columns[own] + offsets[own, shapes[own]]
+            lambdas[own] = min(ANCHOR, _LOUDEST_ANCHOR * rows / gram[column, column])
+        links = self.links.astype(np.int64)
+        return Problem(
+            gram,
+            self.columns,
+            rows,
+            dictionary.packed,
+            offsets,
+            scales(rows),
+            priors,
+            links,
+            odds,
+            shapes,
+            lambdas,
+        )
+
+    def subset(self, chosen: np.ndarray) -> tuple["Regression", np.ndarray]:
+        """The regression on the groups that are marked, and the marks of their columns."""
+        groups = [group for group, kept in zip(self.groups, chosen.tolist(), strict=True) if kept]
+        return Regression(self.dictionary, groups), np.repeat(chosen, np.diff(self.columns))
+
+    def by_term(self, coef: np.ndarray) -> list[np.ndarray]:
+        """The coefficients of all columns, cut into those of each term."""
+        parts, start = [], 0
+        for term in self.terms:
+            parts.append(coef[start : start + term.width])
+            start += term.width
+        return parts
+
+    def selection(self, members: np.ndarray, evidence: Evidence, screened: np.ndarray) -> Selection:
+        """The outcome of a search that kept these groups."""
+        model, columns = self.subset(members)
+        return Selection(
+            target=self.groups[self.own].source,
+            terms=tuple(model.terms),
+            coef=tuple(model.by_term(evidence.coef[columns])),
+            listed=np.array([group.source for group in self.groups if group.role is Role.LINK], np.int64),
+            log_ratios=(evidence.log_ratios[self.links] - self.prices).astype(np.float32),
+            competition=competition(members, evidence.odds, evidence.instead)[self.links],
+            screened=screened,
+        )

@@ -1,0 +1,59 @@
+"""Which sources get exact evidence."""
+
+import numpy as np
+
+from netid.nodes.precision import MIN_ROWS
+from netid.nodes.task import Hyperparameters, Selection
+from netid.preparation.prepared import Prepared
+
+_FEWEST, _MOST = 3, 24  # sources on a short list, besides earlier parents; its Gram matrix is the main cost
+_FEWEST_EXHAUSTIVE, _NARROW = 9, 30  # the first applies to groups narrower than the second
+_MOST_COLUMNS = 960
+_ALL_COLUMNS, _EXHAUSTIVE_COLUMNS = 100, 520  # all sources are listed if they take no more columns than this
+_TINY_GROUP = 3  # columns; with no more, exact evidence costs little more than a screening score
+_HOPE = -3.5  # the screening log-odds that put a source on the list
+_SUBSTITUTE = -3.0  # the log-odds of replacing a member that keep a source on it
+_GENEROSITY = 3.0  # nats by which a screening score overstates the log Bayes factor of noise
+_OVERLAP = 30  # rows that a pair needs in common, or a quarter of a short record
+
+
+def short_list(
+    hyper: Hyperparameters,
+    required: np.ndarray,
+    scores: np.ndarray,
+    before: Selection | None,
+    least: float = -np.inf,
+) -> np.ndarray:
+    """The likeliest first. A score of NaN rules a source out, and one below ``least`` gives it no hope."""
+    ranked, width = np.flatnonzero(~np.isnan(scores)), hyper.dictionary.width
+    ranked = ranked[np.argsort(-scores[ranked])]
+    if len(scores) * width <= (
+        _EXHAUSTIVE_COLUMNS if hyper.exhaustive or width <= _TINY_GROUP else _ALL_COLUMNS
+    ):
+        return ranked
+    kept, fewest = required.copy(), _FEWEST_EXHAUSTIVE if hyper.exhaustive and width < _NARROW else _FEWEST
+    hopeful = np.count_nonzero(scores > max(_HOPE - np.log(hyper.share), least))
+    kept[ranked[: max(fewest, min(hopeful, _MOST, _MOST_COLUMNS // width))]] = True
+    if before is not None:
+        kept[before.listed[before.in_model | (before.competition > _SUBSTITUTE)]] = True
+    return ranked[kept[ranked]]
+
+
+def needs_screening(candidates: np.ndarray) -> bool:
+    """Whether any target has more candidates, given as (targets, channels), than are always listed."""
+    return bool(candidates.sum(axis=1).max() > _FEWEST)
+
+
+def screened_evidence(scores: np.ndarray) -> np.ndarray:
+    """Log Bayes factors from screening scores, less their generosity, and never enough for an edge."""
+    return np.minimum(np.log1p(np.exp(np.minimum(scores, _GENEROSITY))) - _GENEROSITY, 0).astype(np.float32)
+
+
+def overlapping(prepared: Prepared, used: np.ndarray) -> np.ndarray:
+    """Whether each source was measured just before enough of each target's rows, as (targets, channels)."""
+    counts = np.repeat(used.sum(axis=1)[:, None], len(prepared.values), axis=1)
+    if prepared.doubts:
+        rows = used[:, 1:].astype(np.float32)
+        for source in prepared.doubts:
+            counts[:, source] = rows @ prepared.measured(source)[:-1].astype(np.float32)
+    return counts >= max(min(_OVERLAP, used.shape[1] // 4), MIN_ROWS)

@@ -1,0 +1,41 @@
+"""All that a search needs of the data: Gram matrices of terms and a response."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from netid.regression.lags import Design
+from netid.terms.term import Signals, Term
+
+
+class Statistics(Protocol):
+    """Of a record, or of a stream."""
+
+    @property
+    def rows(self) -> float:
+        """The degrees of freedom of the response."""
+
+    def gram(self, terms: Sequence[Term]) -> np.ndarray:
+        """Of the terms' columns and then the response, about their means."""
+
+
+@dataclass(frozen=True, eq=False)
+class RecordStatistics:
+    signals: Signals
+    response: np.ndarray
+    precision: np.ndarray
+    """Of each row; 0 for one that is not used."""
+    rows: float
+
+    def gram(self, terms: Sequence[Term], extra: np.ndarray | None = None) -> np.ndarray:
+        """The ``extra`` series come last."""
+        return self.design(terms).gram(self.response, self.precision, extra)
+
+    def design(self, terms: Sequence[Term]) -> Design:
+        return Design([term.series(self.signals) for term in terms], tuple(term.lags for term in terms))
+
+    def centred(self, errors: np.ndarray) -> np.ndarray:
+        """About their weighted mean, and 0 in the rows that are not used."""
+        return (errors - self.precision @ errors / self.precision.sum()) * (self.precision > 0)

@@ -1,0 +1,1 @@
+"""The kinds of regressor, one file for each. `dictionary.KINDS` lists them."""

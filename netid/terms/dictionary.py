@@ -1,0 +1,112 @@
+"""All kinds of term, the shapes that they bring to one search, and the groups in which they enter it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from netid.regression.greedy.dictionary import SCALE_PRIOR, Shapes, pack
+from netid.regression.kernels import Kernel
+from netid.terms.factor import Factor
+from netid.terms.innovations import Innovations
+from netid.terms.lags import Lags
+from netid.terms.level import Level
+from netid.terms.own import OwnPast
+from netid.terms.term import Horizon, Role, Shape, Signals, Term
+
+KINDS: tuple[type[Term], ...] = (OwnPast, Lags, Innovations, Level, Factor)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The terms of one source. They enter a model and leave it together."""
+
+    terms: tuple[Term, ...]
+    source: int
+    role: Role
+    width: int
+    offsets: np.ndarray
+    """For each shape of the dictionary, where its columns start in the group; -1 if it has none here."""
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    """The kinds of term in one search."""
+
+    horizon: Horizon
+    kinds: tuple[type[Term], ...] = (OwnPast, Lags)
+
+    @classmethod
+    def of(cls, signals: Signals, horizon: Horizon) -> "Dictionary":
+        """With every kind that these signals allow."""
+        return _shared(cls(horizon, tuple(kind for kind in KINDS if kind.available(signals))))
+
+    @cached_property
+    def _shapes(self) -> list[tuple[object, Shape]]:
+        makers = dict.fromkeys(kind.shapes for kind in self.kinds)
+        return [(maker, shape) for maker in makers for shape in maker(self.horizon)]
+
+    @cached_property
+    def packed(self) -> Shapes:
+        return pack([shape.factor for _, shape in self._shapes])
+
+    @cached_property
+    def kernels(self) -> list[tuple[Kernel, int]]:
+        """The kernel of each shape, and the number of columns that it covers."""
+        return [(shape.kernel, len(shape.factor)) for _, shape in self._shapes]
+
+    @cached_property
+    def starting_prior(self) -> np.ndarray:
+        """Prior probabilities, as (shapes, scales)."""
+        weights = np.array([shape.prior for _, shape in self._shapes])
+        return np.outer(weights / weights.sum(), SCALE_PRIOR)
+
+    @cached_property
+    def width(self) -> int:
+        """Of the widest group."""
+        return sum({maker: len(shape.factor) for maker, shape in self._shapes}.values())
+
+    def of_kind(self, kind: type[Term]) -> np.ndarray:
+        """Which shapes belong to a kind of term, as a column."""
+        return _owned(self, kind.shapes)[:, None]
+
+    def offer(self, signals: Signals, source: int, target: int) -> Group:
+        """All terms by which a channel may act on a target."""
+        offers = (kind.offer(signals, self.horizon, source, target) for kind in self.kinds)
+        return self.group([term for term in offers if term])
+
+    def nuisances(self, signals: Signals) -> list[Group]:
+        return [self.group([term]) for kind in self.kinds for term in kind.nuisances(signals, self.horizon)]
+
+    def group(self, terms: Sequence[Term]) -> Group:
+        """The first term gives the group its role."""
+        layout = _layout(self, tuple((term.shapes, term.width) for term in terms))
+        return Group(tuple(terms), terms[0].source, terms[0].role, *layout)
+
+    def screen(self, signals: Signals, targets: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        """The best screening score of any kind, as (targets, channels)."""
+        scores = np.full((len(targets), len(signals.prepared.values)), -np.inf)
+        for kind in self.kinds:
+            np.maximum(scores, kind.screen(signals, self.horizon, targets, residuals), out=scores)
+        return scores
+
+
+@lru_cache(maxsize=32)
+def _shared(dictionary: Dictionary) -> Dictionary:
+    """The first of equal dictionaries, whose shapes are already worked out."""
+    return dictionary
+
+
+@lru_cache(maxsize=256)
+def _owned(dictionary: Dictionary, maker: object) -> np.ndarray:
+    return np.array([each is maker for each, _ in dictionary._shapes])
+
+
+@lru_cache(maxsize=256)
+def _layout(dictionary: Dictionary, terms: tuple[tuple[object, int], ...]) -> tuple[int, np.ndarray]:
+    offsets, width = np.full(len(dictionary.kernels), -1), 0
+    for maker, columns in terms:
+        offsets[_owned(dictionary, maker)] = width
+        width += columns
+    return width, offsets

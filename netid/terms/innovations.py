@@ -1,0 +1,38 @@
+"""What is new in a source.
+
+Under an unmeasured driver a link may carry just that, and no grandparent is needed to cancel the rest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from netid.regression.kernels import Kernel
+from netid.terms.term import Horizon, Shape, Signals, Term
+
+_LAGS = 3
+_SHARE = 0.05  # of the prior, for each lag
+
+
+@dataclass(frozen=True)
+class Innovations(Term):
+    @classmethod
+    def available(cls, signals: Signals) -> bool:
+        return signals.innovations is not None
+
+    @classmethod
+    def offer(cls, signals: Signals, horizon: Horizon, source: int, target: int) -> Term | None:
+        return None if source == target else cls(source, min(_LAGS, horizon.lags))
+
+    @staticmethod
+    def shapes(horizon: Horizon) -> Sequence[Shape]:
+        width = min(_LAGS, horizon.lags)
+        return [Shape(Kernel("innovation", delay=k), np.eye(width, 1, -k), _SHARE) for k in range(width)]
+
+    def series(self, signals: Signals) -> np.ndarray:
+        assert signals.innovations is not None
+        return signals.innovations[self.source]
+
+    def describe(self, name: str) -> str:
+        return f"the innovations of {name}"

@@ -1,0 +1,92 @@
+"""The past values of a source: the plain linear link."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from netid.compiled import compiled
+from netid.regression.greedy.dictionary import low_rank
+from netid.regression.greedy.likelihood import screening_score
+from netid.regression.kernels import Kernel
+from netid.regression.lags import Design
+from netid.terms.term import Horizon, Shape, Signals, Term
+
+_DECAYS = {  # from a response that is over in two samples to one that lasts twenty
+    "diagonal": (0.2, 0.5, 0.75, 0.9),
+    "tc": (0.6, 0.8, 0.9),
+    "ss2": (0.7, 0.85, 0.95),
+    "dc": (0.5, 0.75, 0.9),
+}
+_SLOW_DECAY, _LONG_HORIZON = 0.96, 20  # a further decay, once there are lags enough to show it
+_DELAYED = (0.75, 0.8)  # the decay and the correlation of a smooth response after a dead time
+_EARLY_DELAYS, _DELAY_STEP = (1, 3), 5  # such a response spans about five lags
+_SINGLE_LAG_SHARE = 0.4  # of the prior, for echoes and pure delays
+
+
+@dataclass(frozen=True)
+class Lags(Term):
+    @classmethod
+    def offer(cls, signals: Signals, horizon: Horizon, source: int, target: int) -> Term | None:
+        return None if source == target else cls(source, horizon.lags)
+
+    @staticmethod
+    def shapes(horizon: Horizon) -> Sequence[Shape]:
+        """By default diagonal, TC and delayed DC kernels, and single lags in proportion to 1 / lag."""
+        lags, families = horizon.lags, horizon.families
+        smooth = {
+            Kernel(family, rho): 1.0
+            for family in families or ("diagonal", "tc")
+            if family != "lag"
+            for rho in _DECAYS[family] + (_SLOW_DECAY,) * (lags > _LONG_HORIZON)
+        }
+        last = _EARLY_DELAYS[-1]
+        for delay in (*_EARLY_DELAYS, *range(last + _DELAY_STEP, lags, _DELAY_STEP)):
+            if families is None and delay + 2 < lags:
+                smooth[Kernel("dc", *_DELAYED, delay)] = min(1.0, last / delay)
+        single = {Kernel("lag", delay=k): 1 / (k + 1) for k in range(lags) if "lag" in (families or ["lag"])}
+        return [
+            Shape(kernel, low_rank(kernel.factor(lags)), share * weight / sum(kernels.values()))
+            for kernels, share in ((smooth, 1 - _SINGLE_LAG_SHARE), (single, _SINGLE_LAG_SHARE))
+            for kernel, weight in kernels.items()
+        ]
+
+    @classmethod
+    def screen(
+        cls, signals: Signals, horizon: Horizon, targets: np.ndarray, residuals: np.ndarray
+    ) -> np.ndarray | float:
+        """One matrix product serves all pairs."""
+        values, lags = signals.prepared.single_precision, horizon.lags
+        channels, rows = values.shape
+        cross = np.zeros((len(targets) * lags, channels), np.float32)
+        # Backward in time, the lags of a residual are its leads.
+        for part, leads in Design(list(residuals[:, ::-1]), lags).stretches(dtype=np.float32):
+            cross += np.ascontiguousarray(leads[:, ::-1]) @ values[:, rows - part.stop : rows - part.start].T
+        autocovariance = signals.prepared.autocovariance(lags)
+        return _scores(cross.reshape(len(targets), lags, channels), autocovariance, float(rows))
+
+    def series(self, signals: Signals) -> np.ndarray:
+        return signals.prepared.values[self.source]
+
+    def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
+        placed = np.eye(length, self.width, 1 - self.first)
+        return placed - np.eye(length, self.width, -self.first) if undifferenced else placed
+
+    def describe(self, name: str) -> str:
+        return f"{name} at lags {self.first} to {self.lags[-1]}"
+
+
+@compiled
+def _scores(cross: np.ndarray, autocovariance: np.ndarray, rows: float) -> np.ndarray:
+    targets, lags, channels = cross.shape
+    scores, block, work = np.empty((targets, channels)), np.empty((lags + 1, lags + 1)), np.empty(lags)
+    block[lags, lags] = rows
+    for source in range(channels):
+        for i in range(lags):
+            for j in range(lags):
+                block[i, j] = autocovariance[source, abs(i - j)]
+        for target in range(targets):
+            for i in range(lags):
+                block[lags, i] = cross[target, i, source]
+            scores[target, source] = screening_score(block, rows, work)
+    return scores
