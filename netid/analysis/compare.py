@@ -16,6 +16,7 @@ from netid.network.settings import Settings, check_share, whole_number
 from netid.nodes import rivals
 from netid.nodes.model import NodeModel
 from netid.records import Record, as_record
+from netid.records.steps import counted
 
 _MAX_STEPS = 1000
 
@@ -101,10 +102,20 @@ def compare(
     titles = labels(list(plans), "method")
     channels = labels([node.name for node in nodes], "channel")
     cod = pd.DataFrame(cods, channels).rename_axis(columns=["method", "k"])
-    means = cod.dropna().mean()
     scores = pd.DataFrame({"edges": [len(found) for found in weights.values()], "seconds": seconds}, titles)
-    scores = scores.assign(**{f"COD_{k}": means.xs(k, level="k") for k in horizons})
+    scores = scores.assign(**{f"COD_{k}": _mean_cod(cod, k) for k in horizons})
     return Comparison(scores, *_edge_tables(weights, titles), cod, cut, rows - cut)
+
+
+def _mean_cod(cod: pd.DataFrame, steps: int) -> pd.Series:
+    """By method, over the channels that every method could score at this horizon."""
+    scored = pd.DataFrame(cod.xs(steps, axis=1, level="k")).dropna()
+    if scored.empty:
+        raise InputError(
+            f"No channel can be scored {counted(steps, 'step')} ahead: that needs held-out rows that vary, "
+            "with more rows of the same run before them. Use fewer steps, or a lower train."
+        )
+    return scored.mean()
 
 
 def _labelled(progress: Progress | None, label: str) -> Progress | None:

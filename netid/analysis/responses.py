@@ -9,6 +9,7 @@ import pandas as pd
 
 from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts
 from netid.analysis.common.names import labels, places
+from netid.analysis.common.unknown import modelled, unknown_links, unknown_notes
 from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.network.result import Network
@@ -16,6 +17,7 @@ from netid.network.settings import whole_number
 
 SHOCKS = ("own", "unit", "generalized", "orthogonal")
 MAX_VALUES = 30_000_000
+_UNKNOWN = "A response is NaN where only unknown links could carry it, and leaves them out elsewhere."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +25,7 @@ class Responses:
     """``responses[source]`` is a frame of [step, target], in the units of the prepared series."""
 
     values: np.ndarray
-    """Of shape (steps + 1, sources, targets); step 0 is the row of the shock."""
+    """Of shape (steps + 1, sources, targets); step 0 is the row of the shock. NaN where it is unknown."""
     sources: tuple[Hashable, ...]
     targets: tuple[Hashable, ...]
     deviations: np.ndarray
@@ -39,8 +41,8 @@ class Responses:
         return pd.DataFrame(self.values[:, place], steps, labels(self.targets, "target"))
 
     def table(self) -> pd.DataFrame:
-        """Source, target, step and response, for the pairs that respond at all."""
-        source, target = np.nonzero(self.values.any(axis=0))
+        """Source, target, step and response, for the pairs that respond, or may."""
+        source, target = np.nonzero(self.values.any(axis=0))  # NaN counts
         steps = len(self.values)
         return pd.DataFrame(
             {
@@ -57,8 +59,9 @@ class Responses:
         ``size`` is the response in deviations of the target's own shocks. A channel's response to itself
         is left out.
         """
-        step = np.abs(self.values).argmax(axis=0)
-        peak = np.take_along_axis(self.values, step[None], axis=0)[0]
+        known = np.nan_to_num(self.values)
+        step = np.abs(known).argmax(axis=0)
+        peak = np.take_along_axis(known, step[None], axis=0)[0]
         peak[np.arange(len(peak)), labels(self.targets).get_indexer(labels(self.sources))] = 0
         source, target = np.nonzero(peak)
         table = {
@@ -118,7 +121,9 @@ def responses(
         batches = dynamics.batches(impacts(dynamics, shock)[:, chosen])
         values = np.concatenate([list(dynamics.respond(part, steps + 1)) for part in batches], axis=2)
         values = (values.cumsum(axis=0) if cumulative else values).transpose(0, 2, 1)
-    notes = growth_notes(dynamics, values)
+    notes = growth_notes(dynamics, values) + unknown_notes(network, _UNKNOWN)
+    values[:, unknown_links(network)[chosen] & ~values[1:].any(axis=0)] = np.nan
+    values[1:, :, ~modelled(network)] = np.nan
     shocked = tuple(names[place] for place in chosen)
     return Responses(
         values, shocked, tuple(names), dynamics.deviations, shock, cumulative, network.step, notes

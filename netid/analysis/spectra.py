@@ -8,6 +8,7 @@ import pandas as pd
 
 from netid.analysis.common.dynamics import require_network
 from netid.analysis.common.names import labels
+from netid.analysis.common.unknown import unknown_notes
 from netid.network.result import Network
 from netid.network.settings import whole_number
 from netid.network.weights import hidden_sources, links_of
@@ -26,6 +27,7 @@ class Spectra:
     phase: pd.DataFrame
     """The angle by which that wave is shifted, in radians; negative for a delay."""
     step: Any
+    notes: tuple[str, ...] = ()
 
     def table(self) -> pd.DataFrame:
         """A row for each edge and frequency: source, target, frequency, period, strength, gain, phase."""
@@ -84,4 +86,6 @@ def spectra(network: Network, points: int = 128) -> Spectra:
     columns = pd.MultiIndex.from_arrays([labels(list(edges[end]), end) for end in ("source", "target")])
     parts = (strength, np.abs(response), np.unwrap(np.angle(response)))
     strengths, gain, phase = (pd.DataFrame(part.T, index, columns) for part in parts)
-    return Spectra(strengths, gain, phase, network.step)
+    return Spectra(
+        strengths, gain, phase, network.step, unknown_notes(network, "Unknown links have no spectrum here.")
+    )

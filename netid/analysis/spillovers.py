@@ -1,19 +1,22 @@
 """The generalised variance decomposition, and the spillover table of Diebold and Yilmaz (2012)."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts
-from netid.analysis.common.names import labels
+from netid.analysis.common.names import labels, listed
+from netid.analysis.common.unknown import modelled, unknown_links, unknown_notes
 from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network
 from netid.network.settings import MAX_LAGS, whole_number
 from netid.records import as_record
+
+_UNKNOWN = "The total counts the known pairs only."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,7 +24,10 @@ class Spillovers:
     """Whose shocks make up the error of each channel's forecast. Shares are in per cent."""
 
     decomposition: pd.DataFrame
-    """[source, target], as fractions. Shocks are correlated, so a target's column need not sum to 1."""
+    """[source, target], as fractions. Shocks are correlated, so a target's column need not sum to 1.
+
+    NaN for a pair whose link is unknown; the sums and the total count the known pairs.
+    """
     horizon: int
     contemporaneous: float
     """:attr:`total` at horizon 1: what correlated shocks give without any edge."""
@@ -41,7 +47,7 @@ class Spillovers:
     def directional(self) -> pd.DataFrame:
         """For each channel: own, to_others, from_others, and net, which is to less from."""
         shares = self.shares.to_numpy()
-        own, given = shares.diagonal(), shares.sum(axis=1) - shares.diagonal()
+        own, given = shares.diagonal(), np.nansum(shares, axis=1) - shares.diagonal()
         table = {"own": own, "to_others": given, "from_others": 100 - own, "net": given - (100 - own)}
         return pd.DataFrame(table, self.decomposition.index.rename("channel"))
 
@@ -83,7 +89,9 @@ def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spill
     horizon = whole_number("horizon", horizon, 1, MAX_STEPS)
     if var is None:
         network = network if isinstance(network, Network) else infer(network)
-        return decompose(Dynamics.of(network), network.channels, horizon)
+        dynamics, notes = Dynamics.of(network), unknown_notes(network, _UNKNOWN)
+        known = replace(dynamics, deviations=dynamics.deviations * modelled(network))
+        return decompose(known, network.channels, horizon, unknown_links(network), notes)
     lags, data = (
         whole_number("var", var, 1, MAX_LAGS),
         network.record if isinstance(network, Network) else network,
@@ -93,14 +101,24 @@ def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spill
             "var needs data, and a network that was loaded from a file has none. Give the record."
         )
     record = as_record(data)
-    return decompose(Dynamics.least_squares(record, lags), list(record.frame.columns), horizon)
+    names = list(record.frame.columns)
+    return decompose(Dynamics.least_squares(record, lags), names, horizon, np.zeros((len(names),) * 2, bool))
 
 
-def decompose(dynamics: Dynamics, names: Sequence[Hashable], horizon: int) -> Spillovers:
-    """The spillovers among the channels that have shocks."""
+def decompose(
+    dynamics: Dynamics,
+    names: Sequence[Hashable],
+    horizon: int,
+    unknown: np.ndarray,
+    notes: tuple[str, ...] = (),
+) -> Spillovers:
+    """The spillovers among the channels that have shocks, but for the ``unknown`` pairs [source, target]."""
     active = np.flatnonzero(dynamics.deviations > 0)
     if len(active) < 2:
-        raise InputError("Spillovers need at least two channels that vary. Add columns or files.")
+        raise InputError(
+            "Spillovers need at least two channels that vary, and are measured in consecutive rows. "
+            "Add columns or files, or use a longer step."
+        )
     generalized = impacts(dynamics, "generalized")[:, active]
     explained, variance = [], np.zeros(len(names))
     with np.errstate(over="ignore", invalid="ignore"):
@@ -112,10 +130,14 @@ def decompose(dynamics: Dynamics, names: Sequence[Hashable], horizon: int) -> Sp
                 explained[-1] += first**2
                 variance += np.einsum("ij,ij->i", first, second)
         parts = np.hstack(explained)[active].T / variance[active]
-    notes, kept = growth_notes(dynamics, parts), [names[place] for place in active.tolist()]
+    notes, kept = growth_notes(dynamics, parts) + notes, [names[place] for place in active.tolist()]
+    if len(kept) < len(names):
+        notes += (f"Left out, for lack of a model: {listed([name for name in names if name not in kept])}.",)
+    among = np.ix_(active, active)
+    parts[unknown[among]] = np.nan
     frame = pd.DataFrame(parts, labels(kept, "source"), labels(kept, "target"))
-    return Spillovers(frame, horizon, _total(dynamics.correlation[np.ix_(active, active)] ** 2), notes)
+    return Spillovers(frame, horizon, _total(dynamics.correlation[among] ** 2 * ~unknown[among]), notes)
 
 
 def _total(parts: np.ndarray) -> float:
-    return float(100 * (1 - np.mean(parts.diagonal() / parts.sum(axis=0))))
+    return float(100 * (1 - np.mean(parts.diagonal() / np.nansum(parts, axis=0))))

@@ -57,13 +57,15 @@ def spillovers(result: "Spillovers", ax: Axes | None = None) -> Axes:
     shares, names = result.shares.to_numpy()[np.ix_(kept, kept)], [shown(n) for n in sums.index[kept]]
     side = 4.5 + 0.2 * len(kept)
     ax = new_axes(ax, (side + 1.2, side))
-    across = np.ma.masked_array(shares, np.eye(len(kept), dtype=bool))
-    norm = PowerNorm(0.5, 0, max(across.max(), 1))
+    across = np.ma.masked_array(shares, np.eye(len(kept), dtype=bool) | np.isnan(shares))
+    norm = PowerNorm(0.5, 0, max(across.filled(0).max(), 1))
     image = ax.imshow(across, _SHARES.with_extremes(bad="#eeeeee"), norm, interpolation="none")
     ax.figure.colorbar(image, ax=ax, shrink=0.6, label="% of the target's forecast-error variance")
     for (row, column), share in np.ndenumerate(shares if len(kept) <= _MOST_NUMBERS else shares[:0]):
         color = colors.BLANK if row != column and norm(share) > 0.7 else colors.INK
-        if share >= 0.05:
+        if np.isnan(share):
+            ax.text(column, row, "?", ha="center", va="center", size=8, color=colors.INK)
+        elif share >= 0.05:
             text = f"{share:.1f}" if share < 99.95 else "100"
             ax.text(column, row, text, ha="center", va="center", size=8, color=color)
     ax.set_xticks(range(len(names)), names, rotation=90, size=9, **literal(*names))

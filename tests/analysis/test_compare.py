@@ -93,3 +93,9 @@ def test_a_rival_refuses_a_foreign_option_before_the_data_is_read(tmp_path):
         netid.infer(tmp_path / "absent.csv", method="glar", gamma=1)
     with pytest.raises(netid.InputError, match="order must be"):
         netid.identify(tmp_path / "absent.csv", "a", method="pem", order="best")
+
+
+def test_a_horizon_that_cannot_be_scored_is_refused():
+    frame = netid.simulate.one_lag(channels=3, samples=300).frame
+    with pytest.raises(netid.InputError, match="500 steps ahead"):
+        netid.compare(frame, "glar", steps=[1, 500])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from netid.analysis.common.unknown import modelled
 from netid.errors import InputError
 from netid.network.result import Network
 from netid.preparation.redundancy import unusable
@@ -58,7 +59,8 @@ class Dynamics:
         )
         matrix.eliminate_zeros()
         deviations = np.sqrt([node.noise_variance for node in nodes])
-        correlation = np.asarray(network.shock_correlation, float)
+        known = modelled(network)  # the others have no shocks to correlate
+        correlation = np.where(np.outer(known, known), network.shock_correlation, np.eye(count))
         return cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation)
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from statistics import NormalDist
 from typing import Any
 
@@ -10,8 +11,10 @@ import pandas as pd
 
 from netid.analysis.common.dynamics import MAX_STEPS, Dynamics
 from netid.analysis.common.names import listed, require_step, with_channels
+from netid.analysis.common.unknown import unknown_notes
 from netid.analysis.forecast.calibration import MIN_ORIGINS, ErrorModel
 from netid.analysis.forecast.history import History, recent_history
+from netid.analysis.forecast.wrapping import Circle
 from netid.errors import InputError
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
@@ -82,8 +85,8 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     history = recent_history(network, dynamics, record)
     future = history.positions[-1] + np.arange(1, steps + 1)
     middle, half_width = _levels(dynamics, history, future, level)
-    middle += np.column_stack([transform.baseline(future) for transform in history.transforms])
-    bands = _in_own_units(history, middle, half_width, level)
+    bands = _in_own_units(history, future, middle, half_width, level)
+    _keep_on_circles(network, record, history, bands, level)
     _keep_identities(network, history, bands)
 
     names, index = record.frame.columns, future_index(record, steps)
@@ -136,7 +139,7 @@ def _levels(
             factors[index] = (
                 calibration.half_width / np.where(half_width[index] > 0, half_width[index], 1)
             ) ** credibility
-        middle += corrections
+        middle += corrections * ~history.jumps.shared  # calm times teach nothing about a crash
     return middle, factors * np.take_along_axis(half_width, np.arange(steps)[:, None] + staleness, axis=0)
 
 
@@ -163,27 +166,51 @@ def _variances(dynamics: Dynamics, history: History, steps: int) -> np.ndarray:
             gained[index] += np.einsum("ij,ij->i", total, total)
     gained[_EXACT:] = gained[min(steps, _EXACT) - 1]
     for channel, transform in enumerate(history.transforms):
-        changes = np.diff(history.measured[channel]) - transform.center
-        if transform.set_aside and np.isfinite(changes).any():
-            gained[:, channel] = np.nanmean(changes**2)
+        if transform.set_aside and len(rows := np.flatnonzero(np.isfinite(history.measured[channel]))) > 1:
+            changes = np.diff(history.measured[channel, rows]) - transform.center * np.diff(rows)
+            gained[:, channel] = np.mean(changes**2 / np.diff(rows))
     return gained.cumsum(axis=0)
 
 
-def _in_own_units(history: History, middle: np.ndarray, half_width: np.ndarray, level: float) -> np.ndarray:
+def _in_own_units(
+    history: History, future: np.ndarray, middle: np.ndarray, half_width: np.ndarray, level: float
+) -> np.ndarray:
     """The mean, lower and upper bounds, as (3, steps, channels)."""
-    bands = np.array([middle, middle - half_width, middle + half_width])
+    bands = np.array([middle, *history.jumps.cover(middle, half_width)])
+    bands += np.column_stack([transform.baseline(future) for transform in history.transforms])
     logs = np.array([transform.log for transform in history.transforms])
     skew = (
         0.5 * (half_width / NormalDist().inv_cdf((1 + level) / 2)) ** 2
     )  # the mean of exp(x) exceeds exp(mean)
     bands[0] += logs * np.minimum(skew, np.minimum(0.5, half_width))
     bands[:, :, logs] = np.exp(bands[:, :, logs].clip(max=700))
+    for channel, last in enumerate(history.values[:, -1]):
+        if logs[channel] and last <= 0 and last not in history.transforms[channel].codes:
+            bands[1, :, channel] = last  # it has no logarithm, and so was ignored, but it may be real
     zeros = np.count_nonzero(history.values == 0, axis=1)
     resting = (zeros >= max(10, 0.05 * len(history.positions))) & ~(history.values < 0).any(axis=1)
     bands[:, :, resting] = bands[:, :, resting].clip(0)  # as rain, sunlight and counts do
     unanchored = np.isnan(history.measured).all(axis=1) & [t.differenced for t in history.transforms]
     bands[:, :, unanchored] = np.nan
+    once = (np.isfinite(history.measured).sum(axis=1) == 1) & (half_width[0] == 0)
+    bands[1:, :, once] = np.nan  # one value shows no spread
     return bands
+
+
+def _keep_on_circles(
+    network: Network, record: Record, history: History, bands: np.ndarray, level: float
+) -> None:
+    """Keep a channel that wraps in its range. It walks round, unless a model of its level errs less."""
+    for channel, node in enumerate(network.nodes.values()):
+        own, whole = node.transforms[0], record.frame.iloc[:, channel].to_numpy()
+        if circle := Circle.of(np.where(np.isin(whole, own.codes), np.nan, whole) if own.codes else whole):
+            recent = np.where(np.isin(history.values[channel], own.codes), np.nan, history.values[channel])
+            if np.isfinite(recent).sum() > 1:
+                walk, deviation = circle.walk(recent, bands.shape[1], level)
+                of_level = node.diagnostics.rows and not (own.differenced or own.log)
+                if not of_level or deviation**2 <= node.noise_variance:
+                    bands[:, :, channel] = walk
+            bands[:, :, channel] = circle.confine(bands[:, :, channel])
 
 
 def _keep_identities(network: Network, history: History, bands: np.ndarray) -> None:
@@ -211,12 +238,17 @@ def _notes(network: Network, record: Record, history: History) -> Iterator[str]:
         yield "Only one of the data and the network has dates, so the data was taken to start as the fit did."
     elif dated and history.positions[-1] < network.clock.anchors[-1]:
         yield "The network was fitted to rows after this origin, so this is no test of its accuracy."
-    if history.doubted:
-        yield f"Taken for a glitch in the last rows, and ignored: {listed(history.doubted)}."
+    shared, ignored = ([*compress(names, each)] for each in (history.jumps.shared, history.jumps.ignored))
+    if shared:
+        yield f"Jumped together, so forecast from the new level, with a wider interval: {listed(shared)}."
+    if ignored:
+        yield (
+            f"Taken for a glitch in the last rows, and ignored: {listed(ignored)}. "
+            "Where it has not gone again, the interval covers a real jump too."
+        )
+    yield from unknown_notes(network, "These forecasts rest on past errors where links are unknown.")
     if late := [
-        name
-        for name, gap in zip(names, staleness, strict=True)
-        if 0 < gap < rows and name not in history.doubted
+        name for name, gap in zip(names, staleness, strict=True) if 0 < gap < rows and name not in ignored
     ]:
         yield f"Without a value in the last row, so forecast from an earlier one: {listed(late)}."
     if empty := [name for name, gap in zip(names, staleness, strict=True) if gap == rows]:

@@ -1,15 +1,15 @@
 """The rows before a forecast's origin, prepared as the network expects, without gaps or glitches."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from netid.analysis.common.dynamics import Dynamics
+from netid.analysis.forecast.jumps import Jumps, mask_glitches
 from netid.network.result import Network
 from netid.nodes.model import NodeModel
-from netid.preparation.persistence import typical_step
-from netid.preparation.spikes import find_spikes, glitches
+from netid.preparation.spikes import find_spikes
 from netid.preparation.transform import Baseline, Cycle, Transform
 from netid.records import Record
 
@@ -17,7 +17,6 @@ _ROWS = (600, 3000)  # the window: as long as _CELLS allows, within these bounds
 _CELLS = 300_000
 _NUMBERS_IN_FILTER = 2  # under its prior, about a size and a shape
 _CHANCE = 2.0  # a harmonic with no more than this many times the power of noise is dropped
-_UNSETTLED = 2  # in the last two rows, a glitch looks like the start of a real change
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +37,7 @@ class History:
     """For each channel, how much larger its errors are on new rows than on those that it was fitted to."""
     fitted: np.ndarray
     """The rows that the network was fitted to."""
-    doubted: list[Hashable]
-    """The channels with a value in the last rows that was taken for a glitch."""
+    jumps: Jumps
 
     @property
     def staleness(self) -> np.ndarray:
@@ -57,7 +55,10 @@ def recent_history(network: Network, dynamics: Dynamics, record: Record) -> Hist
         for transform, series in zip(network.transforms.values(), values, strict=True)
     ]
     measured = np.array([t.level(series, positions) for t, series in zip(transforms, values, strict=True)])
-    doubted = [] if network.settings.raw else [network.channels[i] for i in _mask_glitches(measured)]
+    taking_part = np.array([not transform.set_aside for transform in transforms])
+    jumps = mask_glitches(measured.copy() if network.settings.raw else measured, values, taking_part)
+    if network.settings.raw:  # every value counts, but a last one may still be a glitch
+        jumps = replace(jumps, ignored=np.zeros_like(jumps.ignored))
     differenced = np.array([transform.differenced for transform in transforms])
     centers = np.array([transform.center for transform in transforms])
     prepared = np.where(differenced[:, None], np.diff(measured, prepend=np.nan), measured) - centers[:, None]
@@ -74,7 +75,7 @@ def recent_history(network: Network, dynamics: Dynamics, record: Record) -> Hist
         np.copyto(levels[:, row], reached, where=np.isnan(measured[:, row]))
     optimism = np.array([*map(_optimism, network.nodes.values(), transforms)])
     fitted = (positions >= 0) & (positions <= max(network.clock.anchors[-1], network.rows - 1))
-    return History(transforms, positions, values, measured, levels, filled.T, optimism, fitted, doubted)
+    return History(transforms, positions, values, measured, levels, filled.T, optimism, fitted, jumps)
 
 
 def _optimism(node: NodeModel, transform: Transform) -> float:
@@ -142,33 +143,3 @@ def _from_scratch(series: np.ndarray) -> Transform:
     usual = float(np.median(steps)) if len(steps) else 0.0
     steady = len(steps) and np.isclose(steps, usual, rtol=1e-4, atol=0).mean() > 0.9
     return Transform(differenced=True, center=usual if steady else 0.0, set_aside="no model")
-
-
-def _mask_glitches(levels: np.ndarray) -> list[int]:
-    """Set glitches to NaN, in place. Return the channels that had one in their last rows."""
-    spikes = {channel: rows for channel, series in enumerate(levels) if len(rows := find_spikes(series))}
-    doubted = []
-    for channel, rows in glitches(levels, spikes).items():
-        series, given = levels[channel], levels[channel].copy()
-        last = np.flatnonzero(np.isfinite(series))[-_UNSETTLED:]
-        late, series[rows] = rows[rows >= last[0]], np.nan
-        if len(late) and _is_real(series[: late[0]], given[late], given[last[-1]], len(rows) - len(late)):
-            series[late] = given[late]
-        elif len(late):
-            doubted.append(channel)
-    return doubted
-
-
-def _is_real(before: np.ndarray, spike: np.ndarray, latest: float, earlier_glitches: int) -> bool:
-    """Whether to believe a late spike, which must not have gone again.
-
-    Within the channel's range, one earlier step of its order will do. Beyond it, such jumps must have lasted
-    more often than not.
-    """
-    calm = before[np.isfinite(before)]
-    steps, size = np.abs(np.diff(calm)), np.abs(spike - calm[-1]).max()
-    if abs(latest - calm[-1]) < size / 4:
-        return False
-    if np.ptp(np.append(calm, spike)) < 1.25 * np.ptp(calm) and steps.max() > size / 3:
-        return True
-    return bool(np.count_nonzero(steps > max(size / 3, 4 * typical_step(steps))) >= max(earlier_glitches, 2))

@@ -21,6 +21,7 @@ MAX_LAGS = 100
 MAX_COEFFICIENTS = 1000  # of one virtual sensor
 _LAGS = 4
 _SEARCHED = 600  # columns that the search holds, unless the sensors need more
+_FILLING_RIDGE, _FILLING_STEPS = 1e-3, 20  # of the expectation-maximisation that fills a target's gaps
 _RIDGES = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
 
 
@@ -183,24 +184,34 @@ def _reconstruct(
         [slice(*pair) for pair in zip(ends, ends[1:], strict=False)],
     )
     grams, prior = [columns[:, part] @ columns[:, part].T for part in parts], np.diag(penalty(count, lags))
-    gram, gappy = sum(grams), ~known.all(axis=1)
-    smoother = np.linalg.solve(gram + 1e-3 * len(rows) * prior, columns)
-    for _ in range(
-        20 * gappy.any()
-    ):  # with its own fit in the gaps, a target's fit is that of its other rows
-        targets[gappy] = np.where(known[gappy], targets[gappy], targets[gappy] @ smoother.T @ columns)
+    gappy = ~known.all(axis=1)
+
+    def crossed(fitted: Sequence[int]) -> np.ndarray:
+        """X'y of these folds. With its own fit in the gaps, a target's fit is that of its other rows."""
+        cross = np.sum([crosses[fold] for fold in fitted], axis=0)
+        if gappy.any():
+            used = np.concatenate([np.arange(len(rows))[parts[fold]] for fold in fitted])
+            gram, some = np.sum([grams[fold] for fold in fitted], axis=0), columns[:, used]
+            smoother = np.linalg.solve(gram + _FILLING_RIDGE * len(used) * prior, some)
+            filled, measured = targets[gappy][:, used], known[gappy][:, used]
+            filled = filled * measured
+            for _ in range(_FILLING_STEPS):
+                filled = np.where(measured, filled, filled @ smoother.T @ some)
+            cross[:, gappy] = some @ filled.T
+        return cross
+
     crosses = [columns[:, part] @ targets[:, part].T for part in parts]
+    by_split = [crossed(fitted) for fitted, _ in SPLITS]  # gaps are filled without the held-out rows
 
     def held_out(sensors: int, ridge: float) -> np.ndarray:
         used, (squares, counts) = slice(1 + sensors * width), np.zeros((2, len(targets)))
-        for fitted, fold in SPLITS:
+        for (fitted, fold), cross in zip(SPLITS, by_split, strict=True):
             matrix, part = np.sum([grams[other] for other in fitted], axis=0), parts[fold]
-            matrix = (matrix + ridge * matrix[0, 0] * prior)[used, used]
-            coef = np.linalg.solve(matrix, sum(crosses[other][used] for other in fitted))
+            coef = np.linalg.solve((matrix + ridge * matrix[0, 0] * prior)[used, used], cross[used])
             squares += np.sum(known[:, part] * (targets[:, part] - coef.T @ columns[used, part]) ** 2, axis=1)
             counts += known[:, part].sum(axis=1)
-        return squares / np.maximum(counts, 1)
+        return np.where(counts > 0, squares / np.maximum(counts, 1), 1)  # never scored: nothing is explained
 
     ridge = min(_RIDGES, key=lambda ridge: held_out(count, ridge).mean())
     errors = np.array([held_out(sensors, ridge) for sensors in range(count + 1)])
-    return errors, np.linalg.solve(gram + ridge * len(rows) * prior, sum(crosses))
+    return errors, np.linalg.solve(sum(grams) + ridge * len(rows) * prior, crossed(range(len(folds))))

@@ -15,6 +15,8 @@ from netid.preparation.transform import Transform
 from netid.records import as_record
 from netid.regression.classic.subsets import regressors
 
+_MOST_DOUBT = 0.5  # a filled value whose error has more of the sensor's variance is mostly a guess
+
 
 def fit_scaling(series: np.ndarray, codes: tuple[float, ...] | None = None) -> Transform:
     """Centre and scale only: a virtual sensor is wanted for the cycles and trends too."""
@@ -44,7 +46,10 @@ class VirtualSensors(Mapping[Hashable, "VirtualSensor"]):
         return (len(self.coef) - 1) // len(self.sensors) - 1
 
     def predict(self, data: Any) -> pd.DataFrame:
-        """The targets in their own units. A row uses no later one; before a run, its first row is held."""
+        """The targets in their own units. A row uses no later one; before a run, its first row is held.
+
+        They are NaN where all sensors have been missing for too long to tell anything.
+        """
         record = as_record(data, all_fields=True)
         require_step(record, self.step)
         values = with_channels(record, list(self.sensors)).to_numpy().T
@@ -55,7 +60,17 @@ class VirtualSensors(Mapping[Hashable, "VirtualSensor"]):
         fitted = np.vstack([regressors(run, self.lags)[:, self.lags :].T @ self.coef for run in held])
         scalings = self.targets.values()
         fitted = fitted * [t.scale for t in scalings] + [t.center for t in scalings]
+        for run in record.runs:
+            fitted[run][self._blind(values[:, run])] = np.nan
         return pd.DataFrame(fitted, record.frame.index, labels(list(self.targets)))
+
+    def _blind(self, values: np.ndarray) -> np.ndarray:
+        """The rows of a run in whose lags every sensor's value is mostly a guess."""
+        scalings, positions = self.sensors.values(), np.arange(values.shape[1])
+        doubt = np.min(
+            [fill(t.apply(x, positions), t.memory)[1] for x, t in zip(values, scalings, strict=True)], axis=0
+        )
+        return np.convolve(doubt < _MOST_DOUBT, np.ones(self.lags + 1))[: len(doubt)] == 0
 
     def __getitem__(self, name: Hashable) -> "VirtualSensor":
         scaling = self.targets[name]

@@ -24,7 +24,7 @@ def spectra(source: Source, points: int, outputs: Sequence[Path], fitting: Fitti
     from netid.analysis.spectra import spectra
 
     result = spectra(network_of(source, outputs, fitting), points)
-    deliver(outputs, (), result.table, lambda sheets: sheets.single_figure("spectra", result))
+    deliver(outputs, result.notes, result.table, lambda sheets: sheets.single_figure("spectra", result))
     bands = result.bands()
     say("Mean strength at periods above 16 samples, between, and below 4:" if len(bands) else "No edges.")
     say_head(bands, float_format="{:.3f}".format)

@@ -60,6 +60,24 @@ def test_gaps_glitches_and_dead_channels():
     assert placement.channel_errors.max() < 0.05
 
 
+def test_a_seldom_measured_target_is_not_scored_by_its_own_fit():
+    frame, rng = echoes(), np.random.default_rng(1)
+    for name in "uvwxyz":
+        frame[name] = pd.Series(rng.normal(size=600), frame.index).where(
+            frame.index.isin(frame.index[300:330])
+        )
+    errors = netid.place(frame, 3, among=["a", "b", "c"]).channel_errors
+    assert errors[list("uvwxyz")].min() > 0.9 and errors["a1"] < 0.05
+
+
+def test_nothing_is_rebuilt_from_sensors_that_are_all_missing():
+    frame = echoes()
+    placement = netid.place(frame, 3)
+    frame.iloc[500:] = np.nan
+    rebuilt = placement.predict(frame)
+    assert rebuilt.iloc[:502].notna().all(axis=None) and rebuilt.iloc[510:].isna().all(axis=None)
+
+
 def test_keep_among_targets_runs_and_no_lags():
     frame = echoes()
     assert netid.place(frame, 2, keep="a3").sensors[0] == "a3"
