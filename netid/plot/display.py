@@ -18,7 +18,7 @@ WHITE = 0.01
 def lag_axis(step: Any) -> tuple[float, str]:
     """The length of one lag and its unit, such as (15, "min")."""
     number, unit = describe_step(step).split(" ", 1)
-    unit = unit if isinstance(step, pd.Timedelta) and not unit.startswith("day") else unit.rstrip("s") + "s"
+    unit = unit if unit in ("h", "min") else unit.rstrip("s") + "s"
     return float(number.replace(",", "")), unit
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral
@@ -22,11 +23,13 @@ from netid.records.channels.joining import (
 )
 from netid.records.channels.prices import closing_prices
 from netid.records.channels.roles import table_blocks
-from netid.records.formats.files import read_table
+from netid.records.channels.stacking import end_to_end
+from netid.records.formats.files import read_table, tables_in
 from netid.records.frames import frame_record, stack_runs
 from netid.records.record import Record
 from netid.records.steps import parse_step
 from netid.records.table import Options
+from netid.wording import first_few
 
 Names = str | Iterable[str] | None
 
@@ -55,7 +58,8 @@ def read(
     Parameters
     ----------
     *paths : path
-        Delimited text (also compressed), .xlsx or Parquet.
+        Delimited text (also compressed), a workbook, JSON or Parquet; a folder of them; or "-" for
+        standard input.
     time : str or list of str
         The time column, or the columns of the date and the time of day. "none" takes the rows as they come.
     run : str
@@ -99,14 +103,18 @@ def read(
     )  # fmt: skip
     _check(options)
     grid_step = parse_step(step)
-    sources = tuple(Path(path).expanduser() for path in paths)
+    sources = tuple(file for path in paths for file in tables_in(Path(path).expanduser()))
     if len({path.resolve() for path in sources}) < len(sources):
         raise InputError(f"A file is given twice in {', '.join(map(str, sources))}. Name each once.")
-    files, notes = {}, []
+    files = {}
+    noted: dict[str, list[str]] = defaultdict(list)
     for path in sources:
         table = read_table(path, options)
         files[path] = table_blocks(table, options)
-        notes += [f"{path.name}: {note}" if len(sources) > 1 else note for note in table.notes]
+        for note in table.notes:
+            noted[note].append(path.name)
+    notes = [f"{first_few(at, 3)}: {note}" if len(sources) > 1 else note for note, at in noted.items()]
+    files = end_to_end(files, notes)
     blocks = without_empty_rows(chosen(named_apart(files), options.columns, _words(exclude)), notes)
     record = join(blocks, grid_step, timezone, notes)
     return replace(
@@ -120,10 +128,13 @@ def read(
 def as_record(data: Any, *, all_fields: bool = False) -> Record:
     """Return any accepted form of data as a record.
 
-    `data` is a path or a list of paths, a Record, a DataFrame, a 2-D array, or a list of frames or arrays
-    that are independent runs. Frames and arrays keep all their numeric columns and values. Price bars of
-    several instruments become one channel each, unless `all_fields` is set or the user chose the columns.
+    `data` is a path or a list of paths, a Record, a pandas, polars, Arrow or xarray table, a 2-D array, or
+    independent runs: a list of tables or arrays, or an array of runs x times x channels.
+    Frames and arrays keep all their numeric columns and values. Price bars of several
+    instruments become one channel each, unless `all_fields` is set or the user chose the columns.
     """
+    if isinstance(data, np.ndarray) and data.ndim == 3:
+        data = list(data)
     if isinstance(data, Record):
         record = data
     elif isinstance(data, str | os.PathLike):

@@ -4,7 +4,11 @@ import re
 from enum import Enum
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
+
+# Text held by Arrow, with NaN where it is missing. pandas 3 calls this type "str".
+TEXT = "string[pyarrow_numpy]" if pd.__version__.startswith("2.2.") else pd.StringDtype("pyarrow", np.nan)
 
 MISSING_WORDS = frozenset(
     [
@@ -63,10 +67,10 @@ UNIT = (
     r"|[a-zµμ]{1,4}[23²³]?/[a-z]{1,3}\^?[23²³]?)"
 )
 FLAG = r"[bcdefnpruz]{1,2}"  # as statistical offices mark a number: provisional, estimated, a break
+BOUND = "[<>≤≥]=? ?"  # of a value beyond what can be measured
 _DIGITS = r"(?:\d{1,3}(?:,\d\d)*(?:[.,'’ \xa0\u202f]\d{3})+(?:[.,]\d+)?|\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
-_NUMBER = (
-    rf"\(?[+−-]?(?:{CURRENCY}\s?)?[(+−-]?{_DIGITS}(?:\s?(?:{CURRENCY}|[%kmb]|°[cf]?)|\s{UNIT}| {FLAG})?[)-]?"
-)
+_SUFFIX = rf"(?:\s?(?:{CURRENCY}|[%kmb]|°[cf]?)|\s{UNIT}| {FLAG})"
+_NUMBER = rf"(?:{BOUND})?\(?[+−-]?(?:{CURRENCY}\s?)?[(+−-]?{_DIGITS}{_SUFFIX}?[)-]?"
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
@@ -77,11 +81,14 @@ _DAY = (
     rf"|(?:\d{{1,4}}(?:st|nd|rd|th)?[-/. ]*)?{MONTH}[-/, ]*\d{{1,4}}(?:st|nd|rd|th)?(?:[-/, ]+\d{{2,4}})?"
     rf"|\d{{4}}[- ]{MONTH}"
 )
-_CLOCK = r"\d{1,2}(?:[:.]\d\d){1,2}(?:[.,:]\d+)?(?: ?[ap]\.?m\.?)?|\d{1,2} ?[ap]m"
+CLOCK = r"(?:\d+:\d\d?:\d\d?|\d{1,3}:\d\d?)(?:[.,:]\d+)?(?: ?[ap]\.?m\.?)?|\d{1,2} ?[ap]m"
+_CLOCK = rf"{CLOCK}|\d{{1,2}}(?:[:.]\d\d){{1,2}}(?:[.,:]\d+)?(?: ?[ap]\.?m\.?)?"
 _MOMENT = rf"(?:{WEEKDAY})?(?:{_DAY})(?:[t ,_:-]+(?:{_CLOCK}|\d\d))?|(?:{_CLOCK})(?: (?:{_DAY}))?"
-_ZONE = r"(?: ?\(?[a-z]{1,5}\)?)?(?: ?[+-]\d\d?(?::?\d\d)?)?(?: \([a-z ]+\))?"
+_MOMENT += rf"|(?:\d\d?[-/.]\d\d?\.?|\d\d?[- ]{MONTH}) +(?:{CLOCK})"  # with no year
+_ZONE = r"(?: ?\(?[a-z]{1,5}\)?)?(?: ?[+-]\d\d?(?::?\d\d)?)?(?: \([a-z /]+\))?"
 _ZONE += r"(?:[ \[][a-z]+(?:/[a-z_]+){1,2}\]?)?"  # US/Eastern
-STAMP = rf"(?:{_MOMENT}){_ZONE}(?: \d{{4}})?(?: - (?:{_MOMENT}){_ZONE})?"
+UNTIL = "(?: [-–] | to )"  # between the ends of an interval
+STAMP = rf"(?:{_MOMENT}){_ZONE}(?: \d{{4}})?(?:(?:{UNTIL}|/)(?:{_MOMENT}){_ZONE})?"
 
 _ONE_DIGIT = str.maketrans("01456789", "22222222")  # 2 and 3 are also the powers in units
 _IS_NUMBER = re.compile(f"{_NUMBER}|{INFINITY}", re.IGNORECASE).fullmatch
@@ -132,7 +139,7 @@ def look_of(column: pd.Series) -> str:
         return "empty"
     if 2 * kinds.count(Kind.STAMP) <= len(kinds):
         return "number" if 2 * kinds.count(Kind.NUMBER) >= len(kinds) else "text"
-    with_colons = [re.fullmatch(r"\d\d?(:[\d:.,]+ ?([ap]\.?m\.?)?| ?[ap]m)", c, re.IGNORECASE) for c in cells]
+    with_colons = [re.fullmatch(rf"({CLOCK})({UNTIL}({CLOCK}))?", c, re.IGNORECASE) for c in cells]
     if 2 * sum(map(bool, with_colons)) > len(cells):
         return "clock"
     dotted = [match for cell in cells if (match := re.fullmatch(r"\d\d?\.(\d\d)\.\d\d", cell))]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.records.cells import names_time
-from netid.records.channels.joining import check_names, even_step, join, refuse_infinity
+from netid.records.channels.joining import check_names, even_step, join, maybe_across, refuse_infinity
 from netid.records.channels.keys import names_runs
 from netid.records.channels.roles import table_blocks
 from netid.records.formats.frames import frame_table
@@ -18,10 +18,15 @@ from netid.records.table import Options
 from netid.records.time.column import may_be_time
 from netid.wording import listing
 
+_SIGNS_OF_NAMES = ("columns", "colnames", "schema", "dims", "__arrow_c_stream__", "__dataframe__")
+
 
 def frame_record(data: Any, source: str = "The data") -> Record:
     """Return the record of one frame or array, sharing its memory if it is clean float64."""
     frame = _as_frame(data, source)
+    if _holds_time(frame.columns) and not _holds_time(frame.index):
+        turned = frame_record(frame.T, source)
+        return replace(turned, notes=("Read time across the columns, and rows as channels.", *turned.notes))
     if not frame.size:
         raise InputError(f"{source} is empty: it has {len(frame)} rows and {frame.shape[1]} columns.")
     check_size(len(frame), frame.shape[1], source)
@@ -68,9 +73,27 @@ def _close(one: object, other: object) -> bool:
     return isinstance(one, float) and isinstance(other, float) and abs(one - other) <= 1e-3 * one
 
 
+def _holds_time(labels: pd.Index) -> bool:
+    dated = isinstance(labels, pd.DatetimeIndex | pd.PeriodIndex)
+    return dated or labels.dtype.kind in "iufm" and may_be_time(str(labels.name))
+
+
 def _as_frame(data: Any, source: str) -> pd.DataFrame:
+    kind = f"{type(data).__module__.partition('.')[0]} {type(data).__name__}"
+    if hasattr(type(data), "to_pandas"):  # polars, Arrow and xarray
+        try:
+            data = data.to_pandas()
+        except ValueError as error:
+            raise InputError(
+                f"{source}, of type {kind}, is no table of times and channels: {error}"
+            ) from None
     if isinstance(data, pd.DataFrame):
         return data
+    if not isinstance(data, pd.Series) and any(hasattr(type(data), sign) for sign in _SIGNS_OF_NAMES):
+        raise InputError(
+            f"{source} is a {kind}, whose names and time would be lost. Make a pandas or polars DataFrame "
+            "of it first, as with .collect() or .compute()."
+        )
     try:
         if isinstance(data, pd.Series | dict):
             return pd.DataFrame(data)
@@ -82,7 +105,7 @@ def _as_frame(data: Any, source: str) -> pd.DataFrame:
         found = "has rows or columns of different lengths"
     raise InputError(
         f"{source} {found}. Pass a path, a DataFrame, a 2-D array with a row for each time, "
-        "or a list of them."
+        "or a list or 3-D array of them."
     )
 
 
@@ -101,8 +124,8 @@ def _clean_record(frame: pd.DataFrame, source: str) -> Record | None:
         notes = (
             "The row labels skip or repeat; rows are taken as consecutive (name the index 'time' to use it).",
         )
-    frame = frame.astype(np.float64)
+    frame = frame.copy(deep=False) if (frame.dtypes == np.float64).all() else frame.astype(np.float64)
     if np.isinf(values := frame.to_numpy()).any():
         row, k = np.argwhere(np.isinf(values))[0]
         raise refuse_infinity(source, frame.columns.tolist()[k], f"row {index[row]}")
-    return Record(frame, (slice(0, len(frame)),), step, notes)
+    return Record(frame, (slice(0, len(frame)),), step, notes + (() if step else maybe_across(frame)))

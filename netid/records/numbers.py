@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from netid.records.cells import CURRENCY, FLAG, INFINITY, MISSING_WORDS, SWITCH_WORDS, UNIT
+from netid.records.cells import BOUND, CURRENCY, FLAG, INFINITY, MISSING_WORDS, SWITCH_WORDS, TEXT, UNIT
 
 _MARKS = pa.array(sorted(MISSING_WORDS), pa.large_string())
 _MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
@@ -29,6 +29,7 @@ class Numbers:
     words: np.ndarray
     switch: bool = False
     flagged: bool = False
+    bounded: bool = False
 
 
 def _with_mark(pattern: str, decimal: str) -> str:
@@ -63,7 +64,7 @@ def parse_numbers(column: pd.Series, decimal: str, forced: bool, missing: Iterab
     nothing = np.empty(0, int)
     if column.dtype.kind in "fiub":
         return Numbers(column.to_numpy(float, na_value=np.nan), nothing)
-    text = column.astype("str")
+    text = column.astype(TEXT)
     if (plain := _plain_numbers(text, decimal)) is not None:
         return Numbers(plain, nothing)
 
@@ -73,12 +74,16 @@ def parse_numbers(column: pd.Series, decimal: str, forced: bool, missing: Iterab
     flagged = bool((cells != written).any())
     cells = cells.str.lower()
     marks = cells.isin(MISSING_WORDS | {word.lower() for word in missing}).to_numpy()
-    values = _parse_cells(cells.mask(marks, ""), decimal, forced)
+    values = _parse_cells(cells.mask(marks, "").str.replace(f"^{BOUND}", "", regex=True), decimal, forced)
+    bounded = bool(np.isfinite(values[cells.str.match(BOUND).to_numpy(bool)]).any())
+    # Half the limit is the usual stand-in for an amount too small to measure.
+    values = np.where(cells.str.match("[<≤]") & (values > 0), values / 2, values)
     states = cells.mask(marks, "").map(SWITCH_WORDS).to_numpy(float)
     switch = bool(np.isfinite(states).any() and np.isin(values[~np.isnan(values)], (0, 1)).all())
     if switch:
         values = np.fmax(values, states)
-    return Numbers(values[codes], np.flatnonzero((np.isnan(values) & ~marks)[codes]), switch, flagged)
+    words = np.flatnonzero((np.isnan(values) & ~marks)[codes])
+    return Numbers(values[codes], words, switch, flagged, bounded)
 
 
 def _parse_cells(cells: pd.Series, decimal: str, forced: bool) -> np.ndarray:

@@ -17,6 +17,17 @@ _CALENDAR = {"M[SE]?|mo|months?": 1, "Q[SE]?|quarters?": 3, "Y[SE]?|y|years?": 1
 _SPELLINGS = {"d": "D", "H": "h", "T": "min", "S": "s"}
 
 
+class Duration(float):
+    """The step of a numeric time column whose unit is known: so many of `unit`."""
+
+    unit: pd.Timedelta
+
+    def __new__(cls, number: float, unit: str | pd.Timedelta = "1s") -> "Duration":
+        step = super().__new__(cls, number)
+        step.unit = pd.Timedelta(unit)
+        return step
+
+
 def parse_step(given: object) -> Step:
     """Return the step that an option gives: "15min", "1h", "1D", "1B", "3 months", a number or an offset."""
     if given is None:
@@ -49,6 +60,8 @@ def describe_step(step: Step) -> str:
     """Return a step in words, such as "15 min", "1 trading day" or "3 months"."""
     if step is None:
         return "1 sample"
+    if isinstance(step, Duration):
+        step = pd.Timedelta(round(float(f"{step:.6g}") * step.unit.value))
     if isinstance(step, pd.Timedelta):
         # The largest unit that needs no more than quarters: 36 h is 1.5 days, but 100 min stays as it is.
         size, name = next(
@@ -65,7 +78,10 @@ def describe_step(step: Step) -> str:
 def describe_lag(lag: int, step: Step) -> str:
     """Return a lag in samples and, where the step is known, in real time: "3 samples, 45 min"."""
     samples = counted(int(lag), "sample")
-    return samples if step is None or lag == 0 else f"{samples}, {describe_step(step * int(lag))}"
+    if step is None or lag == 0:
+        return samples
+    span = step * int(lag)
+    return f"{samples}, {describe_step(Duration(span, step.unit) if isinstance(step, Duration) else span)}"
 
 
 def step_to_text(step: Step) -> str:
@@ -78,7 +94,7 @@ def step_to_text(step: Step) -> str:
         return f"weekdays {step.weekmask}"
     if isinstance(step, pd.offsets.BaseOffset):
         return f"calendar {step.freqstr}"
-    return f"number {float(step)!r}"
+    return f"number {float(step)!r}" + (f" {step.unit}" if isinstance(step, Duration) else "")
 
 
 def step_from_text(text: str) -> Step:
@@ -92,6 +108,7 @@ def step_from_text(text: str) -> Step:
         return pd.offsets.CustomBusinessDay(weekmask=value)
     if kind == "calendar":
         return to_offset(value)
-    if kind == "number" and math.isfinite(float(value)):
-        return float(value)
+    number, _, unit = value.partition(" ")
+    if kind == "number" and math.isfinite(float(number)):
+        return Duration(float(number), unit) if unit else float(number)
     raise ValueError(f"{text!r} is not a stored step")

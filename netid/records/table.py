@@ -81,7 +81,7 @@ class Block:
     """Channels that share their rows: a wide table, or one name's rows in a long table.
 
     `times` holds stamps or numbers, or is None. `runs` holds each row's run label, or is None.
-    `labels` is the index of a frame that has no times.
+    `labels` is the index of a frame that has no times, and `unit` the length of 1 in numeric times, if known.
     """
 
     source: str
@@ -90,6 +90,7 @@ class Block:
     times: pd.Index | None = None
     runs: np.ndarray | None = None
     labels: pd.Index | None = None
+    unit: pd.Timedelta | None = None
 
     def take(self, rows: np.ndarray) -> "Block":
         """Return the block with only the rows at these positions, or under this mask."""

@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+import xarray as xr
 
 import netid
 from netid.records import as_record, future_index
@@ -95,7 +98,7 @@ def test_lists_and_run_columns_are_runs(series):
         (pd.DataFrame({"a": [1j, 2]}), "complex"),
         (pd.DataFrame(), "empty"),
         (np.ones(5), "1 dimension"),
-        (np.ones((2, 3, 4)), "3 dimension"),
+        (np.ones((2, 3, 4, 5)), "4 dimension"),
         (None, "NoneType"),
         ([], "empty list"),
         ([np.ones((5, 2)), np.ones((5, 3))], "differ in the columns '2'"),
@@ -104,3 +107,35 @@ def test_lists_and_run_columns_are_runs(series):
 def test_bad_data_is_named(data, cause):
     with pytest.raises(netid.InputError, match=cause):
         as_record(data)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda frame: pl.from_pandas(frame.reset_index()),
+        lambda frame: pl.read_csv(frame.to_csv().encode(), try_parse_dates=True),
+        lambda frame: pa.Table.from_pandas(frame),
+        lambda frame: pa.RecordBatch.from_pydict({"time": frame.index.date, **frame}),
+        lambda frame: frame.to_xarray(),
+        lambda frame: xr.DataArray(frame, dims=["time", "channel"]),
+        lambda frame: xr.DataArray(frame, dims=["time", "channel"]).T,
+        lambda frame: frame.T,
+    ],
+)
+def test_other_libraries_keep_their_names_and_time(series, same, convert):
+    frame = series(pd.bdate_range("2024-01-15", periods=40))
+    same(as_record(convert(frame[::-1])), frame)
+
+
+def test_types_that_would_lose_their_names_are_refused(series):
+    with pytest.raises(netid.InputError, match="polars LazyFrame.*collect"):
+        as_record(pl.from_pandas(series()).lazy())
+    with pytest.raises(netid.InputError, match="xarray DataArray"):
+        as_record(xr.DataArray(np.ones((2, 3, 4))))
+
+
+def test_a_3d_array_is_runs(series):
+    array = series(60).to_numpy()
+    record = as_record(array.reshape(3, 20, 3))
+    assert record.runs == (slice(0, 20), slice(20, 40), slice(40, 60))
+    np.testing.assert_array_equal(record.frame, array)

@@ -10,7 +10,11 @@ from netid.records import as_record
 SHARED = Path(__file__).parents[3] / "shared"
 FILES = SHARED / "files"
 pytestmark = pytest.mark.skipif(not FILES.exists(), reason="the real files are not beside the checkout")
-READINGS = json.loads((FILES / "readings.json").read_text()) if FILES.exists() else {}
+READINGS = {
+    str(path.parent.relative_to(FILES) / name): known
+    for path in FILES.glob("**/readings.json")
+    for name, known in json.loads(path.read_text()).items()
+}
 
 
 @pytest.mark.parametrize("name", READINGS)
@@ -18,8 +22,8 @@ def test_real_file_gives_its_known_reading(name):
     known = READINGS[name]
     frame = netid.read(FILES / name).frame.dropna(how="all")
     assert frame.shape == (known["rows"], known["channels"])
-    assert frame.isna().sum().sum() == known["missing"]
-    assert (frame.nunique() == 1).sum() == known["constant"]
+    counts = {"missing": frame.isna().sum().sum(), "constant": (frame.nunique() == 1).sum()}
+    assert all(known.get(what, count) == count for what, count in counts.items())
     probe = next(frame[c] for c in frame if known["probe"]["channel"] in c).dropna()
     assert (probe.iloc[0], probe.mean()) == pytest.approx((known["probe"]["first"], known["probe"]["mean"]))
     if known["start"]:

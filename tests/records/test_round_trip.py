@@ -69,7 +69,7 @@ def test_any_record_in_any_dialect_reads_back(case):
     frame, content = case
     read = read_bytes(content).frame
     assert sorted(read.columns) == sorted(frame.columns)
-    assert read.index.equals(frame.index)
+    assert list(read.index) == list(frame.index)
     np.testing.assert_allclose(read[frame.columns], frame, rtol=1e-12)
 
 

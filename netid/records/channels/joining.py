@@ -32,11 +32,17 @@ def named_apart(files: dict[Path, list[Block]]) -> list[Block]:
     counts = Counter(name for own in names.values() for name in own)
     renamed = []
     for path, blocks in files.items():
-        lone_bar = len(files) > 1 and "" in find_bars(names[path])
+        lone_bar = len(files) > 1 and "" in find_bars(_in_time_order(blocks[0]))
         for block in blocks:
             titles = [f"{n} {stems[path]}" if lone_bar or counts[n] > 1 else n for n in block.names]
             renamed.append(replace(block, names=titles))
     return renamed
+
+
+def _in_time_order(block: Block) -> pd.DataFrame:
+    return pd.DataFrame(
+        dict(zip(block.names, block.values, strict=True)), block.times, copy=False
+    ).sort_index()
 
 
 def chosen(blocks: list[Block], columns: tuple[str, ...], exclude: tuple[str, ...]) -> list[Block]:
@@ -113,7 +119,14 @@ def join(blocks: list[Block], step: Step, timezone: str | None, notes: list[str]
         )
     else:
         record = replace(_in_given_order(blocks[0]), step=step)
+        notes += maybe_across(record.frame)
     return replace(record, notes=tuple(notes))
+
+
+def maybe_across(frame: pd.DataFrame) -> tuple[str, ...]:
+    """Return a hint for a table without times that is far wider than long."""
+    hint = "There are far more columns than rows. If time runs across the columns, transpose the table."
+    return (hint,) if frame.shape[1] > 5 * len(frame) > 5 else ()
 
 
 def without_empty_rows(blocks: list[Block], notes: list[str]) -> list[Block]:
@@ -173,8 +186,8 @@ def little_overlap(record: Record, blocks: list[Block]) -> tuple[str, ...]:
     if not all(10 * np.sum(rows & shared) < rows.sum() for rows in filled.values()):
         return ()
     return (
-        f"The files share only {counted(shared.sum(), 'row')}. They are joined side by side; "
-        "put consecutive exports in one file.",
+        f"The files share only {counted(shared.sum(), 'row')}. They are joined side by side, "
+        "since they have other channels, or other values at the same times.",
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.cells import plain_name
+from netid.records.cells import TEXT, plain_name
 from netid.records.table import Options, Table, is_off
 from netid.wording import listing
 
@@ -41,7 +41,7 @@ def find_run_column(table: Table, options: Options, free: list[int], times: pd.I
         name = plain_name(table.names[k])
         if not names_runs(name):
             continue
-        codes, distinct = pd.factorize(table.columns[k].replace("", None).dropna())
+        codes, distinct = pd.factorize(table.columns[k][table.columns[k] != ""].dropna())
         together = np.count_nonzero(np.diff(codes)) < len(distinct) <= len(codes) / 2
         restarts = times is not None and times.dropna().duplicated().mean() > 0.3
         # A pump's "run" state comes and goes while time moves on.
@@ -97,7 +97,7 @@ def find_name_columns(
 
 def _can_name(column: pd.Series, in_equal_shares: bool = False) -> bool:
     """Tell whether a column has a few labels that each recur; for bare numbers, about equally often."""
-    counts = column.astype("str").replace("", None).value_counts()
+    counts = column.astype(TEXT).replace("", None).value_counts()
     if in_equal_shares and (counts.min() < 0.5 * counts.max() or counts.min() < 5):
         return False
     return 2 <= len(counts) <= len(column) / 2 and counts.sum() >= 0.8 * len(column)

@@ -2,8 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
 
 from netid.records.record import Record
 from netid.wording import counted
@@ -26,12 +30,78 @@ _FORMS = [
         rf"(?P<name>.+?)[ ._:/|-]+(?:{_FIELD})",
     )
 ]
+_MOST_FIELDS = 16  # of one instrument
+_FEWEST_BARS, _JUDGED_ROWS = 20, 1000
 _MENTIONS_CLOSE = re.compile("clos|last|price|adjusted", re.IGNORECASE).search
 
 
-def find_bars(labels: Iterable[Hashable]) -> dict[str, dict[Hashable, str]]:
-    """Return, for each instrument that has bars, the field of each of its columns. A lone one is named ""."""
-    texts = {label: " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels}
+def find_bars(frame: pd.DataFrame) -> dict[str, dict[Hashable, str]]:
+    """Return, for each instrument that has bars, the field of each of its columns. A lone one is named "".
+
+    Bars are told by their English headings, or else by their values. Any further column that bears an
+    instrument's name, such as its number of trades, is a field of it.
+    """
+    texts = {label: " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame}
+    bars = _by_headings(texts)
+    taken = {label for fields in bars.values() for label in fields}
+    groups = _by_shared_name(texts)
+    for (name, _), labels in sorted(groups.items(), key=lambda group: -len(group[0][0])):
+        if name in bars and not set(labels).isdisjoint(bars[name]):
+            bars[name] |= {label: "other" for label in labels if label not in taken}
+            taken.update(labels)
+    widest = sorted(groups.items(), key=lambda group: (-len(group[1]), -len(group[0][0])))
+    known = -1
+    while known < (known := len(bars)):  # "B" shows once "BRK B" is out of the way
+        for (name, _), labels in widest:
+            if len(labels) >= 4 and (fields := _by_values(frame, [k for k in labels if k not in taken])):
+                bars[name] = fields
+                taken.update(fields)
+    if not bars and (fields := _by_values(frame, list(texts))):
+        bars[""] = fields
+    return bars
+
+
+def _by_shared_name(texts: dict[Hashable, str]) -> dict[tuple[str, bool], list[Hashable]]:
+    """Return the columns that start, or end, with the same words."""
+    groups: dict[tuple[str, bool], list[Hashable]] = defaultdict(list)
+    for label, text in texts.items():
+        for cut in re.finditer(r"(?<=[^ ._:/|-])[ ._:/|-]+(?=[^ ._:/|-])", text):
+            groups[text[: cut.start()], True].append(label)
+            groups[text[cut.end() :], False].append(label)
+    return groups
+
+
+def _by_values(frame: pd.DataFrame, labels: list[Hashable]) -> dict[Hashable, str]:
+    """Return the fields of some columns if four of them are the bars of one instrument, else nothing.
+
+    A high and a low tightly bound two prices that keep crossing, of which one starts where the other ended.
+    """
+    if not 4 <= len(labels) <= _MOST_FIELDS:
+        return {}
+    values = frame.iloc[-_JUDGED_ROWS:][labels].to_numpy().T
+    known = ~np.isnan(values)
+    values = values[:, known[2 * known.sum(axis=1) >= known.sum(axis=1).max()].all(axis=0)]
+    if values.shape[1] < _FEWEST_BARS:
+        return {}
+    at_least = (values[:, None] >= values).mean(axis=2)
+    bounds = (at_least >= 0.98) & (at_least.T < 0.98)  # a feed has a few faulty bars
+    found = []
+    for start, end in permutations(np.flatnonzero(bounds.any(axis=0) & bounds.any(axis=1)), 2):
+        opens, closes = pair = values[[start, end]]
+        if max(at_least[start, end], at_least[end, start]) > 0.9 or pair.min() <= 0:
+            continue
+        highs, lows = values[bounds[:, [start, end]].all(axis=1)], values[bounds[[start, end]].all(axis=0)]
+        margins = [np.abs(m).min(initial=np.inf) for m in (highs - pair.max(axis=0), lows - pair.min(axis=0))]
+        gaps, reaches = np.abs(opens[1:] - closes[:-1]), np.abs(closes[1:] - opens[:-1])
+        follows = np.sum(gaps < reaches) > 1.5 * np.sum(gaps > reaches)
+        if follows and max(margins) < 0.2 * np.abs(closes - opens).mean():
+            found.append((gaps.mean(), start, end))
+    if len({start for _, start, _ in found}) != 1:
+        return {}
+    return dict.fromkeys(labels, "other") | {labels[min(found)[2]]: "close"}
+
+
+def _by_headings(texts: dict[Hashable, str]) -> dict[str, dict[Hashable, str]]:
     if not _MENTIONS_CLOSE(" ".join(texts.values())):
         return {}
     readings = []
@@ -52,7 +122,7 @@ def _is_bar(fields: set[str]) -> bool:
 def closing_prices(record: Record) -> Record:
     """Return the record with one channel, named after it, for each of several instruments with bars."""
     frame = record.frame
-    bars = {name: fields for name, fields in find_bars(frame.columns).items() if name}
+    bars = {name: fields for name, fields in find_bars(frame).items() if name}
     if len(bars) < 2:
         return record
     titles: dict[Hashable, Hashable] = {}

@@ -1,6 +1,6 @@
 """Give each column of a table its role, and return the channels in blocks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +10,7 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.records.channels.codes import mask_codes
-from netid.records.channels.columns import ChannelReader
+from netid.records.channels.columns import ChannelReader, wraps
 from netid.records.channels.keys import find_name_columns, find_run_column, labels_of
 from netid.records.layout.across import months_in_rows
 from netid.records.limits import check_limit, check_size
@@ -47,6 +47,12 @@ def _blocks_on_one_time(table: Table, options: Options) -> list[Block]:
     reader = ChannelReader(table, options)
     free = [k for k in free if k not in keys and not reader.is_bookkeeping(k, times)]
 
+    if times is not None and not (keys or options.time) and _arrived_in_bursts(times, reader.counter):
+        table.notes.append(
+            "Took the rows as the sample counter gives them; their times come in bursts (--time)."
+        )
+        times = found = None
+
     placed = np.ones(len(table.columns[0]), bool) if times is None else np.asarray(times.notna())
     for labels in [runs, *(labels_of(table.columns[k]) for k in keys)]:
         if labels is not None:
@@ -54,7 +60,7 @@ def _blocks_on_one_time(table: Table, options: Options) -> list[Block]:
     if times is None and reader.counter is not None:
         placed = placed & ~np.isnan(reader.counter)
         restarts = reader.counter[1:] < reader.counter[:-1]
-        if runs is None and options.run is None and 0 < restarts.mean() < 0.1:
+        if runs is None and options.run is None and 0 < restarts.mean() < 0.1 and not wraps(reader.counter):
             runs = np.append(0, np.cumsum(restarts))
             table.notes.append("Started a new run wherever the row counter starts again (--run).")
     _report_unplaced(table, free, placed)
@@ -68,7 +74,7 @@ def _blocks_on_one_time(table: Table, options: Options) -> list[Block]:
     if not table.literal:
         blocks = mask_codes(blocks, _given_codes(options), table.notes)
         blocks = [reader.without_empty(block) for block in blocks]
-    blocks = [block for block in blocks if block.names]
+    blocks = [replace(block, unit=found.unit if found else None) for block in blocks if block.names]
     table.notes += reader.notes()
     if not blocks:
         raise InputError(
@@ -76,6 +82,14 @@ def _blocks_on_one_time(table: Table, options: Options) -> list[Block]:
             f"{listing(map(table.label, range(len(table.names))))}. See --delimiter, --decimal and --header."
         )
     return blocks
+
+
+def _arrived_in_bursts(times: pd.Index, counter: np.ndarray | None) -> bool:
+    """Tell whether counted samples bear the times at which a computer received them, packet by packet."""
+    if counter is None or not wraps(counter):
+        return False
+    gaps = pd.Series(times).diff()
+    return bool(gaps.quantile(0.99) >= 5 * gaps.median())
 
 
 def _block(
@@ -105,7 +119,7 @@ def _long_blocks(
     labels = pd.Series(labels_of(table.columns[keys[0]])[rows])
     for k in keys[1:]:
         labels += " " + labels_of(table.columns[k])[rows]
-    codes, names = pd.factorize(labels)
+    codes, names = pd.factorize(_in_one_case(labels, times, rows, table.notes))
     check_limit("channels", len(names), table.source, "Give the right column with --names, or cut it down.")
     fields = []
     for k in free:
@@ -128,6 +142,20 @@ def _long_blocks(
         channels = [(title, reader.channel(k, title, group)) for k, title in zip(fields, titles, strict=True)]
         blocks.append(_block(table.source, channels, group, times, runs))
     return blocks
+
+
+def _in_one_case(labels: pd.Series, times: pd.Index | None, rows: np.ndarray, notes: list[str]) -> pd.Series:
+    """Give names that differ only in letter case their usual spelling, unless they have times in common."""
+    spellings = defaultdict(list)
+    for name in labels.value_counts().index:
+        spellings[name.casefold()].append(name)
+    for usual, *others in spellings.values():
+        if others and times is not None:
+            variants = labels.isin(others)
+            if not times[rows[variants]].isin(times[rows[labels == usual]]).any():
+                labels = labels.mask(variants, usual)
+                notes.append(f"Took {listing(others)} for {usual!r} in another letter case (--names).")
+    return labels
 
 
 def _report_unplaced(table: Table, free: list[int], placed: np.ndarray) -> None:

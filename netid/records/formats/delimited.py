@@ -17,7 +17,7 @@ from netid.errors import InputError
 from netid.records.cells import VALUES, Kind, kind_of
 from netid.records.formats.bulk import read_regular
 from netid.records.layout.across import read_across
-from netid.records.layout.body import collect, take_head, whole_row_test
+from netid.records.layout.body import CUT_SHORT, collect, take_head, whole_row_test
 from netid.records.layout.shape import Layout, Row, find_layout
 from netid.records.limits import LIMITS, check_limit
 from netid.records.numbers import decimal_mark
@@ -51,8 +51,9 @@ def read_delimited(path: Path, source: str, options: Options) -> Table:
         columns, numbers, notes = body or collect(
             chain(head[layout.start :], following, rows), layout, source
         )
-    if not notes:
-        _check_last_number(path, encoding, delimiter, layout, f"{source}, line {numbers[-1]}")
+    if not notes and _ends_inside_a_number(path, encoding, delimiter, layout):
+        notes.append(CUT_SHORT.format(numbers[-1]))
+        columns, numbers = [column.iloc[:-1] for column in columns], numbers[:-1]
     if not options.decimal and (doubtful or decimal == ","):
         role = "the decimal mark" if decimal == "," else "a thousands mark"
         notes.append(f"Took the comma in numbers for {role} (--decimal).")
@@ -118,10 +119,11 @@ def _encoding(path: Path) -> str:
 def _lines(stream: TextIO, source: str) -> Iterator[str]:
     longest = LIMITS["characters in a line"]
     for number, line in enumerate(iter(partial(stream.readline, longest + 1), ""), 1):
+        line = line.rstrip("\0") if number > 20 else line  # a loss of power pads the last line
         if "\0" in line or number <= 20 and re.search(r"[\x01-\x08]", line):
             raise InputError(
-                f"{source}, line {number}: this is binary data, not text. netid reads delimited text, .xlsx "
-                "and Parquet; save it as one of those, or give --encoding."
+                f"{source}, line {number}: this is binary data, not text. netid reads delimited text, "
+                "workbooks, JSON and Parquet; save it as one of those, or give --encoding."
             )
         if len(line) > longest:
             check_limit("characters in a line", len(line), f"{source}, line {number},")
@@ -186,20 +188,15 @@ def _rows(lines: Iterable[str], delimiter: str, source: str, first: int = 1) -> 
         raise InputError(f"{source}, line {line}: {error}. Correct the line, or give --delimiter.") from None
 
 
-def _check_last_number(path: Path, encoding: str, delimiter: str, layout: Layout, where: str) -> None:
-    """Refuse a file that ends, with no line end, in a number with fewer decimals than all others above it."""
+def _ends_inside_a_number(path: Path, encoding: str, delimiter: str, layout: Layout) -> bool:
+    """Tell whether a file ends, with no line end, in a number with fewer decimals than all above it."""
     with path.open("rb") as stream:
         stream.seek(max(0, path.stat().st_size - 64))
         last = stream.read().decode(encoding, "replace").rpartition(delimiter)[2]
     fractions = [re.fullmatch(r" *-?\d+[.,](\d+)", cells[-1]) for cells in layout.sample[:-1]]
     lengths = {len(match[1]) if match else 0 for match in fractions}
-    ending = re.fullmatch(r" *-?\d*(?:[.,](\d*))?", last)
+    ending = re.fullmatch(r' *"?-?\d*(?:[.,](\d*))?', last)
     padded = any(match and match[1].endswith("0") for match in fractions)
-    if (
-        ending
-        and last
-        and padded
-        and len(fractions) >= 10
-        and min(lengths) == max(lengths) > len(ending[1] or "")
-    ):
-        raise InputError(f"{where}: the file ends in the middle of a number. Complete or delete the line.")
+    if not (ending and last and padded and len(fractions) >= 10):
+        return False
+    return min(lengths) == max(lengths) > len(ending[1] or "")

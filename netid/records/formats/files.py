@@ -4,10 +4,12 @@ import bz2
 import gzip
 import lzma
 import os
+import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,8 +19,10 @@ import pandas as pd
 import pyarrow as pa
 
 from netid.errors import InputError
+from netid.records.cells import TEXT
 from netid.records.formats.delimited import read_delimited, text_cells
 from netid.records.formats.frames import frame_table
+from netid.records.formats.nested import json_frame
 from netid.records.limits import check_limit, check_size
 from netid.records.table import Options, Table
 from netid.wording import listing
@@ -29,14 +33,33 @@ _COMPRESSED: dict[bytes, Callable[[Path], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(str(path), "zstd"),
 }
+_IS_TABLE = re.compile(
+    r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|dat|epw|xls[xmb]?|ods|parquet|pq|(nd)?jsonl?)(\.(gz|bz2|xz|zst|zip))?",
+    re.IGNORECASE,
+).fullmatch
+_STARTS_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])').match
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, OSError)
+
+
+def tables_in(path: Path) -> list[Path]:
+    """Return the files that a path stands for: itself, or those in and below a folder."""
+    if not path.is_dir():
+        return [path]
+    inner = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
+    inner = [file for file in inner if not any(part.startswith((".", "_", "~$")) for part in file.parts)]
+    if inner and all(file.suffix == ".parquet" and re.search(r"=|^part\b", str(file)) for file in inner):
+        return [path]  # the partitions of one table
+    if not (files := [path / file for file in inner if _IS_TABLE(file.name)]):
+        raise InputError(f"{path} is a folder with no CSV, workbook, JSON or Parquet file. Name the files.")
+    return files
 
 
 def read_table(path: Path, options: Options) -> Table:
     """Return the first table of a file."""
+    source = "standard input" if str(path) == "-" else str(path)
     with _opened(path) as (form, plain):
-        if form == "parquet":
-            table = frame_table(_parquet_frame(plain, str(path)), str(path), literal=False)
+        if form in _FRAMES:
+            table = frame_table(_FRAMES[form](plain, source), source, literal=False)
             table.names = [
                 " ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in table.names
             ]
@@ -44,8 +67,8 @@ def read_table(path: Path, options: Options) -> Table:
         if form == "workbook":
             from netid.records.formats.workbook import read_workbook
 
-            return read_workbook(plain, str(path), options)
-        return read_delimited(plain, str(path), options)
+            return read_workbook(plain, source, options)
+        return read_delimited(plain, source, options)
 
 
 def read_cells(path: str | os.PathLike[str]) -> tuple[list[list[str]], str]:
@@ -55,10 +78,10 @@ def read_cells(path: str | os.PathLike[str]) -> tuple[list[list[str]], str]:
     """
     source, decimal = os.fspath(path), "."
     with _opened(Path(path).expanduser()) as (form, plain):
-        if form == "parquet":
-            frame = _parquet_frame(plain, source)
+        if form in _FRAMES:
+            frame = _FRAMES[form](plain, source)
             frame = frame.reset_index(drop=isinstance(frame.index, pd.RangeIndex), allow_duplicates=True)
-            rows = [list(map(str, frame.columns)), *frame.astype("str").fillna("").to_numpy().tolist()]
+            rows = [list(map(str, frame.columns)), *frame.astype(TEXT).fillna("").to_numpy().tolist()]
         elif form == "workbook":
             from netid.records.formats.workbook import sheet_cells
 
@@ -76,12 +99,18 @@ def read_cells(path: str | os.PathLike[str]) -> tuple[list[list[str]], str]:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[str, Path]]:
     """Give a file's format and its unpacked path, and turn faults in reading it into InputError."""
-    if not path.is_file():
-        fault = "is a folder or a device, not a file" if path.exists() else "does not exist"
-        raise InputError(f"{path} {fault}. Give the path of a CSV, .xlsx or Parquet file.")
     try:
         with ExitStack() as stack:
-            yield _format(path, str(path), stack)
+            if str(path) == "-" or path.is_fifo():
+                stream = nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb")
+                yield _format(_copied(stream, str(path), stack), str(path), stack)
+            elif path.is_dir():
+                yield "parquet", path
+            elif path.is_file():
+                yield _format(path, str(path), stack)
+            else:
+                fault = "is a device, not a file" if path.exists() else "does not exist"
+                raise InputError(f"{path} {fault}. Give the path of a CSV, workbook, JSON or Parquet file.")
     except PermissionError:
         raise InputError(
             f"{path} cannot be opened. Close it elsewhere, or get permission to read it."
@@ -95,21 +124,25 @@ def _opened(path: Path) -> Iterator[tuple[str, Path]]:
 def _format(path: Path, source: str, stack: ExitStack, packed: bool = True) -> tuple[str, Path]:
     """Tell the format from the first bytes. An unpacked copy lasts as long as `stack`."""
     with path.open("rb") as stream:
-        magic = stream.read(8)
+        magic = stream.read(256)
     if magic.startswith(b"PAR1\x15"):  # the fifth byte opens a page, and starts no column name
         return "parquet", path
+    if magic.startswith(b"\xd0\xcf\x11\xe0"):
+        return "workbook", path
+    if _STARTS_JSON(magic):
+        return "json", path
     if magic.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(path) as archive:
             check_limit("unpacked bytes", sum(member.file_size for member in archive.infolist()), source)
-            if "xl/workbook.xml" in archive.namelist():
+            if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):
                 return "workbook", path
             if "header.npy" in archive.namelist():
                 raise InputError(f"{source} is a model, not data. Use `netid export`, or netid.load.")
             if packed:
-                return _unpacked(_only_member(archive, source), source, stack)
+                return _format(_copied(_only_member(archive, source), source, stack), source, stack, False)
     for start, opener in _COMPRESSED.items():
         if packed and magic.startswith(start):
-            return _unpacked(opener(path), source, stack)
+            return _format(_copied(opener(path), source, stack), source, stack, False)
     return "text", path
 
 
@@ -125,21 +158,25 @@ def _only_member(archive: zipfile.ZipFile, source: str) -> Any:
         raise InputError(f"{source} cannot be unpacked ({error}). Unpack it first.") from None
 
 
-def _unpacked(stream: Any, source: str, stack: ExitStack) -> tuple[str, Path]:
+def _copied(opened: Any, source: str, stack: ExitStack) -> Path:
+    """Return a file with the bytes of a stream, which can be read only once."""
     path = Path(stack.enter_context(TemporaryDirectory()), "unpacked")
-    with stream, path.open("wb") as copy:
+    with opened as stream, path.open("wb") as copy:
         while chunk := stream.read(2**22):
-            check_limit("unpacked bytes", copy.tell() + len(chunk), source, "Unpack it first.")
+            check_limit("unpacked bytes", copy.tell() + len(chunk), source, "Save it as a plain file first.")
             copy.write(chunk)
-    return _format(path, source, stack, packed=False)
+    return path
 
 
 def _parquet_frame(path: Path, source: str) -> pd.DataFrame:
-    import pyarrow.parquet
+    """Return the table of a file, or of a folder of partitions, whose names such as site=a give columns."""
+    import pyarrow.dataset
 
-    with pyarrow.parquet.ParquetFile(path) as file:
-        shape = file.metadata
-        check_size(shape.num_rows, shape.num_columns, source)
-        unpacked = sum(shape.row_group(k).total_byte_size for k in range(shape.num_row_groups))
-        check_limit("unpacked bytes", unpacked, source)
-        return file.read().to_pandas()
+    dataset = pyarrow.dataset.dataset(path, partitioning="hive")
+    groups = [group for file in dataset.get_fragments() for group in file.row_groups]
+    check_size(sum(group.num_rows for group in groups), len(dataset.schema), source)
+    check_limit("unpacked bytes", sum(group.total_byte_size for group in groups), source)
+    return dataset.to_table().to_pandas()
+
+
+_FRAMES = {"parquet": _parquet_frame, "json": json_frame}

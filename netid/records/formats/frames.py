@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 
 from netid.errors import InputError
-from netid.records.cells import names_time
+from netid.records.cells import TEXT, names_time
 from netid.records.table import Table
 
 
@@ -41,4 +41,10 @@ def _plain(column: pd.Series) -> pd.Series:
         return column.dt.to_timestamp()
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype == object:
         column = column.astype(object).infer_objects()
-    return column.astype("str") if column.dtype == object else column
+    if column.dtype == object:  # bytes, lists and the like are text too
+        column = column.map(_written, na_action="ignore")
+    return column.astype(TEXT) if column.dtype.kind == "O" else column
+
+
+def _written(cell: object) -> str:
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)

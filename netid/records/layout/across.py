@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.cells import MONTH, Kind, kind_of, names_time, plain_name
+from netid.records.cells import MONTH, TEXT, Kind, kind_of, names_time, plain_name
 from netid.records.layout.shape import Row, line_list
 from netid.records.limits import check_size
 from netid.records.numbers import decimal_mark
@@ -62,7 +62,7 @@ def read_across(
     if not options.decimal and (doubtful or decimal == ","):
         role = "the decimal mark" if decimal == "," else "a thousands mark"
         notes.append(f"Took the comma in numbers for {role} (--decimal).")
-    columns = [pd.Series(cells, dtype="str") for cells in [list(times.values()), *values]]
+    columns = [pd.Series(cells, dtype=TEXT) for cells in [list(times.values()), *values]]
     names = _names([row.cells[:first] for row in rows], "\\" in header.cells[0])
     return Table(source, ["date", *names], columns, decimal=options.decimal or decimal, notes=notes)
 
@@ -129,11 +129,11 @@ def months_in_rows(table: Table) -> Table:
     table.notes.append("Read the twelve columns of months as one monthly channel (--time Year keeps them).")
     if others := [table.label(k) for k, name in enumerate(names) if k not in months and name != "year"]:
         table.notes.append(f"Left out columns that are not months: {listing(others)} (--time).")
-    cells = np.column_stack([table.columns[k].astype("str") for k in months]).ravel()
+    cells = np.column_stack([table.columns[k].astype(TEXT) for k in months]).ravel()
     columns = [np.repeat(years.to_numpy(), 12), [names[k] for k in months] * len(years), cells]
     return replace(
         table,
         names=["year", "month", Path(table.source).stem],
-        columns=[pd.Series(column, dtype="str") for column in columns],
+        columns=[pd.Series(column, dtype=TEXT) for column in columns],
         lines=None if table.lines is None else np.repeat(table.lines, 12),
     )

@@ -9,12 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from netid.errors import InputError
-from netid.records.cells import STAMP, VALUES, Kind, kind_of
+from netid.records.cells import STAMP, TEXT, VALUES, Kind, kind_of
 from netid.records.layout.shape import Layout, Row, line_list
 from netid.records.limits import check_size
 
 _IS_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|mean|average|min(imum)?|max(imum)?):?", re.I).fullmatch
 _BATCH_CELLS = 500_000
+CUT_SHORT = "Left out line {}, the last, which is cut short."
 
 
 def take_head(rows: Iterator[Row], header_line: int | None) -> list[Row]:
@@ -48,7 +49,7 @@ def collect(
             column.append(pa.array(cells, pa.large_string()))
     if not lines:
         raise InputError(f"{source} has no rows of data. Give the line of column names with --header.")
-    return [pd.Series(pa.chunked_array(column), dtype="str") for column in chunks], np.array(lines), notes
+    return [pd.Series(pa.chunked_array(column), dtype=TEXT) for column in chunks], np.array(lines), notes
 
 
 def whole_row_test(layout: Layout) -> Callable[[list[str]], bool]:
@@ -65,6 +66,7 @@ def _data_rows(rows: Iterable[Row], layout: Layout, source: str, notes: list[str
     needed = _fields_needed(layout)
     skipped: list[int] = []
     held: list[Row] = []  # rows that are not data; what they are depends on whether more data follows
+    short: Row | None = None  # a fault, unless no data follows
     parted = False
     for row in rows:
         cells = row.cells
@@ -100,7 +102,14 @@ def _data_rows(rows: Iterable[Row], layout: Layout, source: str, notes: list[str
                     yield _fitted(other, width, needed, source)
             held = []
         parted = False
-        yield row if len(cells) == width else _fitted(row, width, needed, source)
+        if short:
+            _fitted(short, width, needed, source)
+        if len(cells) < needed:
+            short = row
+        else:
+            yield row if len(cells) == width else _fitted(row, width, needed, source)
+    if short:
+        notes.append(CUT_SHORT.format(short.line))
     if skipped:
         notes.append(f"Skipped comments or repeated headers among the data: {line_list(sorted(skipped))}.")
     if held:

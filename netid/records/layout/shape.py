@@ -80,7 +80,13 @@ def find_layout(head: list[Row], source: str, header_line: int | None, spaced: S
     check_limit("channels", width, source)
     sample = picked[:: 1 + len(picked) * min(width, 200) // 2000]
     kinds = [_usual_kind(column) for column in list(zip_longest(*sample, fillvalue=""))[:width]]
-    key = kinds.index(Kind.STAMP) if Kind.STAMP in kinds else 0 if kinds[0] is Kind.NUMBER else None
+    stamped = [k for k, kind in enumerate(kinds) if kind is Kind.STAMP]
+    rows = [head[k].cells for k in stretch if len(head[k].cells) >= width]
+    key = max(
+        stamped[:8],  # the most complete
+        key=lambda k: sum(kind_of(cells[k]) is Kind.STAMP for cells in rows),
+        default=0 if kinds[0] is Kind.NUMBER else None,
+    )
     start = next((k for k in stretch if not _heads_table(head[k], kinds, key, k == stretch[0])), stretch[0])
 
     digits = [bool(re.search(r"\d", "".join(row.cells))) for row in head[:2]]
@@ -89,6 +95,7 @@ def find_layout(head: list[Row], source: str, header_line: int | None, spaced: S
 
     if header_line is None:
         above = _header_rows(head[:start], kinds)
+        above = [] if above and _is_detail(above[-1], kinds, spaced) else above
     else:
         above = [row for row in head if row.line == header_line]
     header = [_aligned(row, kinds, spaced, source) for row in above]
@@ -118,7 +125,10 @@ def line_list(lines: list[int]) -> str:
 
 
 def _first_stretch(positions: list[int], head: list[Row]) -> list[int]:
-    """Return the first unbroken rows of values that are a table, and not details such as "Latitude,52.1"."""
+    """Return the first unbroken rows of values that are a table, and not details such as "Latitude,52.1".
+
+    A small table gives way to one of another shape that is far longer.
+    """
     stretches: list[list[int]] = [[]]
     tabular = [0.0]
     for k in positions:
@@ -131,13 +141,21 @@ def _first_stretch(positions: list[int], head: list[Row]) -> list[int]:
             # A few rows that start with a label are more often details than data.
             tabular[-1] += (values > 1 or Kind.STAMP in kinds) * (0.25 if kinds[0] is Kind.TEXT else 1)
         elif len(stretches[-1]) and not _is_remark(head, k, stretches[-1][0], stretches[-1][-1]):
-            if tabular[-1] >= 5:
-                break
             stretches.append([])
             tabular.append(0)
         if tabular[-1] >= 200:
             break
-    return max(zip(tabular, stretches, strict=True), key=lambda pair: (pair[0], len(pair[1])))[1]
+    longest = max(zip(tabular, stretches, strict=True), key=lambda pair: (pair[0], len(pair[1])))[1]
+    for size, rows in zip(tabular, stretches, strict=True):
+        if size >= 5 and (5 * size >= max(tabular) or _shape(head, rows) == _shape(head, longest)):
+            return rows
+    return longest
+
+
+def _shape(head: list[Row], rows: list[int]) -> tuple[int, bool]:
+    """Return the usual width of some rows, and whether they are dated."""
+    middle = head[rows[len(rows) // 2]]
+    return len(middle.cells), Kind.STAMP in middle.kinds()
 
 
 def _is_remark(head: list[Row], k: int, start: int, before: int) -> bool:
@@ -156,11 +174,15 @@ def _usual_kind(cells: tuple[str, ...]) -> Kind:
 
 def _heads_table(row: Row, kinds: list[Kind], key: int | None, first: bool) -> bool:
     """Tell whether a row with some values in it still belongs above the data."""
+    if 2 * len(row.cells) <= sum(kind is not Kind.EMPTY for kind in kinds) and Kind.STAMP not in row.kinds():
+        return True
     cells = [cell.strip() for cell in row.cells] + [""] * len(kinds)
     if key is not None and kinds[key] is Kind.STAMP:
         seen = [kind_of(cell) for cell in cells[: len(kinds)]]
         labelled = key > 0 and cells[0].endswith(":") or len(row.cells) == 2 < len(kinds) and key == 1
-        return labelled or seen[key] is not Kind.STAMP and not re.match(r"\d+[-/.:]\d", cells[key])
+        timed = (Kind.STAMP, Kind.STAMP) in zip(seen, kinds, strict=True)
+        untimed = seen[key] is Kind.EMPTY and cells[key] != "" and Kind.TEXT not in seen  # "-,1.5,2.5"
+        return labelled or not (timed or untimed or re.match(r"\d+[-/.:]\d", cells[key]))
     numbered = row.cells[1:] if cells[0] == "" else row.cells
     if first and len(numbered) > 1 and numbered == [str(k) for k in range(len(numbered))]:
         return True
@@ -195,6 +217,16 @@ def _header_rows(above: list[Row], kinds: list[Kind]) -> list[Row]:
             rows.append(Row(row.line, cells))
             commented = row.comment
     return rows[::-1]
+
+
+def _is_detail(row: Row, kinds: list[Kind], spaced: Sequence[str]) -> bool:
+    """Tell whether a line above the data is a title or a detail, where names that do not fit are a fault."""
+    width, cells = sum(kind is not Kind.EMPTY for kind in kinds), len(row.cells)
+    if width - 1 <= cells <= len(kinds) or names_time(row.cells[0]):
+        return False
+    valued = any(kind in VALUES for kind in row.kinds()) or re.search("[:=] ", " ".join(row.cells))
+    # Decimal commas at most double the fields of a row.
+    return bool(valued) and (cells < width or bool(spaced)) or 2 * cells < width
 
 
 def _aligned(row: Row, kinds: list[Kind], spaced: Sequence[str], source: str) -> list[str]:

@@ -1,16 +1,20 @@
 """Find the column, or columns, that hold a table's time."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.cells import names_time, plain_name
+from netid.records.cells import TEXT, names_time, plain_name
 from netid.records.table import Options, Table, is_off
 from netid.records.time.dates import (
     ZONES,
+    AmbiguousDates,
+    as_typical_year,
     parse_clocks,
     parse_stamps,
     stamps_from_numbers,
@@ -22,6 +26,7 @@ from netid.records.time.parts import (
     checked,
     from_day_and_hour,
     from_parts,
+    name_parts,
     numbers_in,
     with_time_of_day,
 )
@@ -30,26 +35,55 @@ from netid.wording import listing
 _SURELY_TIME = re.compile(
     r"((unix|epoch|elapsed|sample|open|local|utc) ?)?"
     r"(date ?time|time ?stamp|time|date|datum|zeit|zeitstempel|fecha|jour|epoch|unix)"
-    r"( ?(s|ms|us|ns|sec|seconds|min|h|utc|start|end|step))?"
+    r"( ?(in )?(m?s|us|ns|m?secs?|(milli)?seconds|min|minutes|h|hrs?|hours|utc|start|end|step))?"
 ).fullmatch
 _MAYBE_TIME = re.compile(
     r"t|ts|t (s|ms)|year|month|week|day|period|seconds?|secs?|minutes?|hours?|days|elapsed|millis"
-    r"|yyyymm(dd)?|x value"
+    r"|yyyy ?mm(dd)?|x value"
 ).fullmatch
+_UNITS = {
+    "ns": "ns|nanosec(ond)?s?",
+    "us": "[uµμ]s|microsec(ond)?s?",
+    "ms": "ms|msecs?|millis(ec(ond)?s?)?",
+    "s": "s|secs?|seconds?|sek",
+    "min": "mins?|minutes?",
+    "h": "h|hrs?|hours?",
+    "D": "d|days?",
+}
 _NAMES_MINUTES = re.compile(r"(?<![a-z:])(mm?:ss|min:sec)", re.IGNORECASE).search
 
 
 class Times(NamedTuple):
-    """Each row's time, as a stamp or a number, and the positions of the columns that it came from."""
+    """Each row's time, as a stamp or a number of some `unit`, and the columns that gave it."""
 
     index: pd.Index
     used: list[int]
+    unit: pd.Timedelta | None
 
 
 def find_times(table: Table, options: Options, free: list[int]) -> Times | None:
     """Return the times of a table's rows, or None. They are sought in the columns at the `free` positions."""
     if is_off(options.time):
         return None
+    name_parts(table)
+    try:
+        return _find_times(table, options, free)
+    except AmbiguousDates:
+        # Times of day that run on across midnight show which dates are consecutive.
+        spreads = {}
+        for dayfirst in (True, False):
+            times = _find_times(replace(table, notes=[]), replace(options, dayfirst=dayfirst), free)
+            gaps = pd.Series(times and times.index).drop_duplicates().sort_values().diff()
+            spreads[dayfirst] = gaps.mean() / gaps.median() if gaps.count() else 1
+        dayfirst = spreads[True] < spreads[False]
+        if not 3 * spreads[dayfirst] < spreads[not dayfirst]:
+            raise
+        first = "day" if dayfirst else "month"
+        table.notes.append(f"Read dates with the {first} first, so that the hours run on (--dayfirst).")
+        return _find_times(table, replace(options, dayfirst=dayfirst), free)
+
+
+def _find_times(table: Table, options: Options, free: list[int]) -> Times | None:
     named = table.positions(options.time, "--time")
     free = named or free
     looks = table.looks
@@ -59,7 +93,8 @@ def find_times(table: Table, options: Options, free: list[int]) -> Times | None:
     found: tuple[pd.Series, list[int]] | None
     if days:
         distinct = {k: table.columns[k].nunique() if len(days) > 1 else 1 for k in days}
-        first = next(k for k in days if 2 * distinct[k] >= max(distinct.values()))
+        fine = [k for k in days if 2 * distinct[k] >= max(distinct.values())]
+        first = max(fine, key=lambda k: (tidy(table.columns[k]) != "").sum()) if len(fine) > 1 else fine[0]
         stamps = _stamps(table, first, options)
         found = carried_down(table, stamps, first, clocks), [first]
     else:
@@ -79,10 +114,22 @@ def find_times(table: Table, options: Options, free: list[int]) -> Times | None:
     values, used = found
     if values.dtype.kind == "M":
         values = with_time_of_day(table, values, used, clocks, numeric)
-        values = _with_zone_column(table, values, used)
+        values = as_typical_year(_with_zone_column(table, values, used), table.notes)
+        unit = None
+    elif len(used) > 1 or used[0] in clocks:
+        unit = pd.Timedelta(seconds=1)
+    else:
+        unit = _unit_of(table.names[used[0]])
     if len(used) > 1:
         table.notes.append(f"Took the time from {listing(map(table.label, used))} together (--time).")
-    return Times(pd.Index(values).rename(table.names[used[0]] or None), used)
+    return Times(pd.Index(values).rename(table.names[used[0]] or None), used, unit)
+
+
+def _unit_of(name: object) -> pd.Timedelta | None:
+    """Return the unit that ends a heading such as "Time (sec)" or "t_ms"."""
+    words = plain_name(re.sub(r"[(\[]", " ", str(name)))
+    units = (unit for unit, pattern in _UNITS.items() if re.search(f"(^| )({pattern})$", words))
+    return next((pd.Timedelta(1, unit) for unit in units), None)
 
 
 def may_be_time(name: str) -> bool:
@@ -98,14 +145,15 @@ def own_time_columns(table: Table) -> list[int]:
     dates = [k for k, look in enumerate(looks) if look == "date"]
     if len(dates) < 2 or any(looks[k + 1 : k + 2] != ["number"] for k in dates):
         return []
-    first = set(table.columns[0].astype("str"))
-    others = [set(table.columns[k].astype("str")) for k in dates[1:]]
+    first = set(table.columns[0].astype(TEXT))
+    others = [set(table.columns[k].astype(TEXT)) for k in dates[1:]]
     # A second stamp of the same row, such as its end, is laid out alike but named otherwise.
     alike = (
         len({word for k in dates for word in re.findall("[a-z]+", plain_name(table.names[k]))[-1:]}) <= 1
         or len(dates) > 2
     )
-    return dates if alike and any(other != first for other in others) else []
+    universal = {bool(re.search("utc|gmt", str(table.names[k]).lower())) for k in dates}
+    return dates if alike and len(universal) == 1 and any(other != first for other in others) else []
 
 
 def _stamps(table: Table, position: int, options: Options) -> pd.Series:
@@ -113,6 +161,10 @@ def _stamps(table: Table, position: int, options: Options) -> pd.Series:
     if column.dtype.kind == "M":
         return column
     where = f"{table.source}, column {table.label(position)!r}"
+    form = re.search(r"(dd\Wmm|mm\Wdd)\Wyy", str(table.names[position]).lower())
+    if form and options.dayfirst is None:
+        with suppress(InputError):  # a spreadsheet may have rewritten the dates below such a heading
+            return checked(table, position, parse_stamps(column, form[1].startswith("d"), where, []))
     return checked(table, position, parse_stamps(column, options.dayfirst, where, table.notes))
 
 
@@ -133,9 +185,10 @@ def _from_numbers(
         moves = np.diff(values.dropna())
         moves = moves[moves != 0]
         ordered = len(moves) > 0 and max((moves > 0).mean(), (moves < 0).mean()) >= 0.9
-        if not (named or ordered or sure and _is_even(values)):
+        if not (named or ordered or sure and _is_even(values) or name == "date" and not len(moves)):
             continue
-        stamps = stamps_from_numbers(values, name)
+        counts = name == "time" and _unit_of(table.names[k])
+        stamps = stamps_from_numbers(values, "elapsed" if counts else name)
         if stamps and (sure or maybe or names_time(name) or not name or _is_even(stamps[0])):
             table.notes.append(f"Read {table.label(k)!r} as {stamps[1]} (--time).")
             return checked(table, k, stamps[0].reset_index(drop=True)), [k]
@@ -184,7 +237,7 @@ def _with_zone_column(table: Table, local: pd.Series, used: list[int]) -> pd.Ser
 
 def _years_fall(column: pd.Series) -> bool:
     """Tell whether text that cannot be read as dates shows, by its years, that the newest row comes first."""
-    text = column.iloc[:: 1 + len(column) // 200].astype("str")
+    text = column.iloc[:: 1 + len(column) // 200].astype(TEXT)
     years = text.str.extract(r"(?:^|\D)((?:19|20)\d\d)(?:$|\D)")[0].astype(float)
     return years.is_monotonic_decreasing and years.nunique() > 1 and 2 * text.nunique() > len(text)
 

@@ -53,8 +53,8 @@ def fill(
     if moved:
         pooling = "; values that share a row are averaged, and daily prices give their last" * bool(pooled)
         notes.append(
-            f"Put the times on a step of {describe_step(grid.step)}: {counted(moved, 'row')} moved to the "
-            f"next time on it{pooling} (--step)."
+            f"Put the times on a step of {describe_step(grid.step)}: {counted(moved, 'row')} moved to a "
+            f"time on it{pooling} (--step)."
         )
     if absent := total - (np.searchsorted(used, ends, "right") - np.searchsorted(used, starts)).sum():
         notes.append(f"Filled {counted(absent, 'absent row')} with missing values (--step).")
@@ -86,8 +86,8 @@ def _check_overlap(series: list[Series], keys: list[np.ndarray]) -> None:
             other = next(s for s in sources if s != source)
             raise InputError(
                 f"{_with_span(source, series)} and {_with_span(other, series)} share no time. "
-                "Files are joined side by side; put consecutive exports in one file, "
-                "or check --timezone, --dayfirst and --step."
+                "Consecutive exports need the same channels; "
+                "for other files, check --timezone, --dayfirst and --step."
             )
 
 

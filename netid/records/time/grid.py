@@ -7,12 +7,15 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.records.record import Record
-from netid.records.steps import Step
+from netid.records.steps import Duration, Step
 from netid.records.table import Block
 from netid.records.time import pace
 from netid.records.time.filling import fill
 from netid.records.time.series import Series, check_repeats, in_order, ticks_per_unit
 from netid.records.time.zones import on_one_clock
+
+_FEWEST_GAPS = 5  # fewer show no rate
+_JITTER = 1.1  # how much longer than the step the usual gap may be
 
 
 def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[str]) -> Record:
@@ -20,6 +23,10 @@ def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[s
     first = blocks[0].times
     assert first is not None
     dated = isinstance(first, pd.DatetimeIndex)
+    if len(units := {block.unit for block in blocks if block.unit}) > 1:
+        blocks = [replace(b, times=b.times * (b.unit / min(units))) if b.unit else b for b in blocks]
+    if (unit := min(units, default=None)) and isinstance(step, pd.Timedelta):
+        step = step / unit
     if step is not None and dated == isinstance(step, float):
         wanted = "a duration such as 15min, 1h, 1D or 1MS" if dated else "a plain number, as the times are"
         raise InputError(f"--step must be {wanted}.")
@@ -34,10 +41,12 @@ def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[s
     if step is None:
         check_repeats(series, notes)
     grid = _choose_grid(series, step, dated, scale, notes)
+    if step is not None:
+        _refuse_finer_step(series, grid)
     frame, ticks, runs = fill(series, grid, notes)
     if dated:
-        unit = first.unit if not (ticks % pd.Timedelta(1, first.unit).value).any() else "ns"
-        index = pd.DatetimeIndex(ticks.view("M8[ns]")).as_unit(unit)
+        finer = (ticks % pd.Timedelta(1, first.unit).value).any()
+        index = pd.DatetimeIndex(ticks.view("M8[ns]")).as_unit("ns" if finer else first.unit)
         if zone is not None and universal:
             index = index.tz_localize("UTC").tz_convert(zone)
         elif zone is not None:
@@ -46,7 +55,18 @@ def on_grid(blocks: list[Block], step: Step, timezone: str | None, notes: list[s
         index = pd.Index(ticks / scale)
         index = index.astype(np.int64) if not (index % 1).any() else index
     frame.index = index.rename(first.name)
-    return Record(frame, runs, grid.step)
+    return Record(frame, runs, Duration(grid.step, unit) if unit and grid.step else grid.step)
+
+
+def _refuse_finer_step(series: list[Series], grid: pace.Grid) -> None:
+    """Rows that no channel fills leave no two values a step apart, and their pattern passes for a cycle."""
+    gaps = [one.gaps[one.gaps > 0] for one in series]
+    rows = min((float(np.median(g)) for g in gaps if len(g) >= _FEWEST_GAPS), default=0) / grid.length
+    if rows > _JITTER:
+        raise InputError(
+            f"--step is finer than the data: {series[0].block.source} has a value about every {rows:.3g} "
+            "such steps, and the rows between would be empty. Give a longer --step, or leave it out."
+        )
 
 
 def _days_at_their_end(blocks: list[Block], notes: list[str]) -> list[Block]:

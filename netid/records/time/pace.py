@@ -22,7 +22,7 @@ OUTAGE = 100  # more absent rows than this end a run
 
 @dataclass(frozen=True)
 class Grid:
-    """Numbered rows. `row_of` gives the first row that is not before a time; `time_of` a row's time."""
+    """Numbered rows. `row_of` gives the row of a time, as a rule the next; `time_of` a row's time."""
 
     step: Step
     length: float
@@ -89,8 +89,10 @@ def in_months(step: int, series: list[np.ndarray]) -> int:
 def even_grid(step: int, paced: list[np.ndarray], shown: Step) -> Grid:
     """Return rows `step` apart, placed to suit the series that are sampled at about that pace."""
     origin = 3 * DAY if step % (7 * DAY) == 0 else 0  # weeks end on Sunday
+    late = 0
     if paced:
         phases, counts = np.unique(np.concatenate(paced) % step, return_counts=True)
+        round_time = origin
         if usual := counts.max() >= 0.5 * counts.sum():
             origin = int(phases[counts.argmax()])
         if len(phases) > 1:
@@ -98,11 +100,13 @@ def even_grid(step: int, paced: list[np.ndarray], shown: Step) -> Grid:
             pauses = np.diff(phases, append=phases[0] + step)
             latest = int(phases[pauses.argmax()])
             # Sensors that are polled in turn belong in one row.
-            bunched = pauses.max() > 0.8 * step and counts.max() < 0.9 * counts.sum()
+            bunched = pauses.max() > 0.8 * step
             filled = [sum(len(np.unique((start - t) // step)) for t in paced) for start in (origin, latest)]
             if bunched or filled[1] > filled[0] * (1.01 if usual else 1):
-                origin = latest
-    return Grid(shown, step, lambda t: -((origin - t) // step), lambda rows: origin + rows * step)
+                # A few late stamps join the row that they were meant for.
+                punctual = 2 * counts.max() > counts.sum() and latest != round_time
+                origin, late = (origin, (latest - origin) % step) if punctual else (latest, 0)
+    return Grid(shown, step, lambda t: -((origin + late - t) // step), lambda rows: origin + rows * step)
 
 
 def month_grid(months: int, series: list[np.ndarray]) -> Grid:

@@ -1,15 +1,16 @@
 """Time that is spread over several columns: year, month and day, or a date and a time of day."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.records.cells import names_time, plain_name
+from netid.records.cells import TEXT, names_time, plain_name
 from netid.records.numbers import parse_numbers
 from netid.records.table import Table
-from netid.records.time.dates import parse_clocks, tidy
+from netid.records.time.dates import ZONES, in_some_year, parse_clocks, stamps_from_numbers, tidy
 
 _DATE_PARTS = {
     "year": "year|yr|yy|yyyy|jahr",
@@ -29,6 +30,17 @@ _MONTHS = {
         ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"], 1
     )
 }
+_RANGES = {
+    "year": (1800, 2200), "month": (1, 12), "day": (1, 31), "doy": (1, 366), "date": (1800_0101, 2200_1231),
+    "hour": (0, 24), "minute": (0, 60), "second": (0, 60), "hhmm": (0, 2400),
+}  # fmt: skip
+_ORDERS = (
+    "year doy month day hour minute",
+    "year month day hour minute second",
+    "year doy hhmm",
+    "date hhmm",
+)
+_LEADING = 7  # columns: a station's number, and six parts
 _PERIODS_IN_A_DAY = (24, 48, 96, 144, 288)
 
 
@@ -40,7 +52,7 @@ def numbers_in(table: Table, position: int) -> pd.Series:
 
 def checked(table: Table, position: int, parsed: pd.Series) -> pd.Series:
     """Return `parsed`, unless a cell of the column that holds something did not give a time."""
-    unread = tidy(table.columns[position][parsed.isna()]) if parsed.hasnans else pd.Series([], dtype="str")
+    unread = tidy(table.columns[position][parsed.isna()]) if parsed.hasnans else pd.Series([], dtype=TEXT)
     if len(unread := unread[unread != ""]):
         row = unread.index[0]
         raise InputError(
@@ -69,6 +81,28 @@ def _parts(table: Table, free: list[int], known: dict[str, str]) -> dict[str, tu
     return parts
 
 
+def name_parts(table: Table) -> None:
+    """In a table with no header, name the leading columns if their values are the parts of a time."""
+    if any(name != "" for name in table.names) or {"date", "clock"} & set(table.looks[:_LEADING]):
+        return
+    leading = [numbers_in(table, k) for k in range(min(_LEADING, len(table.names) - 1))]
+    for start, order in product(range(2), _ORDERS):
+        found: dict[str, pd.Series] = {}
+        apart = False  # whether the parts so far tell the rows apart; a later one is then constant
+        for part, values in zip(order.split(), leading[start:], strict=False):
+            fits = values.between(*_RANGES[part]).all() and (values % 1 == 0).all()
+            if not fits or apart and (values.nunique() > 1 or part != "minute"):
+                break
+            found[part] = values
+            apart = pd.DataFrame(found).duplicated().mean() < 0.01
+        if order == _ORDERS[0] and "doy" in found:  # it must agree with the month and the day
+            dates = pd.DataFrame(found).reindex(columns=["year", "month", "day"])
+            apart = apart and (pd.to_datetime(dates, errors="coerce").dt.day_of_year == found["doy"]).all()
+        if apart and len(found) > 1 and (leading[start].diff() == 0).mean() >= 0.7:
+            table.names[start : start + len(found)] = found
+            return
+
+
 def from_parts(table: Table, free: list[int], yearless: bool) -> tuple[pd.Series, list[int]] | None:
     """Return dates from columns such as year, month and day, and the positions of those.
 
@@ -81,13 +115,12 @@ def from_parts(table: Table, free: list[int], yearless: bool) -> tuple[pd.Series
     if "year" in parts and len(parts) > 1:
         year = carried_down(table, value["year"], parts["year"][0], [k for k, _ in parts.values()][-1:])
     elif yearless and {"month", "day"} <= set(parts):
-        leap = ((value["month"] == 2) & (value["day"] == 29)).any()
-        turns = value["month"].diff()
-        year = 2001 - leap + ((turns == -11).cumsum() - (turns == 11).cumsum())
+        assumed: list[str] = []
+        year = in_some_year(value["month"], value["day"], assumed)
         order = (10_000 * year + 100 * value["month"] + value["day"]).dropna()
         if not (order.is_monotonic_increasing or order.is_monotonic_decreasing):
             return None
-        table.notes.append(f"The dates have no year, and are put in {2001 - leap} (--time).")
+        table.notes += assumed
     else:
         return None
     if "day" in value and "month" not in value:
@@ -98,7 +131,7 @@ def from_parts(table: Table, free: list[int], yearless: bool) -> tuple[pd.Series
     if "day_of_year" in value and "month" not in value:
         days += pd.to_timedelta(value["day_of_year"].clip(1, 366) - 1, unit="D")
     if "week" in value:
-        weeks = year.astype("Int64").astype("str") + " " + value["week"].astype("Int64").astype("str")
+        weeks = year.astype("Int64").astype(TEXT) + " " + value["week"].astype("Int64").astype(TEXT)
         days = pd.to_datetime(weeks + " 1", format="%G %V %u", errors="coerce")
     if 2 * days.count() < year.count():
         return None
@@ -152,25 +185,30 @@ def with_time_of_day(
         if (column := table.columns[k]).nunique() > 1:
             used.append(k)
             return days + (
-                column if column.dtype.kind == "m" else checked(table, k, parse_clocks(tidy(column)))
+                column if column.dtype.kind == "m" else checked(table, k, parse_clocks(tidy(column), np.inf))
             )
     numeric = [k for k in numeric if k not in used]
     for k in numeric:
-        if (clock := _numbered_clock(table, k)) is not None:
+        if (clock := _numbered_clock(table, k, k == max(used) + 1)) is not None:
             used.append(k)
             return days + checked(table, k, clock)
     parts = _parts(table, numeric, _CLOCK_PARTS)
-    for part, most in (("hour", 24), ("minute", 59), ("second", 60)):
+    for part, most in (("hour", 24), ("minute", 60), ("second", 60)):
         if part not in parts:
             break
         k, values = parts[part]
         used.append(k)
+        if part == "minute" and values.max() == 60 and parts["hour"][1].min() > 0:
+            days = days - pd.Timedelta(hours=1)  # minute 60 of the first hour is 01:00
         days = days + pd.to_timedelta(checked(table, k, values.where(values.between(0, most))), unit=part)
     return days
 
 
-def _numbered_clock(table: Table, position: int) -> pd.Series | None:
-    """Return times of day written as 1830, 183000 or 18.30, or as the number of a period of the day."""
+def _numbered_clock(table: Table, position: int, after_date: bool) -> pd.Series | None:
+    """Return times of day written as 1830, 183000 or 18.30, or as the number of a period of the day.
+
+    Next to the date, a column of any name will do if it steps evenly as such a clock, over some hours.
+    """
     name = plain_name(table.names[position])
     if re.search(r"\b(period|interval|slot)\b", name):
         values = numbers_in(table, position)
@@ -178,9 +216,18 @@ def _numbered_clock(table: Table, position: int) -> pd.Series | None:
         return (
             pd.to_timedelta((values - values.min()).clip(0, 999) * 86400 / count, unit="s") if count else None
         )
-    if name not in ("time", "hhmm", "hhmmss", "zeit", "uhrzeit"):
+    named = (
+        name in ZONES and name != "z" or re.fullmatch("time|hhmm(ss)?|h(ou)?r ?mi?n(ute)?|(uhr)?zeit", name)
+    )
+    if not (named or after_date):
         return None
     values = numbers_in(table, position)
+    if not named:
+        minutes = values // 100 * 60 + values % 100
+        valid = values.between(0, 2400) & (values % 100 < 60) & (values % 1 == 0)
+        steps = (minutes.diff() % 1440).value_counts(normalize=True).drop(0, errors="ignore")
+        if not (valid.all() and (values // 100).nunique() > 2 and steps.max() >= 0.9):
+            return None
     if (values.dropna() % 1).any():
         values = (values * 100).round()
     values *= 10_000 if values.max() <= 24 else 100 if values.max() <= 2400 else 1
@@ -192,7 +239,7 @@ def restates_time(table: Table, position: int, times: pd.Index | None) -> bool:
     name = table.names[position]
     if (
         not isinstance(times, pd.DatetimeIndex)
-        or not names_time(name)
+        or not (names_time(name) or name == "")
         or table.columns[position].dtype.kind == "M"
     ):
         return False
@@ -204,4 +251,5 @@ def restates_time(table: Table, position: int, times: pd.Index | None) -> bool:
         if re.fullmatch(words, plain_name(name)) and (values == getattr(times, part)).all():
             return True
     in_step = values.rank().to_numpy() == pd.Series(times).rank().to_numpy()
-    return bool(in_step.all() and re.search("date|stamp|unix|epoch|(^|[ _])time", str(name).lower()))
+    named = re.search("date|stamp|unix|epoch|(^|[ _])time", str(name).lower())
+    return bool(in_step.all() and (named or name == "" and stamps_from_numbers(values, "")))

@@ -91,11 +91,9 @@ def _without_clock_changes(stamps: list[pd.DatetimeIndex], notes: list[str]) -> 
 
 def _jumps_on_a_sunday_night(index: pd.DatetimeIndex) -> bool:
     gaps = np.diff(np.sort(index.values))
-    if len(gaps) < 3 or not np.timedelta64(0) < (step := np.median(gaps)) <= _HOUR:
+    if len(gaps) < 3 or not np.timedelta64(0, "s") < (step := np.median(gaps)) <= _HOUR:
         return False
-    before = pd.DatetimeIndex(
-        np.sort(index.values)[:-1][(gaps == gaps.dtype.type(0)) | (gaps == step + _HOUR)]
-    )
+    before = pd.DatetimeIndex(np.sort(index.values)[:-1][(gaps == 0 * step) | (gaps == step + _HOUR)])
     return bool(((before.day_of_week == 6) & (before.hour < 4)).any())
 
 

@@ -12,9 +12,10 @@ from netid.records.limits import LIMITS
 
 @pytest.mark.parametrize("rows", [30, 700])
 @pytest.mark.parametrize("cut", [3, 8, 14, 24, 33])
-def test_truncated_last_line(read, series, rows, cut):
-    with pytest.raises(netid.InputError, match=rf"data\.csv, line {rows + 1}:"):
-        read(series(rows).to_csv(float_format="%.2f")[:-cut])
+def test_truncated_last_line(read, series, same, rows, cut):
+    record = read(series(rows).to_csv(float_format="%.2f")[:-cut])
+    same(record, series(rows)[:-1])
+    assert f"line {rows + 1}, the last, which is cut short" in record.notes[0]
 
 
 @pytest.mark.parametrize("at", [1, 20, 650])
@@ -73,7 +74,7 @@ def test_files_that_cannot_be_joined(write, series):
     frame = series(80)
     first = write(frame[:40].to_csv(), "a.csv")
     with pytest.raises(netid.InputError, match=r"a\.csv .*b\.csv .*share no time"):
-        netid.read(first, write(frame[40:].to_csv(), "b.csv"))
+        netid.read(first, write(frame[40:].add_prefix("b").to_csv(), "b.csv"))
     with pytest.raises(netid.InputError, match=r"c\.csv has no time column"):
         netid.read(first, write(frame.to_csv(index=False), "c.csv"))
     with pytest.raises(netid.InputError, match="twice"):
@@ -96,7 +97,7 @@ def test_bad_option_is_named(read, series, option, value):
 def test_limits(read, series, monkeypatch):
     frame = series(50)
     with pytest.raises(netid.InputError, match="limit of 50,000,000 rows.*--step"):
-        read(frame.to_csv(), step="1ms")
+        read(frame[::12].to_csv(), step="1ms")
     with pytest.raises(netid.InputError, match="20,000 channels"):
         read(("1," * 30_000 + "1\n") * 3)
     with pytest.raises(netid.InputError, match="characters in a line"):

@@ -100,13 +100,15 @@ def test_a_day_joins_its_own_hours(write, series, hours, freq):
     daily = series(days, ["a"])
     timed = series([day + pd.Timedelta(hours=hour) for day in days for hour in hours], ["b"])
     frame = netid.read(write(daily.to_csv(), "a.csv"), write(timed.to_csv(), "b.csv")).frame
-    assert frame.index.equals(days + pd.Timedelta("23:59:59"))
+    assert list(frame.index) == list(days + pd.Timedelta("23:59:59"))
     np.testing.assert_allclose(frame, daily.join(timed.groupby(timed.index.normalize()).mean()))
 
 
-def test_consecutive_exports_that_touch_are_noted(write, series):
+def test_files_of_other_channels_that_barely_touch_are_noted(write, series):
     frame = series(80)
-    record = netid.read(write(frame[:41].to_csv(), "a.csv"), write(frame[40:].to_csv(), "b.csv"))
+    record = netid.read(
+        write(frame[:41].to_csv(), "a.csv"), write(frame[40:].add_prefix("b").to_csv(), "b.csv")
+    )
     assert "share only 1 row" in record.notes[-1]
 
 
@@ -128,9 +130,11 @@ def test_a_footer_does_not_slow_a_long_file(read, series, same, monkeypatch, foo
     assert fast.notes == slow.notes
 
 
-def test_a_long_file_with_a_short_last_row_is_refused(read, series):
-    with pytest.raises(netid.InputError, match="line 702: the row is cut short"):
-        read(series(700).to_csv() + "2024-02-13 04:00:00,1\n")
+@pytest.mark.parametrize("ending", ["\n", "", "\0" * 50, "\n# stopped\n"])
+def test_a_long_file_loses_only_its_short_last_row(read, series, same, ending):
+    record = read(series(700).to_csv() + "2024-02-13 04:00:00,1" + ending)
+    same(record, series(700))
+    assert "line 702, the last, which is cut short" in record.notes[0]
 
 
 @pytest.mark.parametrize("option", [{"header": "2"}, {"timezone": 5}, {"dayfirst": "no"}, {"sheet": 0}])

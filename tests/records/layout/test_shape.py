@@ -195,7 +195,7 @@ def test_long_form_where_each_sensor_keeps_its_own_moments(read, series):
     long = frame.reset_index().melt("time", var_name="entity_id")
     long["time"] += pd.to_timedelta(long.entity_id.map({"a": 1, "b": 2, "door": 3}), unit="s")
     record = read(long.to_csv(index=False))
-    np.testing.assert_array_equal(record.frame, frame.replace({"on": 1, "off": 0}).astype(float))
+    np.testing.assert_array_equal(record.frame, frame.assign(door=frame["door"] == "on").astype(float))
     assert record.step == pd.Timedelta("1h")
 
 
@@ -216,3 +216,26 @@ def test_aligned_names_with_spaces_in_them(read, series, same):
     frame = series(names=["Temp (C)", "Wind speed", "RH"])
     rows = body(frame, " ").replace('"', "")
     same(read("Date   Time   Temp (C)   Wind speed   RH\n" + rows), frame)
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize(
+    "above",
+    [
+        "month,year\n" + "".join(f"{month},{2000 + month}\n" for month in range(1, 13)) + "Readings\n\n",
+        "LOCATION,Nowhere,-,52.3,4.7,1,2,3,4\nCONDITIONS,0\nDATA PERIODS,1,Monday\n",
+        "%Amplifier log\n%Rate = 250 Hz, gain = 24\n",
+        "Hilltop\n37.7,105.9\n",
+    ],
+)
+def test_lines_above_the_data(read, series, above, dated, header):
+    frame = series(100, names=list("abcdef"))
+    record = read(above + frame.to_csv(header=header, index=dated))
+    np.testing.assert_array_equal(record.frame, frame)
+    assert list(record.frame)[-1] == ("f" if header else f"column {6 + dated}")
+
+
+def test_decimal_commas_between_commas_are_still_refused(read):
+    with pytest.raises(netid.InputError, match="header has 3 fields"):
+        read("a,b,c\n" + "1,5,2,5,3,5\n" * 20)

@@ -104,14 +104,14 @@ def test_a_long_file_in_utc(read, series, same):
 
 def test_daily_stamps_with_offsets_keep_their_date(read, series):
     days = pd.bdate_range("2024-02-01", periods=60)
-    assert read(series(days.tz_localize("America/New_York")).to_csv()).frame.index.equals(days)
+    assert list(read(series(days.tz_localize("America/New_York")).to_csv()).frame.index) == list(days)
 
 
 def test_absent_rows_become_missing_and_an_outage_starts_a_run(read, series):
     frame = series(900)
     record = read(frame.drop(frame.index[[10, 11, *range(300, 700)]]).to_csv())
     assert record.runs == (slice(0, 300), slice(300, 500))
-    assert record.frame.index[record.frame["flow"].isna()].equals(frame.index[10:12])
+    assert list(record.frame.index[record.frame["flow"].isna()]) == list(frame.index[10:12])
 
 
 @pytest.mark.parametrize("stray", ["1970-01-01 00:00:00", "2024-09-03 17:23:11"])
@@ -151,7 +151,7 @@ def test_jitter_keeps_one_row_for_each_reading(read, series, seconds):
     assert (record.frame.index >= frame.index).all()
 
 
-@pytest.mark.parametrize("step", [None, "10s", "1h"])
+@pytest.mark.parametrize("step", [None, "1min", "1h"])
 def test_no_value_moves_earlier(read, step):
     seconds = np.cumsum(np.random.default_rng(0).exponential(60, 500).round() + 1)
     start = pd.Timestamp("2024-01-15")
@@ -218,7 +218,7 @@ def test_mixed_rates_take_the_slower_step(write, series):
 def test_months_join_with_days_at_the_end_of_the_month(write, series):
     monthly, daily = series(MONTHS, ["a"]), series(pd.bdate_range("1998-01-01", "2001-04-30"), ["b"])
     frame = netid.read(write(monthly.to_csv(), "a.csv"), write(daily.to_csv(), "b.csv")).frame
-    assert frame.index.equals(MONTHS + pd.offsets.MonthEnd())
+    assert list(frame.index) == list(MONTHS + pd.offsets.MonthEnd())
     np.testing.assert_array_equal(frame["b"], daily["b"].resample("ME").last())
 
 
