@@ -1,11 +1,11 @@
 """The result of reading: channels on a time grid."""
 
 from dataclasses import dataclass, replace
-from html import escape
 from pathlib import Path
 
 import pandas as pd
 
+from netid.notebook import html_view
 from netid.records.steps import Step, describe_step
 from netid.wording import counted
 
@@ -50,9 +50,6 @@ class Record:
         return f"<Record: {rows} rows x {channels} channels in {len(self.runs)} run(s)>"
 
     def _repr_html_(self) -> str:
-        """The view in a notebook: the size, the first and last rows, and the notes."""
         rows, channels = self.frame.shape
         size = f"{counted(channels, 'channel')}, {counted(rows, 'row')} in {counted(len(self.runs), 'run')}"
-        table = self.frame.to_html(max_rows=6, max_cols=12, border=0)
-        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
-        return f"<p><b>Record</b>: {size}, step {describe_step(self.step)}</p>{table}<ul>{notes}</ul>"
+        return html_view(f"Record: {size}, step {describe_step(self.step)}", self.frame, self.notes)

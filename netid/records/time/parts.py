@@ -239,7 +239,7 @@ def restates_time(table: Table, position: int, times: pd.Index | None) -> bool:
     name = table.names[position]
     if (
         not isinstance(times, pd.DatetimeIndex)
-        or not (names_time(name) or name == "")
+        or not (names_time(name) or plain_name(name) in ("", "fraction"))
         or table.columns[position].dtype.kind == "M"
     ):
         return False
@@ -252,4 +252,5 @@ def restates_time(table: Table, position: int, times: pd.Index | None) -> bool:
             return True
     in_step = values.rank().to_numpy() == pd.Series(times).rank().to_numpy()
     named = re.search("date|stamp|unix|epoch|(^|[ _])time", str(name).lower())
-    return bool(in_step.all() and (named or name == "" and stamps_from_numbers(values, "")))
+    in_years = (values // 1 == times.year).all()  # 1871.04
+    return bool(in_step.all() and (named or in_years or name == "" and stamps_from_numbers(values, "")))
