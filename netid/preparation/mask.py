@@ -1,15 +1,31 @@
-"""Values that are not measurements: outage codes, and stuck, held or interpolated stretches."""
+"""Values that are not measurements: outage codes, and stuck, held or interpolated stretches.
+
+A repeated value is no measurement only if neither rounding nor the channel's nature explains it.
+"""
 
 import numpy as np
 
 from netid.preparation.persistence import quantile, typical_step
 
+MIN_VALUES = 10  # fewer show nothing about a channel
 _STATES = 8  # a channel with no more values than this is a switch or a mode
+_HABIT = 5  # episodes: a value that the channel comes back to this often may be a state of the plant
+_STATE_SHARE = 0.1  # of the rows: loggers fail less than this, if they fail that often
+_JUMP = 4  # typical steps: no process reaches an outage code gradually
+_REMOTE = 10  # ranges of the other values: no setting of a switch lies that far from the rest
+_POLLS = 20  # equal holds in succession, which rounding gives less than once in a million rows
+_JITTER = 0.15  # of a polling interval: months of 20 to 23 working days are one interval
+_SETTING = 3  # repeats: an input that usually stays longer is set, not polled
+_EXCESS = 4  # times the ties that rounding explains; averaged readings tie up to three times as often
+_FALSE_ALARMS = 0.01  # stretches in a record that are taken as stuck by chance
+_SAME_SIZE = 0.005  # moves that agree to this share are the same number of rounding units
+_ROUNDINGS = (0.3, 0.03, 0.002)  # of the mean bend: what coarse, usual and fine rounding leave in a line
+_GAP = (8, 8, 1.5)  # for each, how many times commoner such bends must be than the next larger ones
 
 
 def is_discrete(known: np.ndarray) -> bool:
     """Whether a series without gaps takes only a few values."""
-    return len(set(known[:30].tolist())) <= _STATES and len(np.unique(known)) <= _STATES
+    return len(set(known[: 2 * _STATES].tolist())) <= _STATES and len(np.unique(known)) <= _STATES
 
 
 def mask_unmeasured(series: np.ndarray) -> tuple[tuple[float, ...], dict[str, int]]:
@@ -22,12 +38,13 @@ def mask_unmeasured(series: np.ndarray) -> tuple[tuple[float, ...], dict[str, in
             counts[reason] = counts.get(reason, 0) + int(rows.sum())
 
     codes: list[float] = []
-    while len(codes) < 3 and (code := _outage_code(series)) is not None:
+    while len(codes) <= 2 and (code := _outage_code(series)) is not None:
         mask("outage values", series == code)
         codes.append(code)
     if not is_discrete(series[~np.isnan(series)]):
         mask("stuck or held values", _repeats(series))
-        mask("interpolated values", _straight(series))
+        if not _is_stepwise(series):
+            mask("interpolated values", _straight(series))
     return tuple(codes), counts
 
 
@@ -37,85 +54,151 @@ def stretches(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return edges[::2], edges[1::2] - edges[::2]
 
 
+def _chosen(flags: np.ndarray, lengths: np.ndarray, keep: np.ndarray) -> np.ndarray:
+    """``flags`` with only those of its stretches that are to be kept."""
+    found = flags.copy()
+    found[flags] = np.repeat(keep, lengths)
+    return found
+
+
+def _is_stepwise(series: np.ndarray) -> bool:
+    """Whether a channel stays where it is put: most moves end in a long rest, or such rests fill it."""
+    steps = np.diff(series[~np.isnan(series)])
+    rests = np.sort(stretches(steps == 0)[1])
+    if len(rests) < 2 or np.median(rests) <= _SETTING:
+        return False
+    # The two longest are left out: a sensor that dies halfway is no set point.
+    moves = np.count_nonzero(steps)
+    return bool(len(rests) > 0.5 * moves or rests[:-2].sum() > moves)
+
+
+def _is_idle(series: np.ndarray) -> bool:
+    """Whether a channel is 0 more often than not, as a standby pump or a rare count is."""
+    return bool(np.count_nonzero(series == 0) > 0.5 * np.count_nonzero(~np.isnan(series)))
+
+
 def _outage_code(series: np.ndarray) -> float | None:
-    """A recurring extreme, or 0, that the series jumps to and from, and that is too rare to be a state."""
+    """A recurring extreme, or 0, that the series jumps to and from, and that is no state of the plant."""
     for value in (np.nanmin(series), np.nanmax(series), 0.0):
         hit = series == value
-        count = np.count_nonzero(hit)
-        if count < 3:
+        if (count := np.count_nonzero(hit)) <= 2:
             continue
         rest = series[~hit & ~np.isnan(series)]
-        if len(rest) < 10 or np.ptp(rest) == 0:
+        if len(rest) < MIN_VALUES or np.ptp(rest) == 0:
             continue
         steps = np.abs(np.diff(series))
         jumps = steps[(hit[1:] != hit[:-1]) & ~np.isnan(steps)]
-        if not len(jumps) or quantile(jumps, 0.25) < 4 * typical_step(steps[~hit[1:] & ~hit[:-1]]):
+        if not len(jumps) or quantile(jumps, 0.25) < _JUMP * typical_step(steps[~hit[1:] & ~hit[:-1]]):
             continue
-        episodes, share = len(stretches(hit)[0]), count / len(series)
-        far = np.abs(rest - value).min() > 0.5 * np.ptp(rest)
-        state = (episodes >= 6 and share > 0.2) or (episodes >= 15 and count > 3 * episodes and share > 0.05)
-        if (far or value == 0) and (not state or (value != 0 and set(f"{abs(value):g}") <= set("9."))):
+        distance = np.abs(rest - value).min() / np.ptp(rest)
+        if value != 0 and distance <= 0.5:
+            continue
+        if value != 0 and set(f"{abs(value):g}") <= set("9.") and abs(value) > MIN_VALUES:
+            return float(value)
+        if _is_idle(series) or _is_stepwise(rest):
+            state = value == 0 or distance < _REMOTE or count > len(rest)
+        else:
+            episodes = len(stretches(hit)[0])
+            share = _STATE_SHARE if count < _SETTING * episodes else _STATE_SHARE / 2
+            state = episodes > _HABIT and count > share * len(series) * (1 if value == 0 else 2)
+        if not state:
             return float(value)
     return None
 
 
 def _repeats(series: np.ndarray) -> np.ndarray:
-    steps = np.diff(series, prepend=np.nan)
-    same = steps == 0
-    if not same.any():
+    """The values that repeat the one before because the channel was not read."""
+    same, known = np.zeros(len(series), bool), ~np.isnan(series)
+    values = series[known]
+    ties = np.diff(values, prepend=np.nan) == 0
+    if not ties.any():
         return same
+    held, distinct = _polled(values, ties), values[~ties]
     # A channel may rest at a limit, as rain and sunlight do at 0.
-    for value in {np.nanmin(series), np.nanmax(series), 0.0}:
-        resting = same & (series == value)
-        if len(stretches(resting)[0]) >= 5:
-            same &= ~resting
-    lengths = stretches(same)[1]
-    moves = np.abs(steps[np.abs(steps) > 0])
-    if len(lengths) > 0.5 * len(moves) and lengths.mean() > 3 and lengths.std() > 0.5 * lengths.mean():
-        return np.zeros(len(series), bool)  # a set point: it changes at times of its own
-    return _beyond_chance(same, moves)
+    for value in {values.min(), values.max(), 0.0}:
+        resting = ties & (values == value)
+        if len(stretches(resting)[0]) >= _HABIT or (value == 0 and _is_idle(values)):
+            ties &= ~resting
+    if np.count_nonzero(held & ties) > 0.5 * np.count_nonzero(ties):
+        same[known] = held | ties
+    else:
+        ties &= ~held
+        expected = max(_rounding_ties(distinct), _ties_on_a_grid(values[stretches(ties)[0]], distinct))
+        same[known] = held | _beyond_chance(ties, len(distinct), expected, _is_stepwise(values))
+    return same
+
+
+def _polled(values: np.ndarray, ties: np.ndarray) -> np.ndarray:
+    """The repeats of a sample-and-hold: many holds of one length in succession, with moves of any size."""
+    firsts = np.flatnonzero(~ties)
+    holds, moves = np.diff(firsts, append=len(ties)), np.abs(np.diff(values[firsts], prepend=np.nan))
+    interval = int(np.bincount(holds[holds > 1]).argmax())
+    regular = (holds > 1) & (
+        (holds % interval == 0) | (np.abs(holds - interval) <= max(1, _JITTER * interval))
+    )
+    starts, lengths = stretches(regular)
+    # Steps that each last longer than they are many were set by hand or by a test plan.
+    keep = lengths >= max(_POLLS, interval)
+    for place in np.flatnonzero(keep):
+        sizes = moves[starts[place] + 1 : starts[place] + lengths[place]]
+        keep[place] = np.mean(sizes > 2 * (1 - _JITTER) * sizes.min()) > _JITTER  # not a rounded ramp
+    return ties & np.repeat(_chosen(regular, lengths, keep), holds)
 
 
 def _straight(series: np.ndarray) -> np.ndarray:
+    """The values that lie on the line between their neighbours more often than rounding explains."""
     steps = np.diff(series)
     bends = np.abs(np.diff(steps))
     known = bends[~np.isnan(bends)]
     flat = np.zeros(len(series), bool)
-    if len(known) < 10:
+    if len(known) < MIN_VALUES:
         return flat
-    # The wider tolerances allow for rounding. They count only if nearly every bend is tiny or large,
-    # and many on a slope are exactly 0.
     mean = known.mean()
-    for share in 0.3, 0.03, 0.002:
+    for share, gap in zip(_ROUNDINGS, _GAP, strict=True):
         inside = np.count_nonzero(known <= share * mean)
-        beside = np.count_nonzero(known <= 2 * share * mean) - inside
-        if inside <= (8 if share > 0.01 else 1.5) * beside + 5:
+        if inside <= gap * (np.count_nonzero(known <= 2 * share * mean) - inside) + _HABIT:
             continue
         sloped = (bends <= share * mean) & (np.abs(steps[1:]) > share * mean)
-        if np.mean(bends[sloped] <= 0.002 * mean if sloped.any() else 0) >= 0.2:
+        # Even a rounded line has many bends of exactly 0; a smooth curve has none.
+        if sloped.any() and quantile(bends[sloped], 0.2) <= _ROUNDINGS[-1] * mean:
             flat[1:-1] = sloped
-            flat = _beyond_chance(flat, known[known > share * mean])
+            slopes = steps[1:][bends > share * mean]
+            flat = _beyond_chance(flat, len(slopes), _rounding_ties(slopes))
             if flat.sum() > 0.3 * len(known):  # then the level stretches are interpolated too
                 flat[1:-1] = bends <= share * mean
             break
     return flat
 
 
-def _beyond_chance(ties: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Those exact ties that rounding does not explain, given the sizes of all ``others``.
+def _rounding_ties(distinct: np.ndarray) -> float:
+    """How many stretches of ties rounding gives a series, judged from its values without their repeats.
 
-    All of them if ties are far commoner than the smallest other size; otherwise the long stretches.
+    A rounded series comes back to the value before last about as often as it stays, and moves by one
+    unit, up or down, twice as often. Neither count needs the unit, which averaging and conversion blur.
     """
-    starts, lengths = stretches(ties)
-    if len(others) < 10 or not len(starts):
+    moves = np.diff(distinct)
+    sizes = np.sort(np.abs(moves))
+    alike = np.searchsorted(sizes, sizes * (1 + _SAME_SIZE), "right") - np.arange(len(sizes))
+    returns = np.count_nonzero(np.abs(moves[1:] + moves[:-1]) <= _SAME_SIZE * np.abs(moves[1:]))
+    return float(max(returns, alike.max(initial=0) / 2))
+
+
+def _ties_on_a_grid(tied: np.ndarray, distinct: np.ndarray) -> int:
+    """All stretches of ties if they keep to a few of the values, as means of rounded readings do; or 0."""
+    others = distinct[np.linspace(0, len(distinct) - 1, len(tied)).astype(np.int64)]
+    on_grid = len(tied) >= _POLLS and len(np.unique(tied)) < 0.5 * len(np.unique(others))
+    return len(tied) * on_grid
+
+
+def _beyond_chance(ties: np.ndarray, moves: int, expected: float, stepwise: bool = False) -> np.ndarray:
+    """All ties if they form far more stretches than ``expected``; otherwise the stretches too long."""
+    lengths = stretches(ties)[1]
+    if moves < MIN_VALUES or not len(lengths):
         return np.zeros(len(ties), bool)
-    blocks = np.resize(others, (-(-len(others) // 64), 64))  # rounding may change along the record
-    smallest = np.count_nonzero(blocks <= 1.2 * blocks.min(axis=1, keepdims=True)) - len(blocks)
-    if len(starts) > 2 * smallest + 5:
-        return ties
-    chance = min(max(len(starts), smallest / 2) / len(others), 0.95)
-    longest = max(3.0, 2 * np.log(100 * len(ties)) / -np.log(chance))
-    found = np.zeros(len(ties), bool)
-    for start, length in zip(starts[lengths > longest], lengths[lengths > longest], strict=True):
-        found[start : start + length] = True
-    return found
+    if len(lengths) > _EXCESS * expected + (0 if stepwise else _HABIT):
+        return ties & (not stepwise)
+    # Lengths fall off about geometrically. The factor 2 allows for quiet spells, in which ties last longer.
+    scale = -1 / np.log(min(max(len(lengths), expected) / moves, 0.5))
+    if stepwise or len(lengths) >= _POLLS:
+        scale = max(scale, typical_step(lengths) - 1)
+    return _chosen(ties, lengths, lengths > max(_SETTING, 2 * scale * np.log(len(ties) / _FALSE_ALARMS)))

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from netid.preparation.mask import MIN_VALUES
+from netid.preparation.persistence import quantile
 from netid.wording import first_few
 
-MIN_VALUES = 10
+_COUNTING = 0.95  # of the steps are equal in a counter; the rest are its wraps, as of an hour of the day
 _EXACT = 1e-5  # the share of the variance of the changes that rounding may leave
 
 
@@ -19,13 +21,10 @@ def unusable(series: np.ndarray, raw: bool) -> str | None:
         return "constant"
     if raw or len(known) < MIN_VALUES:
         return None
-    for part in (series[:200], series):
-        steps = np.diff(part)
-        steps = steps[~np.isnan(steps)]
-        usual = np.sort(steps)[len(steps) // 2] if len(steps) else 0.0
-        if usual == 0 or np.mean(np.abs(steps - usual) <= 1e-4 * abs(usual)) < 0.95:
-            return None
-    return "a counter"
+    steps = np.diff(known) / np.diff(np.flatnonzero(~np.isnan(series)))  # for each row, across gaps too
+    usual = quantile(steps, 0.5)
+    counts = usual != 0 and np.mean(np.abs(steps - usual) <= 1e-4 * abs(usual)) >= _COUNTING
+    return "a counter" if counts else None
 
 
 def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[str]) -> dict[int, str]:
