@@ -139,7 +139,7 @@ def _levels(
             factors[index] = (
                 calibration.half_width / np.where(half_width[index] > 0, half_width[index], 1)
             ) ** credibility
-        middle += corrections * ~history.jumps.shared  # calm times teach nothing about a crash
+        middle += corrections * ~history.jumps.unprecedented
     return middle, factors * np.take_along_axis(half_width, np.arange(steps)[:, None] + staleness, axis=0)
 
 

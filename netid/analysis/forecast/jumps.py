@@ -29,6 +29,8 @@ class Jumps:
     after: np.ndarray
     shared: np.ndarray
     """Whether several channels made it together, as in a crash."""
+    unprecedented: np.ndarray
+    """Whether it is shared, and larger than any earlier step, so that past errors say nothing of it."""
     ignored: np.ndarray
     """Whether a value in the last rows was taken for a glitch, also one that has gone again."""
 
@@ -79,7 +81,8 @@ def mask_glitches(levels: np.ndarray, values: np.ndarray, modelled: np.ndarray) 
     for channel, rows in late.items():
         if not ignored[channel]:
             levels[channel, rows] = given[channel, rows]
-    return Jumps(before, after, shared, ignored)
+    largest = np.fmax.reduce(np.abs(np.diff(given[:, :-_UNSETTLED])), axis=1, initial=0)
+    return Jumps(before, after, shared, shared & (np.abs(after - before) > largest), ignored)
 
 
 def _is_usual(calm: np.ndarray, spike: np.ndarray, earlier_glitches: int) -> bool:

@@ -9,6 +9,8 @@ _LEAST_WRAPS = 2  # a single fall from top to bottom may be a meter's reset
 _LONGEST_WRAP = 3.0  # typical steps: the way across the seam is a step like any other
 _LEAST_INSIDE = 0.1  # of the values lie in the middle half of the range; a switch or a glitch has none there
 _SMOOTHER = 1 / 8  # few wraps must be plain: going round leaves at most this share of the squared steps
+_ANGLES = ((0.0, 360.0), (-180.0, 360.0))  # not radians, whose range small counts and standard noise fill
+_FULL_TURN = 0.95  # a channel that fills this much of such a range is an angle, however erratic its steps
 _LEARNED = 100  # horizons with a quantile of their own; beyond them it grows as a random walk's
 
 
@@ -22,13 +24,16 @@ class Circle:
 
     @classmethod
     def of(cls, series: np.ndarray) -> "Circle | None":
-        """None unless the series crosses its range in steps that are small ones the other way round."""
+        """None unless the series is an angle, or its longest steps are short ones the other way round."""
         steps = np.diff(series)
         if len(steps := np.abs(steps[np.isfinite(steps)])) < _LEAST_STEPS:
             return None
         low, high = float(np.nanmin(series)), float(np.nanmax(series))
         span = high - low
         wraps, moves = steps[steps > span / 2], steps[(steps > 0) & (steps <= span / 2)]
+        for start, turn in _ANGLES:
+            if len(wraps) and start <= low and high <= start + turn and span >= _FULL_TURN * turn:
+                return cls(low, high, turn)
         if len(wraps) < _LEAST_WRAPS or len(moves) <= len(wraps):
             return None
         inside = np.count_nonzero(np.abs(series - (low + high) / 2) < span / 4)
@@ -38,7 +43,7 @@ class Circle:
             return None
         # On a line, steps get rarer as they get longer. On a circle, the longest are common again.
         circular, excess = np.minimum(steps, span - steps), np.sign(wraps - 3 / 4 * span).sum()
-        if excess <= 2 * np.sqrt(len(wraps)) and circular @ circular > _SMOOTHER * steps @ steps:
+        if excess < 2 * np.sqrt(len(wraps)) and circular @ circular > _SMOOTHER * steps @ steps:
             return None
         return cls(low, high, max(float(np.median(wraps) + np.median(moves)), span))
 

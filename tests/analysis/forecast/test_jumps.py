@@ -75,5 +75,5 @@ def test_glitches_that_coincide_by_chance_are_no_crash():
 def test_april_2020():
     frame = netid.read(FRED).frame[["UNRATE", "INDPRO", "RETAILx", "W875RX1", "FEDFUNDS"]]
     result, may = netid.forecast(netid.infer(frame[:"2020-04"]), steps=1), frame.loc["2020-05-01"]
-    assert result.mean["UNRATE"].iloc[0] > 11
+    assert 12 < result.mean["UNRATE"].iloc[0] < 18
     assert all(covers(result, name, value) for name, value in may.items())

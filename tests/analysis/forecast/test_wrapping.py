@@ -54,3 +54,10 @@ def test_other_channels_are_not_taken_for_circles(rows):
 
 def test_a_meter_with_resets_at_unlike_heights_does_not_wrap():
     assert Circle.of(np.concatenate([np.arange(300.0), np.arange(400.0), np.arange(450.0)])) is None
+
+
+def test_a_gusty_wind_direction_stays_on_the_compass():
+    east, north, other = np.random.default_rng(0).normal(size=(3, 800))
+    frame = pd.DataFrame({"wind": np.degrees(np.arctan2(east, north + 1)) % 360, "other": other})
+    result = netid.forecast(netid.infer(frame), level=0.99)
+    assert result.lower["wind"].min() >= 0 and result.upper["wind"].max() <= 360
