@@ -104,6 +104,16 @@ def test_a_click_on_a_node_shows_its_series_and_fit(show, awkward):
     assert "Set aside: constant" in page.inner_text("#details")
 
 
+def test_the_sentence_of_an_edge_follows_its_response(show, make):
+    network = make(["flow", "price", "x"], {(0, 1): 0.5})  # price is differenced
+    coef = np.array([[1.8, -0.81, 0, 0, 0, 0], [0, 0.4, -0.5, 0.3, 0, 0]])
+    page = show(replace(network, nodes={**network.nodes, "price": replace(network["price"], coef=coef)}))
+    assert page.inner_text("#details-lead") == (
+        "After flow rises, the change in price rises. "
+        "The response starts after 2 samples, 30 min and peaks after 11 samples, 2.75 h."
+    )
+
+
 def test_names_stay_text(show, awkward):
     page = show(awkward)
     assert set(drawn(page, "graph", "labels")["text"]) == set(awkward.channels)

@@ -146,9 +146,8 @@ def _common_rows(prepared: Prepared, outputs: np.ndarray, lags: int) -> np.ndarr
 def _gram(
     prepared: Prepared, sources: np.ndarray, outputs: np.ndarray, lags: int, weights: np.ndarray
 ) -> JointGram:
-    """Seen from one row later, lag 1 of a channel is its present value, so one Design holds both sides."""
-    series = np.pad(prepared.values[sources], ((0, 0), (0, 1)))
-    gram = Design(list(series), lags + 1).gram(series[0], np.append(0, weights))
+    series = list(prepared.values[sources])
+    gram = Design(series, (range(lags + 1),) * len(series)).gram(series[0], weights)
     columns = np.arange(len(sources) * (lags + 1)).reshape(len(sources), -1)
     past, now = columns[:, 1:].ravel(), columns[np.searchsorted(sources, outputs), 0]
     return JointGram(
