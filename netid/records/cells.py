@@ -90,7 +90,7 @@ _ZONE += r"(?:[ \[][a-z]+(?:/[a-z_]+){1,2}\]?)?"  # US/Eastern
 UNTIL = "(?: [-–] | to )"  # between the ends of an interval
 STAMP = rf"(?:{_MOMENT}){_ZONE}(?: \d{{4}})?(?:(?:{UNTIL}|/)(?:{_MOMENT}){_ZONE})?"
 
-_ONE_DIGIT = str.maketrans("01456789", "22222222")  # 2 and 3 are also the powers in units
+_ONE_DIGIT = str.maketrans("01456789\xa0\u202f", "22222222  ")  # 2 and 3 are also the powers in units
 _IS_NUMBER = re.compile(f"{_NUMBER}|{INFINITY}", re.IGNORECASE).fullmatch
 _IS_STAMP = re.compile(STAMP, re.IGNORECASE).fullmatch
 _TIME_NAME = re.compile(
@@ -132,7 +132,7 @@ def look_of(column: pd.Series) -> str:
         return {"M": "date", "m": "clock"}.get(column.dtype.kind, "number")
     if all(kind_of(str(column.iat[k])) is Kind.NUMBER for k in (0, len(column) // 2, -1)):
         return "number"
-    cells = [str(cell).strip() for cell in column.iloc[:: 1 + len(column) // 40].dropna().tolist()]
+    cells = [" ".join(str(cell).split()) for cell in column.iloc[:: 1 + len(column) // 40].dropna().tolist()]
     cells = [cell for cell in cells if kind_of(cell) is not Kind.EMPTY]
     kinds = [kind_of(cell) for cell in cells]
     if not kinds:
@@ -154,5 +154,5 @@ def names_time(name: object) -> bool:
 @lru_cache(maxsize=2**15, typed=True)
 def plain_name(name: object) -> str:
     """Return a name in lower-case words, without its number in front or its unit in brackets."""
-    text = re.sub(r"^\d+:|[(\[].*", "", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))
+    text = re.sub(r"^\d+:|[(\[（].*", "", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))
     return " ".join(re.findall(r"[^\W_]+", text.lower()))

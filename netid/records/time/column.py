@@ -127,7 +127,7 @@ def _find_times(table: Table, options: Options, free: list[int]) -> Times | None
 
 def _unit_of(name: object) -> pd.Timedelta | None:
     """Return the unit that ends a heading such as "Time (sec)" or "t_ms"."""
-    words = plain_name(re.sub(r"[(\[]", " ", str(name)))
+    words = plain_name(re.sub(r"[(\[（]", " ", str(name)))
     units = (unit for unit, pattern in _UNITS.items() if re.search(f"(^| )({pattern})$", words))
     return next((pd.Timedelta(1, unit) for unit in units), None)
 

@@ -187,3 +187,9 @@ def test_files_in_different_units_join(write, series):
 def test_a_step_finer_than_the_data_is_refused(read, series, freq, step):
     with pytest.raises(netid.InputError, match="--step is finer than the data"):
         read(series(pd.date_range("2024", periods=40, freq=freq)).to_csv(), step=step)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d\xa0%H:%M", "%Y-%m-%d,%I:%M\u202f%p"])
+def test_spaces_that_do_not_break(read, series, same, form):
+    text = series(HOURS).to_csv(date_format=form).replace('"', "")
+    same(read(text.replace("time", "date,time") if "," in form else text), series(HOURS))
