@@ -181,7 +181,7 @@ def identify(
     units, odds = Units.of(prepared, record.step, outcome.undifferenced), outcome.odds
     node = units.model(outcome.fits[0], None if odds is None else odds[:, place])
     (node,) = with_weights_alone([node], prepared, units.final)
-    return replace(node, notes=tuple(describe_preparation(prepared.names, units.final)))
+    return replace(node, notes=tuple(describe_preparation(prepared.names, units.final, record)))
 
 
 def checked_preparation(record: Record, settings: Settings, workers: Workers) -> Prepared:
@@ -233,7 +233,7 @@ def _stability(
 
 
 def _notes(network: Network, outcome: Outcome) -> tuple[str, ...]:
-    notes = describe_preparation(network.channels, list(network.transforms.values()))
+    notes = describe_preparation(network.channels, list(network.transforms.values()), network.record)
     if network.unknown:
         source, target = network.unknown[0]
         count = len(network.unknown)

@@ -1,7 +1,7 @@
 """A fitted network."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +50,13 @@ class Network:
     """For each edge, the share of block resamples that keep it, if that was asked for."""
     record: Record | None = None
     """The data; a network that was loaded from a file has none."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "nodes", {name: self._with_parts(name) for name in self.nodes})
+
+    def _with_parts(self, name: Hashable) -> NodeModel:
+        identity = (node := self.nodes[name]).transforms[0].equals
+        return replace(node, parts=tuple(map(self._with_parts, identity.parts))) if identity else node
 
     def __getitem__(self, name: Hashable) -> NodeModel:
         return self.nodes[name]
@@ -116,7 +123,8 @@ class Network:
 
         graph = nx.DiGraph()
         for name, transform in self.transforms.items():
-            graph.add_node(name, **({"set_aside": transform.set_aside} if transform.set_aside else {}))
+            facts = {"set_aside": transform.set_aside, "equals": transform.equals}
+            graph.add_node(name, **{key: str(fact) for key, fact in facts.items() if fact})
         for link in self._links():
             graph.add_edge(link.pop("source"), link.pop("target"), **link)
         return graph

@@ -69,6 +69,8 @@ class NodeModel:
     """What the method chose (kernels, lambda, rho, gamma, order), as numbers, text and lists of them."""
     notes: tuple[str, ...] = ()
     """From ``identify``: what preparation did."""
+    parts: tuple["NodeModel", ...] = ()
+    """Of a copy or a total in a network: the models of the channels that it equals."""
 
     @property
     def parents(self) -> list[Hashable]:
@@ -136,13 +138,18 @@ class NodeModel:
         """The coefficient of determination of :meth:`predict`; for a differenced channel, of its changes."""
         record = as_record(data, all_fields=True)
         predicted, actual = self._predict(record, steps)
-        scored = actual - np.roll(actual, steps) if self.transforms[0].differenced else actual
+        scored = actual - np.roll(actual, steps) if self._wanders else actual
         known = np.isfinite(predicted) & np.isfinite(scored)
         if known.sum() < 2 or np.ptp(scored[known]) == 0:
             raise InputError(
                 f"Cannot score {self.name!r}: it must vary, in a run of over {self.lags + steps + 1} rows."
             )
-        return float(1 - np.mean((actual - predicted)[known] ** 2) / np.var(scored[known]))
+        size = np.ptp(scored[known])  # so that no square overflows
+        return float(1 - np.mean(((actual - predicted)[known] / size) ** 2) / np.var(scored[known] / size))
+
+    @property
+    def _wanders(self) -> bool:
+        return self.transforms[0].differenced or any(part._wanders for part in self.parts)
 
     def _predict(self, record: Record, steps: int) -> tuple[np.ndarray, np.ndarray]:
         if not isinstance(steps, int | np.integer) or steps < 1:
@@ -152,13 +159,16 @@ class NodeModel:
             raise InputError(
                 f"The data lacks {', '.join(map(repr, absent))}, needed to predict {self.name!r}."
             )
-        values = record.frame[list(self.sources)].to_numpy().T
+        values, own = record.frame[list(self.sources)].to_numpy().T, self.transforms[0]
+        actual = np.where(np.isin(values[0], own.codes), np.nan, values[0])
+        if own.equals and self.parts:
+            return own.equals([part._predict(record, steps)[0] for part in self.parts]), actual
         positions = self.clock.positions(record)
         runs = [
             predict_run(self.coef, self.intercept, self.transforms, values[:, run], positions[run], steps)
             for run in record.runs
         ]
-        return np.concatenate(runs), np.where(np.isin(values[0], self.transforms[0].codes), np.nan, values[0])
+        return np.concatenate(runs), actual
 
     def _by_lag(self, values: np.ndarray) -> pd.DataFrame:
         columns = pd.Index(self.channels, name="source", tupleize_cols=False)

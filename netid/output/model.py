@@ -40,7 +40,7 @@ def write_model(network: Network, file: BinaryIO) -> None:
         | {"step": step_to_text(network.step)},
         "transforms": [packer.fields(each) for each in transforms.values()],
         "nodes": [
-            packer.fields(node, without=("channels", "clock", "step", "transforms"))
+            packer.fields(node, without=("channels", "clock", "step", "transforms", "parts"))
             | {"transforms": [place[id(each)] for each in node.transforms]}
             for node in network.nodes.values()
         ],

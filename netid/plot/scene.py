@@ -84,6 +84,9 @@ def statistics(network: "Network") -> pd.DataFrame:
             "own_predictability": used * [fit.explained_by_own_past for fit in fits],
             "unknown_drivers": unknown_pairs(network).sum(0),
             "set_aside": pd.Series(reasons, dtype=object),
+            "equals": pd.Series(
+                [str(each.equals or "") for each in network.transforms.values()], dtype=object
+            ),
         }
     )
 

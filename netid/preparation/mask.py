@@ -5,6 +5,7 @@ A repeated value is no measurement only if neither rounding nor the channel's na
 
 import numpy as np
 
+from netid.preparation.magnitude import ORDINARY
 from netid.preparation.persistence import quantile, typical_step
 
 MIN_VALUES = 10  # fewer show nothing about a channel
@@ -81,6 +82,8 @@ def _outage_code(series: np.ndarray) -> float | None:
     """A recurring extreme, or 0, that the series jumps to and from, and that is no state of the plant."""
     for value in (np.nanmin(series), np.nanmax(series), 0.0):
         hit = series == value
+        if abs(value) > ORDINARY and abs(value) / ORDINARY > typical_step(series[~hit]):
+            return float(value)  # the largest float, or another mark of overflow
         if (count := np.count_nonzero(hit)) <= 2:
             continue
         rest = series[~hit & ~np.isnan(series)]
@@ -93,7 +96,7 @@ def _outage_code(series: np.ndarray) -> float | None:
         distance = np.abs(rest - value).min() / np.ptp(rest)
         if value != 0 and distance <= 0.5:
             continue
-        if value != 0 and set(f"{abs(value):g}") <= set("9.") and abs(value) > MIN_VALUES:
+        if f"{abs(value):e}".startswith("9.9") and set(f"{abs(value):e}".split("e")[0]) <= set("9.0"):
             return float(value)
         if _is_idle(series) or _is_stepwise(rest):
             state = value == 0 or distance < _REMOTE or count > len(rest)

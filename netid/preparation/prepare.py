@@ -1,6 +1,6 @@
 """From a record to prepared series, in steps that each take channels and return channels."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from netid.preparation.alike import treat_alike
 from netid.preparation.channel import Channel, make_stationary
 from netid.preparation.clock import Clock, start_clock
 from netid.preparation.fill import LONGEST_MEMORY, fill
+from netid.preparation.magnitude import unit_of, with_units
 from netid.preparation.mask import mask_unmeasured
 from netid.preparation.persistence import memory
 from netid.preparation.prepared import Prepared
@@ -29,7 +30,7 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
     clock, positions = start_clock(record)
     channels = list(mapper(partial(_screened, raw=raw), record.frame.to_numpy().T))
     if not raw:
-        channels = _without_dependent(channels, list(map(str, record.frame.columns)))
+        channels = _without_dependent(channels, list(record.frame.columns))
         stationary = partial(make_stationary, positions=positions, runs=record.runs, calendar=clock.periods())
         channels = list(mapper(stationary, channels))
         channels = treat_alike(channels, positions)
@@ -40,18 +41,20 @@ def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared
 def _screened(measured: np.ndarray, raw: bool) -> Channel:
     """With all that is no measurement masked; set aside if nothing of use is left."""
     series = np.array(measured, np.float64)
-    if (reason := unusable(series, raw)) or raw:
-        return Channel(series, Transform(set_aside=reason))
-    codes, masked = mask_unmeasured(series)
-    return Channel(
-        series, Transform(codes=codes, masked=masked, set_aside=unusable(series, raw) if masked else None)
-    )
+    reason = unusable(series, raw)
+    codes, masked = ((), {}) if reason or raw else mask_unmeasured(series)
+    series /= unit_of(measured[~np.isin(measured, codes)] if codes else measured)
+    reason = unusable(series, raw) if masked else reason
+    return Channel(series, Transform(codes=codes, masked=masked, set_aside=reason))
 
 
-def _without_dependent(channels: Sequence[Channel], names: Sequence[str]) -> list[Channel]:
+def _without_dependent(channels: Sequence[Channel], names: Sequence[Hashable]) -> list[Channel]:
     usable = [place for place, channel in enumerate(channels) if not channel.transform.set_aside]
-    reasons = dependent(np.array([channel.series for channel in channels]), usable, names) if usable else {}
-    return [channel.set_aside(reasons.get(place)) for place, channel in enumerate(channels)]
+    made = dependent(np.array([channel.series for channel in channels]), usable, names) if usable else {}
+    return [
+        Channel(each.series, replace(made[place], codes=each.transform.codes)) if place in made else each
+        for place, each in enumerate(channels)
+    ]
 
 
 def _without_real_bursts(channels: Sequence[Channel]) -> list[Channel]:
@@ -82,7 +85,16 @@ def _assembled(
             levels[place] = _fill_runs(level, 1.0, record.runs)[0]
     names, fitted = tuple(record.frame.columns), np.array([channel.fitted for channel in channels])
     return Prepared(
-        names, values, doubts, levels, tuple(transforms), centers, fitted, record.runs, positions, clock
+        names,
+        values,
+        doubts,
+        levels,
+        with_units(transforms, record),
+        centers,
+        fitted,
+        record.runs,
+        positions,
+        clock,
     )
 
 
@@ -91,7 +103,8 @@ def _standardised(channel: Channel, runs: Sequence[slice]) -> tuple[Channel, np.
     transform, series, spikes = channel.transform, channel.series.copy(), channel.spikes
     series[spikes] = np.nan
     if reason := transform.set_aside or (unusable(series, raw=True) if len(spikes) else None):
-        return Channel(np.zeros(len(series)), Transform(set_aside=reason)), np.zeros(0)
+        aside = Transform(codes=transform.codes, set_aside=reason, equals=transform.equals)
+        return Channel(np.zeros(len(series)), aside), np.zeros(0)
     known = series[~np.isnan(series)]
     center, scale, decay = float(known.mean()), float(known.std()), min(memory(known), LONGEST_MEMORY)
     series, doubt = _fill_runs((series - center) / scale, decay, runs)

@@ -1,14 +1,18 @@
 """Columns that carry nothing of their own: empty, constant, counting, or made from other columns."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from netid.preparation.identity import fit_identity
+from netid.preparation.magnitude import EXTREME, unit_of
 from netid.preparation.mask import MIN_VALUES
 from netid.preparation.persistence import quantile
+from netid.preparation.transform import Transform
 from netid.wording import first_few
 
 _COUNTING = 0.95  # of the steps are equal in a counter; the rest are its wraps, as of an hour of the day
+_NAMED = 4  # parts in a reason
 _EXACT = 1e-5  # the share of the variance of the changes that rounding may leave
 
 
@@ -17,6 +21,10 @@ def unusable(series: np.ndarray, raw: bool) -> str | None:
     known = series[~np.isnan(series)]
     if len(known) < min(MIN_VALUES, len(series)):
         return f"only {len(known)} usable values" if len(known) else "empty"
+    sizes = np.abs(known)
+    if 0 < sizes.max() < 1 / EXTREME or np.mean(sizes > EXTREME) > 0.5:
+        return f"beyond the sizes that can be computed with, {1 / EXTREME:g} to {EXTREME:g}"
+    known = known / unit_of(known)
     if np.ptp(known) <= 4 * np.spacing(abs(known[0])):
         return "constant"
     if raw or len(known) < MIN_VALUES:
@@ -27,20 +35,37 @@ def unusable(series: np.ndarray, raw: bool) -> str | None:
     return "a counter" if counts else None
 
 
-def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[str]) -> dict[int, str]:
-    """The channels that copy another, or are a sum of others, with the reason.
+def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[Hashable]) -> dict[int, Transform]:
+    """The channels that copy another, or are a sum of others, with the reason and what they equal.
 
     Of copies the first by name is kept, and of a sum its parts, so that column order does not matter.
     """
-    order = np.array(sorted(channels, key=lambda channel: (len(names[channel]), names[channel])))
+    found = {}
+    for channel, parts in _parts(series, sorted(channels, key=lambda c: _by_name(names[c]))).items():
+        named = [names[part] for part in parts]
+        kind = "a copy" if len(parts) == 1 else "an exact combination"
+        reason = f"{kind} of {first_few(list(map(str, named)), _NAMED)}"
+        found[channel] = Transform(
+            set_aside=reason, equals=fit_identity(series[channel], series[parts], named)
+        )
+    return found
+
+
+def _by_name(name: Hashable) -> tuple[int, str]:
+    return len(str(name)), str(name)
+
+
+def _parts(series: np.ndarray, channels: Sequence[int]) -> dict[int, list[int]]:
+    """For each channel that is made of others, those others. Earlier ``channels`` are rather kept."""
+    order = np.array(channels)
     gram, rows = _gram_of_changes(series, order)
     size = np.sqrt(np.diag(gram))
     order, gram, size = order[size > 0], gram[np.ix_(size > 0, size > 0)], size[size > 0]
     gram /= np.outer(size, size)
-    reasons, kept = {}, np.ones(len(order), bool)
+    parts, kept = {}, np.ones(len(order), bool)
     for first, copy in np.argwhere(np.triu(gram**2 > 1 - _EXACT, 1) & (rows >= MIN_VALUES)):
         if kept[first] and kept[copy]:
-            reasons[int(order[copy])], kept[copy] = f"a copy of {names[order[first]]}", False
+            parts[int(order[copy])], kept[copy] = [int(order[first])], False
 
     while 2 < kept.sum() < (rows - MIN_VALUES) / 1.5:
         members = np.flatnonzero(kept)
@@ -54,9 +79,8 @@ def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[str])
             continue
         signs, members = relation > 0, members[involved]
         total = members[signs][0] if signs.sum() == 1 else members[-1]
-        parts = [names[order[member]] for member in members if member != total]
-        reasons[int(order[total])], kept[total] = f"an exact combination of {first_few(parts, 4)}", False
-    return reasons
+        parts[int(order[total])], kept[total] = order[members[members != total]].tolist(), False
+    return parts
 
 
 def _shortest_relation(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """What preparation does to one channel, as a value that can be applied to new data and undone.
 
-    prepared = difference(log(x) - baseline) - center
+    prepared = difference(log(x / unit) - baseline) - center
 
 The logarithm and the difference are optional. Applied to new data, every step is causal.
 """
@@ -8,6 +8,8 @@ The logarithm and the difference are optional. Applied to new data, every step i
 from dataclasses import dataclass, field
 
 import numpy as np
+
+from netid.preparation.identity import Identity
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Baseline:
     slope: float = 0.0
     """How the line goes on after its last knot, per sample."""
     cycles: tuple[Cycle, ...] = ()
+    shifts: tuple[int, ...] = ()
+    """The first position after each level shift."""
 
     def __call__(self, positions: np.ndarray) -> np.ndarray:
         line = np.interp(positions, self.knots, self.levels)
@@ -88,6 +92,10 @@ class Transform:
     """How many values were not taken as measurements, by reason."""
     set_aside: str | None = None
     """Why the channel takes no part, if it does not."""
+    equals: Identity | None = None
+    """What a copy or a total is, in terms of other channels. Forecasts compute it from them."""
+    unit: float = 1.0
+    """The power of ten that values are counted in; 1 unless they are over 1e30, or all under 1e-30."""
 
     def baseline(self, positions: np.ndarray) -> np.ndarray:
         """Trend, level shifts and cycles, after the logarithm."""
@@ -101,12 +109,13 @@ class Transform:
         return total
 
     def level(self, values: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """``log(x) - baseline``; NaN where the value is missing or no measurement."""
+        """``log(x / unit) - baseline``; NaN where the value is missing or no measurement."""
         if self.codes:
             values = np.where(np.isin(values, self.codes), np.nan, values)
+        values = values / self.unit
         if self.log:
             values = np.log(np.where(values > 0, values, np.nan))
-        return values - self.baseline(positions) if self.baselines else values.copy()
+        return values - self.baseline(positions) if self.baselines else values
 
     def apply(self, values: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """The prepared series of one run, with NaN where it is unknown."""
@@ -116,15 +125,18 @@ class Transform:
     def restore(self, level: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """The inverse of :meth:`level`."""
         values = level + self.baseline(positions)
-        return np.exp(values) if self.log else values
+        return self.unit * (np.exp(values) if self.log else values)
 
     @property
     def actions(self) -> tuple[str, ...]:
         """What was done, a phrase for each step."""
+        if self.equals:
+            return (f"equals {self.equals}",)
         if self.set_aside:
             return (f"set aside ({self.set_aside})",)
         return (
             *(f"{reason} masked" for reason in self.masked),
+            *([f"counted in units of {self.unit:g}"] if self.unit != 1 else []),
             *(["logarithm taken"] if self.log else []),
             *(f"{part} removed" for part in self.removed),
             *(["differenced"] if self.differenced else []),

@@ -113,7 +113,8 @@ class _Fitter:
             used = count + degree + 1
             coef = np.linalg.solve(gram[:used, :used], cross[:used])
             slope = coef[-1] / (knots[-1] - knots[0]) if degree == 1 else 0.0
-            baseline = Baseline(int(self.positions[0]), knots, at_knots[:, :used] @ coef, float(slope))
+            levels, jumps = at_knots[:, :used] @ coef, tuple(self.positions[shifts].tolist())
+            baseline = Baseline(int(self.positions[0]), knots, levels, float(slope), shifts=jumps)
             cost = (
                 misfit(self.series - baseline(self.positions), 8) + price * degree + (2 * price + 6) * count
             )

@@ -84,6 +84,22 @@ def describe_lag(lag: int, step: Step) -> str:
     return f"{samples}, {describe_step(Duration(span, step.unit) if isinstance(step, Duration) else span)}"
 
 
+def describe_span(samples: float, step: Step) -> str:
+    """Return any length to three digits, in real time if the step is known: "12.4 h"."""
+    if isinstance(step, Duration):
+        step = step * step.unit
+    if isinstance(step, pd.Timedelta):
+        span = samples * step.value
+        size, noun = next((u for u in _UNITS if span >= 2 * u[0].value), _UNITS[-1])
+        number = float(f"{span / size.value:.3g}")
+        return counted(number, noun) if noun == "day" else f"{number:g} {noun}"
+    if isinstance(step, pd.offsets.BaseOffset):
+        length, noun = step.n, "trading day" if isinstance(step, pd.offsets.BusinessDay) else "month"
+    else:
+        length, noun = (1, "sample") if step is None else (step, "time unit")
+    return counted(float(f"{samples * length:.3g}"), noun)
+
+
 def step_to_text(step: Step) -> str:
     """Return text from which `step_from_text` makes an equal step."""
     if step is None:

@@ -11,6 +11,7 @@ from scipy import sparse
 from netid.analysis.common.unknown import modelled
 from netid.errors import InputError
 from netid.network.result import Network
+from netid.preparation.magnitude import require_ordinary
 from netid.preparation.redundancy import unusable
 from netid.records import Record
 from netid.regression.classic.gram import check_columns
@@ -67,6 +68,7 @@ class Dynamics:
     def least_squares(cls, record: Record, lags: int) -> "Dynamics":
         """The dense VAR of a record's centred channels, from the rows with no gap in their history."""
         values, count = record.frame.to_numpy().T, record.frame.shape[1]
+        require_ordinary(values, record.frame.columns, "a dense VAR")
         used = np.flatnonzero([not unusable(series, raw=True) for series in values])
         check_columns(len(used) * lags)
         gaps = np.convolve(np.isnan(values[used]).any(axis=0), np.ones(lags + 1))[: values.shape[1]]

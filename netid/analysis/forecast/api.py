@@ -1,7 +1,7 @@
 """``forecast``: the network run forward, corrected, and put back into the channels' own units."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from statistics import NormalDist
 from typing import Any
@@ -14,10 +14,12 @@ from netid.analysis.common.names import listed, require_step, with_channels
 from netid.analysis.common.unknown import unknown_notes
 from netid.analysis.forecast.calibration import MIN_ORIGINS, ErrorModel
 from netid.analysis.forecast.history import History, recent_history
+from netid.analysis.forecast.identities import keep_identities
 from netid.analysis.forecast.wrapping import Circle
 from netid.errors import InputError
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
+from netid.preparation.magnitude import without_units
 from netid.records import Record, as_record, future_index
 
 _LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
@@ -78,6 +80,10 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     check_share("level", level, 0.9)
     steps = whole_number("steps", steps, 1, MAX_STEPS)
     dynamics, record, notes = Dynamics.of(network), _matching_record(network, data), []
+    past = record.frame.iloc[record.runs[-1]]
+    units = np.array([transform.unit for transform in network.transforms.values()])
+    if (units != 1).any():
+        network, record = _without_units(network), replace(record, frame=record.frame / units)
     if (growth := dynamics.growth()) > 1:
         dynamics = dynamics.damped(1 / growth)
         if growth > 1.001:
@@ -87,11 +93,11 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     middle, half_width = _levels(dynamics, history, future, level)
     bands = _in_own_units(history, future, middle, half_width, level)
     _keep_on_circles(network, record, history, bands, level)
-    _keep_identities(network, history, bands)
+    keep_identities(network, dynamics, history, bands, level)
 
     names, index = record.frame.columns, future_index(record, steps)
-    mean, lower, upper = (pd.DataFrame(band, index, names) for band in bands)
-    past = record.frame.iloc[record.runs[-1]].iloc[-len(history.positions) :]
+    mean, lower, upper = (pd.DataFrame(band * units, index, names) for band in bands)
+    past = past.iloc[-len(history.positions) :]
     return Forecast(mean, lower, upper, float(level), past, (*notes, *_notes(network, record, history)))
 
 
@@ -104,6 +110,16 @@ def _matching_record(network: Network, data: Any) -> Record:
     frame = with_channels(record, network.channels, aside)
     dated = isinstance(frame.index, pd.DatetimeIndex)
     return Record(frame, record.runs, network.step if dated and network.clock.dated else record.step)
+
+
+def _without_units(network: Network) -> Network:
+    """The network of the same channels, each divided by its unit."""
+    plain = dict(zip(network, without_units(network.transforms), strict=True))
+    nodes = {
+        name: replace(node, transforms=tuple(plain[source] for source in node.sources))
+        for name, node in network.nodes.items()
+    }
+    return replace(network, nodes=nodes)
 
 
 def _levels(
@@ -211,24 +227,6 @@ def _keep_on_circles(
                 if not of_level or deviation**2 <= node.noise_variance:
                     bands[:, :, channel] = walk
             bands[:, :, channel] = circle.confine(bands[:, :, channel])
-
-
-def _keep_identities(network: Network, history: History, bands: np.ndarray) -> None:
-    """Move the forecast of a copy, or of a total, onto that of the channels that it is made from."""
-    reasons = [transform.set_aside or "" for transform in network.transforms.values()]
-    made = np.flatnonzero([reason.startswith(("a copy", "an exact")) for reason in reasons])
-    parts = np.flatnonzero([not reason for reason in reasons] & np.isfinite(bands[0, 0]))
-    for channel in made:
-        known = np.isfinite(history.measured[np.append(parts, channel)]).all(axis=0)
-        if known.sum() < 2 * len(parts) + 2:
-            continue
-        given, series = history.values[parts][:, known].T, history.values[channel, known]
-        centre, size = given.mean(axis=0), given.std(axis=0) + 1e-300
-        coef = np.linalg.lstsq((given - centre) / size, series - series.mean())[0] / size
-        if np.var(series - given @ coef) < 1e-3 * np.var(np.diff(series)):
-            bands[:, :, channel] += (
-                series.mean() + (bands[0][:, parts] - centre) @ coef - bands[0, :, channel]
-            )
 
 
 def _notes(network: Network, record: Record, history: History) -> Iterator[str]:

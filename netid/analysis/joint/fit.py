@@ -112,7 +112,7 @@ def joint(
         singular_values=np.linalg.svd((coef @ whiten).ravel()[cells], compute_uv=False),
         penalty=penalty,
         validation=None if errors is None else pd.Series(errors, name="error").rename_axis("penalty"),
-        notes=tuple(describe_preparation(prepared.names, prepared.transforms)),
+        notes=tuple(describe_preparation(prepared.names, prepared.transforms, record)),
     )
 
 

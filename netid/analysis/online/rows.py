@@ -9,6 +9,7 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.preparation.clock import start_clock
+from netid.preparation.magnitude import require_ordinary
 from netid.records import Record, as_record
 from netid.records.cells import names_time
 
@@ -17,6 +18,7 @@ class Intake:
     """The first rows fix the channels and the step. Later ones are only checked, which is far quicker."""
 
     def __init__(self, first: Record, lags: int) -> None:
+        require_ordinary(first.frame.to_numpy().T, first.frame.columns, "a stream")
         self.columns, self.step, self.clock = first.frame.columns, first.step, start_clock(first)[0]
         self._lags = lags
 

@@ -11,6 +11,7 @@ from netid.analysis.common.names import labels, listed, places
 from netid.analysis.place.virtual import VirtualSensors, fit_scaling, standardised
 from netid.errors import InputError
 from netid.network.settings import whole_number
+from netid.preparation.magnitude import require_ordinary
 from netid.preparation.redundancy import unusable
 from netid.preparation.spikes import find_spikes, glitches
 from netid.preparation.transform import Transform
@@ -86,6 +87,7 @@ def place(
     """
     record = as_record(data)
     names, values = list(record.frame.columns), np.array(record.frame.to_numpy().T, order="C")
+    require_ordinary(values, names, "placement")
     reasons = [unusable(series, raw=False) for series in values]
     kept = [] if keep is None else _usable(names, reasons, keep, "keep")
     wanted, free = _usable(names, reasons, targets, "targets"), _usable(names, reasons, among, "among")

@@ -98,7 +98,8 @@ function showNode(node, note = "") {
     (node.incoming.length ? `; with its ${counted(node.incoming.length, "driver")}, ${percent(node.predictability)}.` : ".");
   showPanel({
     title: [node.label],
-    lead: node.set_aside ? `Set aside: ${node.set_aside}. Its links are unknown.` : predicted,
+    lead: node.equals ? `It equals ${node.equals}, so its links are those of its parts.` :
+      node.set_aside ? `Set aside: ${node.set_aside}. Its links are unknown.` : predicted,
     facts: [
       ...(node.set_aside ? [] : [
         ["Preparation", node.preparation],

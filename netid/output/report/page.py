@@ -35,7 +35,7 @@ def write_report(network: Network, file: BinaryIO, nodes: NodeTable = None) -> N
         step=describe_step(network.step),
         horizon=describe_lag(network.lags, network.step),
         settings={name: value for name, value in asdict(network.settings).items() if value is not None},
-        set_aside=table.loc[table["set_aside"] != "", ["label", "set_aside"]].to_numpy().tolist(),
+        set_aside=table.loc[table["set_aside"] != "", ["label", "set_aside", "equals"]].to_numpy().tolist(),
         unknown=int(table["unknown_drivers"].sum()),
         version=__version__,
         colors=colors,
