@@ -34,7 +34,7 @@ _COMPRESSED: dict[bytes, Callable[[Path], Any]] = {
     b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(str(path), "zstd"),
 }
 _IS_TABLE = re.compile(
-    r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|dat|epw|xls[xmb]?|ods|parquet|pq|(nd)?jsonl?)(\.(gz|bz2|xz|zst|zip))?",
+    r"(?!readme|licen[cs]e).*\.(csv|tsv|txt|dat|epw|xls[xmb]?|ods|parquet|pq|(nd)?jsonl?|zip)(\.(gz|bz2|xz|zst))?",
     re.IGNORECASE,
 ).fullmatch
 _STARTS_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])').match
@@ -173,7 +173,12 @@ def _parquet_frame(path: Path, source: str) -> pd.DataFrame:
     import pyarrow.dataset
 
     dataset = pyarrow.dataset.dataset(path, partitioning="hive")
-    groups = [group for file in dataset.get_fragments() for group in file.row_groups]
+    files = list(dataset.get_fragments())
+    if len(files) > 1:  # the first would otherwise decide which columns there are
+        schemas = [dataset.schema, *(file.physical_schema for file in files)]
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+        dataset = pyarrow.dataset.dataset(path, schema, partitioning="hive")
+    groups = [group for file in files for group in file.row_groups]
     check_size(sum(group.num_rows for group in groups), len(dataset.schema), source)
     check_limit("unpacked bytes", sum(group.total_byte_size for group in groups), source)
     return dataset.to_table().to_pandas()

@@ -68,7 +68,10 @@ def _opened(path: Path, source: str) -> Iterator[tuple[CalamineWorkbook, list[st
             if not (visible := [s.name for s in book.sheets_metadata if (s.typ, s.visible) == wanted]):
                 raise InputError(f"{source} has no sheet of cells. Copy or export it again.")
             yield book, visible
-    except CalamineError as error:
+    except BaseException as error:
+        # On some damage the library's Rust code panics, with an exception that cannot be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(
             f"{source} is a damaged workbook, or a locked or huge one ({error}). Export its table again."
         ) from None

@@ -22,7 +22,7 @@ ZONES = {
 
 _YEAR_FIRST = ["%Y %m %d", "%Y%m%d", "%Y %m", "%m %Y", "%G w%V %u"]
 _NAMED_MONTH = ["%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b %Y", "%Y %b", "%b %y"]
-_CLOCK_FIELDS = r"(\d+)(?:[:.](\d\d?)(?:[:.](\d\d?)(?:[.,:](\d+))?)?)? ?(?:([ap])\.?m\.?)?"
+_CLOCK_FIELDS = r"(\d{1,6})(?:[:.](\d\d?)(?:[:.](\d\d?)(?:[.,:](\d+))?)?)? ?(?:([ap])\.?m\.?)?"
 _DAY = pd.Timedelta(days=1)
 _DAY_ZERO, _YEAR_2000 = pd.Timestamp("1899-12-30"), 36_526  # as spreadsheets count days
 _COMPACT = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}

@@ -132,6 +132,14 @@ def test_a_partitioned_parquet_folder(tmp_path, series, same):
     same(netid.read(tmp_path / "sensors"), frame)
 
 
+def test_a_column_that_only_later_partitions_have(tmp_path, series, same):
+    frame = series()
+    frame.iloc[:20, 2] = np.nan
+    frame[:20].dropna(axis=1).to_parquet(tmp_path / "part-0.parquet")
+    frame[20:].to_parquet(tmp_path / "part-1.parquet")
+    same(netid.read(tmp_path), frame)
+
+
 def test_standard_input(monkeypatch, series, same):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(series().to_csv().encode())))
     same(netid.read("-"), series())
