@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from netid.preparation.cycles import find_cycles
-from netid.preparation.mask import is_discrete
+from netid.preparation.mask import MIN_VALUES, is_discrete
 from netid.preparation.persistence import has_unit_root, log_helps, memory
 from netid.preparation.redundancy import unusable
 from netid.preparation.spikes import find_spikes
@@ -47,7 +47,10 @@ def make_stationary(
     series = channel.series
     if len(spikes := find_spikes(series)) and not is_discrete(series[~np.isnan(series)]):
         channel = replace(channel, spikes=spikes)
-    return channel.set_aside(channel.transform.set_aside or unusable(series, raw=True))
+    reason = channel.transform.set_aside or unusable(series, raw=True)
+    if reason and channel.transform.differenced and np.isfinite(series).sum() < MIN_VALUES:
+        reason = "wandering, and hardly ever measured in two rows running"
+    return channel.set_aside(reason)
 
 
 def _stationary(

@@ -7,8 +7,8 @@ import pandas as pd
 
 from netid.records import Record
 
-_DAY = 86_400.0
-_YEAR = 365.25 * _DAY
+_CALENDAR = {"hourly": "1h", "daily": "1D", "weekly": "7D", "yearly": "365.25D"}
+_WHOLE = 0.02  # samples: a period this near a whole number is that number, blurred by uneven months or stamps
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class Clock:
         if not self.dated:
             return {}
         found = {}
-        for name, span in (("hourly", 3600.0), ("daily", _DAY), ("weekly", 7 * _DAY), ("yearly", _YEAR)):
-            period = span / self.pace
+        for name, span in _CALENDAR.items():
+            period = pd.Timedelta(span).total_seconds() / self.pace
             if period >= 2:
-                found[float(round(period)) if abs(period - round(period)) < 0.02 else period] = name
+                found[float(round(period)) if abs(period - round(period)) < _WHOLE else period] = name
         return found
 
 
@@ -73,7 +73,7 @@ def start_clock(record: Record) -> tuple[Clock, np.ndarray]:
 def _times(record: Record) -> tuple[np.ndarray, bool]:
     index = record.frame.index
     if isinstance(index, pd.DatetimeIndex):
-        return index.asi8 / {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[index.unit], True
+        return index.asi8 / (pd.Timedelta("1s") / pd.Timedelta(1, index.unit)), True
     if pd.api.types.is_numeric_dtype(index):
         return index.to_numpy(float), False
     return np.arange(len(index), dtype=float), False

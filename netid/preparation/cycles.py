@@ -2,17 +2,38 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
-from netid.preparation.persistence import memory, misfit, typical_step
+from netid.preparation.persistence import ORDER, memory, misfit, typical_step
 from netid.preparation.transform import Cycle
 
-_MAX_LINES = 4
-_DRIFT_PERIODS = 10
-_DRIFT_HARMONICS = 12
-_MAX_KNOTS = 200
+_MAX_LINES = 4  # beside the calendar's; more are an oscillating system, which its own past describes
+_LEAST_TURNS = 2.5  # of a line: any wandering series seems to come round once or twice
+_PRICE = 6.0  # nats, or odds of 400 to 1, for a cycle or its drift; a line also pays for its frequency
+_ROWS_PER_NUMBER = 8  # for each harmonic, or each lag of a resonance
+_RESONANCE_LAGS = 16  # of the autoregression that a line must beat
+_DRIFT_PERIODS = 10  # between the knots of a drifting profile: so many turns average out the noise
+_DRIFT_HARMONICS = (3, 12)  # a smooth profile drifts in its first few, and a schedule in more
+_MAX_KNOTS = 200  # this and the next bound the size of a model
+_MAX_HARMONICS = 1024
+_PHASES = 16  # for each harmonic, where the period is not whole: lines between them then miss it by 2 %
+_LEAST_PHASES = 64  # and a lone sine by 0.1 %
+_ROUNDS = 4  # of means by phase, where phases are sparse or inexact
+_JUMP = 8  # typical steps: one such step would set the mean of its phase
+_RARE = 0.005  # of the rows; commoner jumps are the edges of a schedule
+_PADDING = 1.5  # times the span at least, so that no line falls far between two frequencies
+_NOISE_POWER = 1.5  # times the background: what harmonics must show on average to count for a cycle
+_GENEROSITY = 1.25  # then weaker ones, and so many times more, are fitted: what is left makes false edges
+_NEIGHBOURS = 12  # Fourier frequencies on each side of a line, which the peak of a resonance lifts too
+_PARTS = 10  # of the record, in which the phase of a line is compared
+_STEADY = 0.7  # of its power in them must be one wave's; a resonance that fades within a few parts has less
+_SIDE_LOBE = 0.1  # of the power of the strongest line; its largest side lobe has 0.05
+_ZOOM = 4  # times finer frequencies, to place a line
+_REFINING = 40  # harmonics that help to place it
+_SLACK = (0.005, 0.12)  # turns by which a whole period may miss over the record, without drift and with it
+_BAND = 40  # frequencies at least for each median of the background
 
 
 def find_cycles(
@@ -25,21 +46,22 @@ def find_cycles(
     rest, spectrum, lines = series, _Spectrum(series, positions), 0
     while untried or lines < _MAX_LINES:
         if untried:
-            period, price = min(untried), 6.0
+            period, price = min(untried), _PRICE
             name = untried.pop(period)
         else:
             period, name, price, lines = (
                 spectrum.lowest_line([cycle.period for cycle, _ in found]),
                 "",
-                np.log(span) + 8,
+                np.log(span) + _PRICE,
                 lines + 1,
             )
         harmonics = spectrum.harmonics(period, price)
         if harmonics:
             cycle = fit_cycle(rest, positions, period, name, harmonics, 1, memory(rest))
             without = rest - cycle(positions)
-            order = 4 if name else min(16, len(rest) // 12)  # a line must beat any resonance
-            if misfit(rest, order) - misfit(without, order) > price + harmonics:
+            order = ORDER if name else min(_RESONANCE_LAGS, len(rest) // _ROWS_PER_NUMBER)
+            likelier = misfit(rest, order) - misfit(without, order) > price + harmonics
+            if likelier and (name or _keeps_phase(rest, positions, period)):
                 cycle = _drifting(cycle, without, positions, harmonics)[0]
                 without = rest - cycle(positions)
                 found.append((cycle, harmonics))
@@ -59,11 +81,22 @@ def find_cycles(
     return cycles, fitted
 
 
+def _keeps_phase(series: np.ndarray, positions: np.ndarray, period: float) -> bool:
+    """Whether a wave is the same in each part of the record. A resonance starts afresh every so often."""
+    white, at, _ = _whiten(series, positions, memory(series))
+    turn = ((at - at[0]) / period).astype(np.int64)
+    part = turn * _PARTS // (turn[-1] + 1)
+    waves, counts = white * np.exp(2j * np.pi * at / period), np.bincount(part)
+    sums = np.bincount(part, waves.real) + 1j * np.bincount(part, waves.imag)
+    steady = abs(sums.sum()) ** 2 / counts.sum()
+    return bool(steady > _STEADY * np.sum(np.abs(sums) ** 2 / np.maximum(counts, 1)))
+
+
 def _drifting(cycle: Cycle, rest: np.ndarray, positions: np.ndarray, harmonics: int) -> tuple[Cycle, int]:
     """The cycle with a slowly changing profile, if that pays, and the count of further numbers."""
     knots = min(int((positions[-1] - positions[0]) / (_DRIFT_PERIODS * cycle.period)) + 1, _MAX_KNOTS)
-    best, count, lowest, phases = cycle, 0, misfit(rest) - 5, cycle.profiles.shape[1]
-    for drifting in sorted({min(harmonics, 3), min(harmonics, _DRIFT_HARMONICS)} if knots > 1 else ()):
+    best, count, lowest, phases = cycle, 0, misfit(rest) - _PRICE, cycle.profiles.shape[1]
+    for drifting in sorted({min(harmonics, most) for most in _DRIFT_HARMONICS} if knots > 1 else ()):
         drift = fit_cycle(rest, positions, cycle.period, cycle.name, drifting, knots, memory(rest), phases)
         numbers = 2 * drifting * (knots - 1)
         cost = misfit(rest - drift(positions)) + numbers
@@ -75,12 +108,15 @@ def _drifting(cycle: Cycle, rest: np.ndarray, positions: np.ndarray, harmonics: 
 def _whiten(series: np.ndarray, positions: np.ndarray, decay: float) -> tuple[np.ndarray, np.ndarray, float]:
     """``x(t) - decay * x(t - 1)``, centred and without rare huge jumps; its positions; the decay used."""
     adjacent = np.diff(positions) == 1
-    if adjacent.mean() < 0.4:
+    if adjacent.mean() < 0.5:
         return series - series.mean(), positions, 0.0
     white, at = (series[1:] - decay * series[:-1])[adjacent], positions[1:][adjacent]
     white -= white.mean()
     sizes = np.abs(white)
-    if sizes.max() > 8 * sizes.mean() and 0.995 < (calm := sizes < 8 * typical_step(sizes)).mean() < 1:
+    if (
+        sizes.max() > _JUMP * sizes.mean()
+        and 1 - _RARE < (calm := sizes < _JUMP * typical_step(sizes)).mean() < 1
+    ):
         white, at = white[calm] - white[calm].mean(), at[calm]
     return white, at, decay
 
@@ -97,8 +133,8 @@ def fit_cycle(
 ) -> Cycle:
     """Means by phase of the whitened series, cut to these harmonics and with the whitening undone."""
     white, at, decay = _whiten(series, positions, decay)
-    whole = period == round(period) and period <= 4096
-    phases = phases or (int(period) if whole else max(64, 16 * harmonics))
+    whole = period == round(period) and period <= 2 * _MAX_HARMONICS
+    phases = phases or (int(period) if whole else max(_LEAST_PHASES, _PHASES * harmonics))
     places = np.linspace(positions[0], positions[-1], knots)
     between = np.interp(at, places, np.arange(knots))
     earlier, share = between.astype(np.int64), between % 1
@@ -114,9 +150,7 @@ def fit_cycle(
     counts, order = by_cell(1.0), np.arange(phases // 2 + 1)
     kept = (order > 0) & (order <= harmonics)
     fitted = Cycle(period, name, places, np.zeros((knots, phases)))
-    for repeat in range(
-        1 if whole and knots == 1 and counts.min() > 0.5 else 4
-    ):  # sparse or inexact phases need a few rounds
+    for repeat in range(1 if whole and knots == 1 and counts.min() > 0.5 else _ROUNDS):
         means = by_cell(white - fitted(at) if repeat else white) / np.maximum(counts, 0.5)
         if knots == 1 and not whole:
             seen = np.flatnonzero(counts[0])
@@ -134,7 +168,7 @@ class _Spectrum:
         self.rows, self.span = len(series), int(positions[-1] - positions[0]) + 1
         self.grid = np.zeros(self.span)
         self.grid[at - positions[0]] = white
-        self.size = 1 << int(np.ceil(np.log2(1.5 * self.span)))
+        self.size = 1 << int(np.ceil(np.log2(_PADDING * self.span)))
         power = self._power(self.size)
         centres, bands = _bands(len(power))
         background = np.sort(power[bands], axis=1)[:, bands.shape[1] // 2] / np.log(2)
@@ -150,17 +184,20 @@ class _Spectrum:
         """How many harmonics of a period to fit: none unless they earn the price, and then generously."""
         if not period:
             return 0
-        most = min(int(period * (0.5 if period == round(period) else 0.45)), self.rows // 8, 1024)
+        most = min(int(period / 2), self.rows // _ROWS_PER_NUMBER, _MAX_HARMONICS)
         ratios = self.ratio[np.rint(np.arange(1, most + 1) * (self.size / period)).astype(np.int64)]
-        if not most or np.cumsum(ratios - 1.5).max() < price:
+        if not most or np.cumsum(ratios - _NOISE_POWER).max() < price:
             return 0
-        return min(int(1.3 * (np.cumsum(np.minimum(ratios, 1e3) - 1.2).argmax() + 1)), most)
+        return min(int(_GENEROSITY * (np.cumsum(ratios - _GENEROSITY).argmax() + 1)), most)
 
     def _stands_out(self, line: int, threshold: float) -> bool:
-        """Whether a line tops its near neighbours on both sides, as a hump or a band's edge does not."""
-        sides = self.ratio[max(line - 50, 1) : line], self.ratio[line + 1 : line + 51]
+        """Whether a line tops its near neighbours on both sides, as a resonance or a band's edge does not."""
+        reach = int(_NEIGHBOURS * self.size / self.span)
+        sides = self.ratio[max(line - reach, 1) : line], self.ratio[line + 1 : line + reach + 1]
         return all(
-            self.ratio[line] > threshold * np.median(side) / np.log(2) for side in sides if len(side) > 25
+            self.ratio[line] > threshold * np.median(side) / np.log(2)
+            for side in sides
+            if 2 * len(side) > reach
         )
 
     def lowest_line(self, known: list[float]) -> float:
@@ -168,45 +205,47 @@ class _Spectrum:
 
         Side bands of the ``known`` periods are their drift, not cycles of their own.
         """
-        first, threshold = int(np.ceil(2.5 * self.size / self.span)), np.log(self.span) + 6
+        first, threshold = int(np.ceil(_LEAST_TURNS * self.size / self.span)), np.log(self.span) + _PRICE
         lines = first + np.flatnonzero(self.ratio[first:] > threshold)
         for period in known:
             turns = lines * (period / self.size)
             lines = lines[(np.abs(turns - np.rint(turns)) > 0.5 / _DRIFT_PERIODS) | (turns < 0.5)]
-        lines = np.array([line for line in lines[:200] if self._stands_out(line, threshold)], np.int64)
+        lines = np.array([line for line in lines.tolist() if self._stands_out(line, threshold)], np.int64)
         if not len(lines):
             return 0.0
-        lines = lines[self.ratio[lines] >= 0.1 * self.ratio[lines].max()]  # not a side lobe
-        size = 4 * self.size
+        lines = lines[self.ratio[lines] >= _SIDE_LOBE * self.ratio[lines].max()]
+        size = _ZOOM * self.size
         power, reach = self._power(size), size / self.span
-        place, weight = 4.0 * float(lines[0]), 0.0
-        for order in range(1, 41):
-            width = reach * (0.5 if weight else 1.5)
+        place, weight = _ZOOM * float(lines[0]), 0.0
+        for order in range(1, _REFINING + 1):
+            width = reach * (0.5 if weight else 2)
             low, high = (
                 max(int(order * place - width), 1),
                 min(int(order * place + width) + 2, len(power) - 1),
             )
-            if high - low < 3:
+            if high - low <= 2:
                 break
             peak = low + int(power[low:high].argmax())
-            strength = self.ratio[round(peak / 4)] * order**2
-            if order == 1 or (low < peak < high - 1 and strength > 8 * order**2):
+            strength = self.ratio[round(peak / _ZOOM)] * order**2
+            if order == 1 or (low < peak < high - 1 and strength > _PRICE * order**2):
                 left, top, right = np.sqrt(power[peak - 1 : peak + 2])
                 shift = np.clip(0.5 * (right - left) / max(2 * top - left - right, 1e-300), -1, 1)
                 weight += strength
                 place += ((peak + shift) / order - place) * strength / weight
         period = max(size / place, 2.0)
-        slack = 0.12 if self.span > 3 * _DRIFT_PERIODS * period else 0.005  # turns that its drift can make up
-        error = period**2 / self.span * (1.5 / np.sqrt(weight) + slack)
+        if 2 * period > self.span:
+            return 0.0  # the flank of a slow wander, which has not come round twice
+        slack = _SLACK[bool(self.span > 2 * _DRIFT_PERIODS * period)]
+        error = period**2 / self.span * (2 / np.sqrt(weight) + slack)
         return float(round(period) if abs(period - round(period)) < error else period)
 
 
-@lru_cache(maxsize=8)
+@cache
 def _bands(count: int) -> tuple[np.ndarray, np.ndarray]:
     """Centres of bands that widen with frequency, and the bins sampled in each."""
     edges = [0]
     while edges[-1] < count - 1:
-        edges.append(edges[-1] + max(40, edges[-1] // 3))
-    low = np.maximum(np.minimum(edges[:-1], count - 41), 1)
+        edges.append(edges[-1] + max(_BAND, edges[-1] // 2))
+    low = np.maximum(np.minimum(edges[:-1], count - _BAND - 1), 1)
     high = np.minimum(edges[1:], count - 1)
-    return (low + high) / 2, np.linspace(low, high, 65, axis=1).astype(np.int64)
+    return (low + high) / 2, np.linspace(low, high, 2 * _BAND + 1, axis=1).astype(np.int64)

@@ -21,7 +21,8 @@ _EXCESS = 4  # times the ties that rounding explains; averaged readings tie up t
 _FALSE_ALARMS = 0.01  # stretches in a record that are taken as stuck by chance
 _SAME_SIZE = 0.005  # moves that agree to this share are the same number of rounding units
 _ROUNDINGS = (0.3, 0.03, 0.002)  # of the mean bend: what coarse, usual and fine rounding leave in a line
-_GAP = (8, 8, 1.5)  # for each, how many times commoner such bends must be than the next larger ones
+_GAP = 8  # times commoner than the next larger bends, for small ones to be a line's; twice, for the finest
+_MANY = 0.25  # a share that is no exception
 
 
 def is_discrete(known: np.ndarray) -> bool:
@@ -91,7 +92,7 @@ def _outage_code(series: np.ndarray) -> float | None:
             continue
         steps = np.abs(np.diff(series))
         jumps = steps[(hit[1:] != hit[:-1]) & ~np.isnan(steps)]
-        if not len(jumps) or quantile(jumps, 0.25) < _JUMP * typical_step(steps[~hit[1:] & ~hit[:-1]]):
+        if not len(jumps) or quantile(jumps, _MANY) < _JUMP * typical_step(steps[~hit[1:] & ~hit[:-1]]):
             continue
         distance = np.abs(rest - value).min() / np.ptp(rest)
         if value != 0 and distance <= 0.5:
@@ -157,17 +158,18 @@ def _straight(series: np.ndarray) -> np.ndarray:
     if len(known) < MIN_VALUES:
         return flat
     mean = known.mean()
-    for share, gap in zip(_ROUNDINGS, _GAP, strict=True):
+    for share in _ROUNDINGS:
+        gap = 2 if share == _ROUNDINGS[-1] else _GAP
         inside = np.count_nonzero(known <= share * mean)
         if inside <= gap * (np.count_nonzero(known <= 2 * share * mean) - inside) + _HABIT:
             continue
         sloped = (bends <= share * mean) & (np.abs(steps[1:]) > share * mean)
         # Even a rounded line has many bends of exactly 0; a smooth curve has none.
-        if sloped.any() and quantile(bends[sloped], 0.2) <= _ROUNDINGS[-1] * mean:
+        if sloped.any() and quantile(bends[sloped], _MANY) <= _ROUNDINGS[-1] * mean:
             flat[1:-1] = sloped
             slopes = steps[1:][bends > share * mean]
             flat = _beyond_chance(flat, len(slopes), _rounding_ties(slopes))
-            if flat.sum() > 0.3 * len(known):  # then the level stretches are interpolated too
+            if flat.sum() > _MANY * len(known):  # then the level stretches are interpolated too
                 flat[1:-1] = bends <= share * mean
             break
     return flat

@@ -6,6 +6,16 @@ import numpy as np
 
 from netid.compiled import compiled_sums
 
+ORDER = 4  # own lags that stand for a channel's ordinary dynamics
+_LEAST_PULL = 0.1  # a series that loses this share of a departure in each row needs no differences
+_DICKEY_FULLER = 4.0  # standard errors, beyond the 1 % point: to difference in doubt makes no false edge
+_PER_TERM = 0.25  # more of them for each fitted term, which makes any series look as if it came back
+_PERSISTENT = 0.8  # the memory below which steps are noise, and say nothing about the scale
+_WALK = 0.99  # the memory of a price
+_LOG_GAINS = (0.05, 0.002)  # nats a row that a logarithm must gain, on other series and on such a walk
+_LOG_PRICE = 3.0  # and nats in all: odds of 20 to 1
+_TYPICAL = 0.8  # the quantile of the steps: high enough to be above the rounding, and below the jumps
+
 
 class Autoregression(NamedTuple):
     coef: np.ndarray
@@ -31,9 +41,9 @@ def autoregression(series: np.ndarray, order: int) -> Autoregression:
                 left_sum += left[t]
                 right_sum += right[t]
             gram[a, b] = gram[b, a] = product - left_sum * right_sum / rows
-    floor = 1e-12 * gram[0, 0] + 1e-300
+    floor, least_pivot = 1e-12 * gram[0, 0] + 1e-300, 1e-10 * gram[0, 0] + 1e-298
     for k in range(1, size):  # sweep the lags out
-        pivot = gram[k, k] if gram[k, k] > 100 * floor else np.inf  # a lag that adds nothing gets 0
+        pivot = gram[k, k] if gram[k, k] > least_pivot else np.inf  # a lag that adds nothing gets 0
         for a in range(size):
             for b in range(size):
                 if a != k and b != k:
@@ -49,7 +59,7 @@ def autoregression(series: np.ndarray, order: int) -> Autoregression:
     return Autoregression(gram[0, 1:].copy(), variance, pull, np.sqrt(variance * abs(spread)))
 
 
-def misfit(series: np.ndarray, order: int = 4) -> float:
+def misfit(series: np.ndarray, order: int = ORDER) -> float:
     """Minus the log-likelihood, up to a constant, once the series' own past has explained what it can.
 
     A trend or a cycle is removed only if it lowers this: a wandering series is no reason to.
@@ -61,22 +71,22 @@ def misfit(series: np.ndarray, order: int = 4) -> float:
 
 def memory(series: np.ndarray) -> float:
     """The lag-one autocorrelation of a series without gaps, from 0 to 1."""
-    return min(max(float(autoregression(series, 1).coef[0]), 0.0), 1.0) if len(series) > 3 else 0.0
+    return min(max(float(autoregression(series, 1).coef[0]), 0.0), 1.0) if len(series) >= ORDER else 0.0
 
 
 def has_unit_root(series: np.ndarray, fitted: int) -> bool:
     """The augmented Dickey-Fuller test, stricter for each term that was ``fitted`` and taken out before."""
-    fit = autoregression(series, 5)
-    return fit.pull > -0.1 and fit.pull > -(4 + 0.25 * fitted) * fit.pull_error
+    fit = autoregression(series, ORDER + 1)
+    return fit.pull > -_LEAST_PULL and fit.pull > -(_DICKEY_FULLER + _PER_TERM * fitted) * fit.pull_error
 
 
 def log_helps(series: np.ndarray) -> bool:
     """Whether a positive, persistent series has likelier (Laplace) steps after a logarithm."""
-    if series.min() <= 0 or (decay := memory(series)) < 0.8:
+    if series.min() <= 0 or (decay := memory(series)) < _PERSISTENT:
         return False
     logs = np.log(series)
     gain = np.log(np.abs(np.diff(series)).mean() / np.abs(np.diff(logs)).mean()) - logs.mean()
-    return bool(gain * len(series) > 3 and gain > (0.002 if decay > 0.99 else 0.05))
+    return bool(gain * len(series) > _LOG_PRICE and gain > _LOG_GAINS[decay > _WALK])
 
 
 def quantile(values: np.ndarray, share: float) -> float:
@@ -89,4 +99,4 @@ def typical_step(steps: np.ndarray) -> float:
     """The 80 % quantile of the sizes of the steps that are not 0 or NaN; infinite if there is none."""
     sizes = np.abs(steps)
     sizes = sizes[sizes > 0]
-    return quantile(sizes, 0.8) if len(sizes) else np.inf
+    return quantile(sizes, _TYPICAL) if len(sizes) else np.inf

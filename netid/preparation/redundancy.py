@@ -13,6 +13,9 @@ from netid.wording import first_few
 
 _COUNTING = 0.95  # of the steps are equal in a counter; the rest are its wraps, as of an hour of the day
 _NAMED = 4  # parts in a reason
+_ROWS_PER_CHANNEL = 1.5  # with fewer, some combination of the channels comes near 0 by chance
+_COMPLETE = 0.3  # of the rows: if so many have every value, the others are not needed
+_BLOCK = 32_768  # rows at a time, to bound the memory
 _EXACT = 1e-5  # the share of the variance of the changes that rounding may leave
 
 
@@ -25,7 +28,7 @@ def unusable(series: np.ndarray, raw: bool) -> str | None:
     if 0 < sizes.max() < 1 / EXTREME or np.mean(sizes > EXTREME) > 0.5:
         return f"beyond the sizes that can be computed with, {1 / EXTREME:g} to {EXTREME:g}"
     known = known / unit_of(known)
-    if np.ptp(known) <= 4 * np.spacing(abs(known[0])):
+    if np.ptp(known) <= 1e-15 * abs(known[0]):
         return "constant"
     if raw or len(known) < MIN_VALUES:
         return None
@@ -67,14 +70,14 @@ def _parts(series: np.ndarray, channels: Sequence[int]) -> dict[int, list[int]]:
         if kept[first] and kept[copy]:
             parts[int(order[copy])], kept[copy] = [int(order[first])], False
 
-    while 2 < kept.sum() < (rows - MIN_VALUES) / 1.5:
+    while 2 < kept.sum() < (rows - MIN_VALUES) / _ROWS_PER_CHANNEL:
         members = np.flatnonzero(kept)
         block = gram[np.ix_(members, members)] + 1e-10 * np.eye(len(members))
         exact = np.flatnonzero(np.diag(np.linalg.cholesky(block)) ** 2 < _EXACT)
         if not len(exact):
             break
         involved, relation = _shortest_relation(block[: exact[0] + 1, : exact[0] + 1])
-        if relation @ block[np.ix_(involved, involved)] @ relation > 3 * _EXACT:
+        if relation @ block[np.ix_(involved, involved)] @ relation > 2 * _EXACT:
             kept[members[exact[0]]] = False  # many channels together come close, but it is no identity
             continue
         signs, members = relation > 0, members[involved]
@@ -92,19 +95,19 @@ def _shortest_relation(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         needed = coef**2 / np.diag(inverse)
         if needed.min() > _EXACT or len(used) == 1:
             return np.append(used, last), np.append(coef, -1)
-        spare = max(np.count_nonzero(needed <= _EXACT) // 4, 1)
+        spare = max(np.count_nonzero(needed <= _EXACT) // 2, 1)
         used = np.delete(used, np.argsort(np.abs(coef) + 1e9 * (needed > _EXACT))[:spare])
 
 
 def _gram_of_changes(series: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, int]:
-    """From the rows where every channel is known if those are most; otherwise with gaps as no change."""
+    """From the rows where every channel is known if those are many; otherwise with gaps as no change."""
     complete = np.ones(series.shape[1], bool)
     for channel in order:
         complete &= ~np.isnan(series[channel])
-    rows = np.flatnonzero(complete) if complete.mean() > 0.3 else np.arange(len(complete))
+    rows = np.flatnonzero(complete) if complete.mean() > _COMPLETE else np.arange(len(complete))
     gram = np.zeros((len(order), len(order)))
-    for start in range(0, len(rows), 1 << 15):
-        changes = np.diff(series.take(rows[start : start + (1 << 15)], axis=1)[order])
+    for start in range(0, len(rows), _BLOCK):
+        changes = np.diff(series.take(rows[start : start + _BLOCK], axis=1)[order])
         changes[np.isnan(changes)] = 0
         gram += changes @ changes.T
     return gram, len(rows)

@@ -4,11 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netid.preparation.persistence import autoregression, memory, misfit, typical_step
+from netid.preparation.persistence import ORDER, autoregression, memory, misfit, typical_step
 from netid.preparation.transform import Baseline
 
-_BLOCKS = 256
-_DEGREES = (0, 1, 2, 4, 7, 11, 16)
+_BLOCKS = 256  # means that a trend is fitted to: 16 for each of its terms
+_DEGREES = (2, 4, 7, 11, 16)  # of a curve; beyond 16 terms a trend would take over the channel's own movement
+_ROWS_PER_SQUARE = 5.8  # rows for each square of the degree, so that a longer record has longer waves
+_WANDER = 1.5  # the CUSUM statistic that a level series stays under in 98 % of records; it saves the search
+_LEAST_PULL = 0.2  # a slower return may be the trend itself, and must not excuse it
+_LEAST_LEAK = 0.05  # even a random walk is taken to forget this share a row, or it would explain any step
+_WINDOWS = (1, 5, 20, 80)  # rows on each side of a shift; a small one shows only in a long window
+_LEAST_WINDOWS = 8  # in the record, to tell what change is typical
+_ABRUPT = 2.9  # typical changes of the mean, or 3.7 deviations: once in 5,000 rows by chance
+_SHIFT_PRICE = 6.0  # nats beyond Schwarz's price for a shift's place and size, since the best place is taken
+_TREND_PRICE = 4.0  # nats for having a trend at all; a persistent series pays it for each early term
+_PERSISTENT = 0.7  # such a series wanders by itself, and what it wanders by may drive other channels
 _LOOKAHEAD = 3  # shifts that are tried beyond the best count so far
 _MAX_SHIFTS = 10  # a channel that shifts more often than this does so by nature
 
@@ -25,8 +35,10 @@ def find_trend(series: np.ndarray, positions: np.ndarray) -> Trend:
     rows, mean = len(series), series.mean()
     flat = Trend(Baseline(int(positions[0]), positions[-1:], np.array([mean])), 0, 0)
     fit = autoregression(series, 2)
-    wander = np.abs(np.cumsum(series - mean)).max() * max(-fit.pull, 0.2) / np.sqrt(fit.variance * rows)
-    if wander < 1.5:
+    wander = (
+        np.abs(np.cumsum(series - mean)).max() * max(-fit.pull, _LEAST_PULL) / np.sqrt(fit.variance * rows)
+    )
+    if wander < _WANDER:
         return flat
 
     fitter = _Fitter(series, positions)
@@ -59,22 +71,23 @@ def _lowest(fits: list[tuple[float, Trend]]) -> tuple[float, Trend]:
 
 def _likeliest_shift(series: np.ndarray) -> int:
     """The first row after the likeliest step, by generalised least squares under an AR(1) model."""
-    decay = min(memory(series), 0.95)
+    decay = min(memory(series), 1 - _LEAST_LEAK)
     white = series[1:] - decay * series[:-1]
     white -= white.mean()
     later, leak = np.arange(len(white) - 1, -1, -1), 1 - decay
     along = white - leak * np.cumsum(white)
     power = 1 + leak**2 * later - (1 + leak * later) ** 2 / len(white)
-    return int((along[2:-2] ** 2 / power[2:-2]).argmax()) + 3
+    rows = np.arange(1, len(series))[2:-2]  # nearer to an end, a step is a spike
+    return int(rows[(along[2:-2] ** 2 / power[2:-2]).argmax()])
 
 
 def _is_abrupt(series: np.ndarray, row: int) -> bool:
     """Whether the mean changes more at this row, over some window, than a wandering series explains."""
     sums = np.append(0, np.cumsum(series))
-    for window in 1, 5, 20, 80:
-        if window <= min(row, len(series) - row, len(series) // 8):
+    for window in _WINDOWS:
+        if window <= min(row, len(series) - row, len(series) // _LEAST_WINDOWS):
             changes = sums[2 * window :] - 2 * sums[window:-window] + sums[: -2 * window]
-            if abs(changes[row - window]) > 2.9 * typical_step(changes):
+            if abs(changes[row - window]) > _ABRUPT * typical_step(changes):
                 return True
     return False
 
@@ -88,9 +101,8 @@ class _Fitter:
         self.sizes = np.diff(self.edges)
         self.means = np.add.reduceat(series, self.edges[:-1]) / self.sizes
         centres = np.add.reduceat(positions, self.edges[:-1]) / self.sizes
-        self.degrees = [degree for degree in _DEGREES if degree <= max(1, np.sqrt(len(series)) / 2.4)]
-        # A persistent series wanders by itself, and what it wanders by may drive other channels.
-        self.caution = 3.0 if memory(series) > 0.7 else 0.0
+        self.degrees = [0, 1, *(degree for degree in _DEGREES if degree**2 * _ROWS_PER_SQUARE <= len(series))]
+        self.persistent = memory(series) > _PERSISTENT
         self.smooth = self._basis(centres)
         self.knots = np.unique(np.rint(np.concatenate([positions[:1], centres, positions[-1:]])))
 
@@ -116,8 +128,10 @@ class _Fitter:
             levels, jumps = at_knots[:, :used] @ coef, tuple(self.positions[shifts].tolist())
             baseline = Baseline(int(self.positions[0]), knots, levels, float(slope), shifts=jumps)
             cost = (
-                misfit(self.series - baseline(self.positions), 8) + price * degree + (2 * price + 6) * count
+                misfit(self.series - baseline(self.positions), 2 * ORDER)
+                + price * degree
+                + (2 * price + _SHIFT_PRICE) * count
             )
-            cost += self.caution * min(degree, 4) + 4 * (degree > 0)
+            cost += _TREND_PRICE * (min(degree, ORDER) if self.persistent else degree > 0)
             options.append((cost, Trend(baseline, degree, count)))
         return options

@@ -47,3 +47,8 @@ def test_fit_jointly(printed):
 def test_the_benchmark_meets_its_untimed_targets(printed):
     text = printed("benchmarks/extensions.py", "--quick", "agreement", "switch", "video", "joint")
     assert text.count("| yes |") == 4 and "**no**" not in text
+
+
+def test_constants_counts_only_hand_set_numbers():
+    hand_set = runpy.run_path(str(EXAMPLES / "benchmarks" / "constants.py"))["hand_set"]
+    assert hand_set("a = 0.5 * x**2 + 1e-9, True, '7'\nb = f(-3, 0.01)") == [(2, 0.01), (2, 3)]

@@ -140,3 +140,8 @@ def test_raw_only_centres_and_scales():
     series = noise() + 0.01 * TIME
     result = prepare(as_record(np.column_stack([series, series])), raw=True)
     np.testing.assert_allclose(result.values, [(series - series.mean()) / series.std()] * 2)
+
+
+def test_a_channel_that_skips_rows_and_wanders_is_not_called_empty():
+    reason = prepared(np.where(TIME % 6, np.nan, noise(pole=1)))[0].set_aside
+    assert reason is None or "two rows running" in reason
