@@ -15,6 +15,7 @@ from netid.network.parallel.workers import Progress
 from netid.network.settings import Settings, check_share, whole_number
 from netid.nodes import rivals
 from netid.nodes.model import NodeModel
+from netid.notebook import html_view
 from netid.records import Record, as_record
 from netid.records.steps import counted
 
@@ -46,6 +47,9 @@ class Comparison:
 
     def __repr__(self) -> str:
         return self.summary()
+
+    def _repr_html_(self) -> str:
+        return html_view(self.summary().partition("\n")[0], self.scores)
 
 
 def compare(

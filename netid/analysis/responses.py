@@ -14,6 +14,7 @@ from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.network.result import Network
 from netid.network.settings import whole_number
+from netid.notebook import html_view
 
 SHOCKS = ("own", "unit", "generalized", "orthogonal")
 MAX_VALUES = 30_000_000
@@ -80,6 +81,9 @@ class Responses:
 
     def __repr__(self) -> str:
         return f"<Responses: {len(self.values) - 1} steps, {len(self.sources)} sources>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.peaks(), self.notes)
 
 
 def responses(

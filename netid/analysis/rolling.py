@@ -15,6 +15,7 @@ from netid.network.api import infer
 from netid.network.parallel.workers import Progress
 from netid.network.result import Network
 from netid.network.settings import whole_number
+from netid.notebook import html_view
 from netid.records import Record, as_record
 from netid.records.steps import counted
 
@@ -108,6 +109,9 @@ class Rolling:
 
     def __repr__(self) -> str:
         return f"<Rolling: {len(self.windows)} windows, {len(self.changes)} pairs>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.changes)
 
 
 def rolling(

@@ -12,6 +12,7 @@ from netid.analysis.common.unknown import unknown_notes
 from netid.network.result import Network
 from netid.network.settings import whole_number
 from netid.network.weights import hidden_sources, links_of
+from netid.notebook import html_view
 
 MAX_POINTS = 4096
 
@@ -50,6 +51,9 @@ class Spectra:
 
     def __repr__(self) -> str:
         return f"<Spectra: {self.strength.shape[1]} edges at {len(self.strength)} frequencies>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.bands(), self.notes)
 
 
 def spectra(network: Network, points: int = 128) -> Spectra:

@@ -14,6 +14,7 @@ from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network
 from netid.network.settings import MAX_LAGS, whole_number
+from netid.notebook import html_view
 from netid.records import as_record
 
 _UNKNOWN = "The total counts the known pairs only."
@@ -62,6 +63,9 @@ class Spillovers:
 
     def __repr__(self) -> str:
         return f"<Spillovers: {self.total:.1f} % at horizon {self.horizon}>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.table(), self.notes)
 
 
 def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spillovers:

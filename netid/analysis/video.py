@@ -13,6 +13,7 @@ from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network
 from netid.network.settings import whole_number
+from netid.notebook import html_view
 from netid.records import Record, as_record
 
 MAX_PIXELS = 6400  # a network keeps several matrices of pixels x pixels
@@ -104,6 +105,9 @@ class Video:
 
     def __repr__(self) -> str:
         return f"<Video: {self.shape[0]} x {self.shape[1]} pixels, {len(self.network.edges)} edges>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.pixels, self.summary().splitlines())
 
     @cached_property
     def _offsets(self) -> list[np.ndarray]:

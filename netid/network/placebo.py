@@ -14,6 +14,7 @@ from netid.network.parallel.workers import Workers
 from netid.network.result import Network
 from netid.network.settings import Settings
 from netid.network.summary import describe_link
+from netid.notebook import html_view
 from netid.preparation.prepared import Prepared
 from netid.records import Record, as_record, describe_lag
 
@@ -63,6 +64,9 @@ class Placebo:
 
     def __repr__(self) -> str:
         return f"<Placebo: {len(self.crossing)} of {len(self.network.edges)} edges cross>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.crossing)
 
 
 def placebo(data: Any, **options: Any) -> Placebo:

@@ -11,6 +11,7 @@ import pandas as pd
 from netid.network.settings import Settings
 from netid.network.summary import summarize
 from netid.nodes.model import NodeModel
+from netid.notebook import html_view
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 from netid.records import Record
@@ -145,3 +146,6 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network: {len(self)} channels, {len(self.edges)} edges>"
+
+    def _repr_html_(self) -> str:
+        return html_view(self.summary(0).partition("\n")[0], self.edges, self.notes)

@@ -10,6 +10,7 @@ import pandas as pd
 from netid.errors import InputError
 from netid.nodes.predict import predict_run
 from netid.nodes.response import timing
+from netid.notebook import html_view
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 from netid.records import Record, as_record
@@ -178,3 +179,6 @@ class NodeModel:
 
     def __repr__(self) -> str:
         return f"<NodeModel {self.name!r}: parents {self.parents}, {self.lags} lags>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), pd.DataFrame(self.links()), self.notes)

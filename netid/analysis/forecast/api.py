@@ -19,6 +19,7 @@ from netid.analysis.forecast.wrapping import Circle
 from netid.errors import InputError
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
+from netid.notebook import html_view
 from netid.preparation.magnitude import without_units
 from netid.records import Record, as_record, future_index
 
@@ -53,6 +54,9 @@ class Forecast:
 
     def __repr__(self) -> str:
         return f"<Forecast: {len(self.mean)} steps of {self.mean.shape[1]} channels>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.table(), self.notes)
 
 
 def forecast(network: Network, data: Any = None, steps: int = 12, level: float = 0.9) -> Forecast:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from netid.analysis.common.names import labels
 from netid.nodes.model import NodeModel
+from netid.notebook import html_view
 from netid.records import as_record
 from netid.records.steps import counted
 from netid.regression.kernels import Kernel
@@ -81,3 +82,6 @@ class Joint:
 
     def __repr__(self) -> str:
         return f"<Joint: {len(self.nodes)} outputs, method {self.method!r}, order {self.order}>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.filters, self.notes)

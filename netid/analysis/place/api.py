@@ -11,6 +11,7 @@ from netid.analysis.common.names import labels, listed, places
 from netid.analysis.place.virtual import VirtualSensors, fit_scaling, standardised
 from netid.errors import InputError
 from netid.network.settings import whole_number
+from netid.notebook import html_view
 from netid.preparation.magnitude import require_ordinary
 from netid.preparation.redundancy import unusable
 from netid.preparation.spikes import find_spikes, glitches
@@ -49,6 +50,9 @@ class Placement:
 
     def __repr__(self) -> str:
         return f"<Placement: {listed(self.sensors)}; error {self.errors['error'].iloc[-1]:.1%}>"
+
+    def _repr_html_(self) -> str:
+        return html_view(repr(self), self.errors, self.notes)
 
 
 def place(
