@@ -16,10 +16,11 @@ from netid.network.parallel.workers import Progress
 from netid.network.result import Network
 from netid.network.settings import whole_number
 from netid.notebook import html_view
-from netid.records import Record, as_record
+from netid.records import Record, as_record, parse_step
 from netid.records.steps import counted
 
 _SHORTEST = 20
+_MONTH = pd.Timedelta(days=365.25 / 12)
 _MOST_WINDOWS = 10_000
 _MOST_PAIRS = 100_000_000  # over all windows; each takes 17 bytes
 
@@ -210,14 +211,15 @@ def _rows(name: str, span: Any, record: Record) -> int:
     if not isinstance(index, pd.DatetimeIndex):
         raise InputError(f"The record has no dates, so {name} must be a number of rows; got {span!r}.")
     try:
-        duration = pd.Timedelta(span)
+        step = parse_step(span)
+        duration = step.n * _MONTH if isinstance(step, pd.offsets.MonthBegin) else pd.Timedelta(step)
     except ValueError:
         duration = pd.NaT
     spent = sum((index[run.stop - 1] - index[run.start] for run in record.runs), pd.Timedelta(0))
     count = duration / spent * (len(index) - len(record.runs)) if spent else np.nan
     if not count >= 0.5:
         raise InputError(
-            f"{name} must be a number of rows, or a duration of at least one step, such as 12h or 30D; "
-            f"got {span!r}."
+            f"{name} must be a number of rows, or a duration of at least one step, such as 12h, 30D or "
+            f"'1 month'; got {span!r}."
         )
     return round(count)

@@ -151,3 +151,12 @@ def test_command_refuses_a_name_that_xml_cannot_hold_before_any_work(frame, tmp_
 def test_write_refuses_the_options_of_a_single_network(frame, tmp_path):
     with pytest.raises(netid.InputError, match="nodes and figure"):
         netid.write(netid.rolling(frame, 2400, lags=2), tmp_path / "a.png", figure="matrix")
+
+
+def test_a_window_of_months():
+    days = pd.date_range("2024-01-01", periods=122, name="time")
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(122, 2)), days, ["a", "b"])
+    by_months, by_rows = (
+        netid.rolling(frame, *spans).windows for spans in (("2 months", "1 month"), (61, 30))
+    )
+    pd.testing.assert_frame_equal(by_months, by_rows)
