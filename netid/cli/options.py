@@ -37,6 +37,11 @@ class Source:
     paths: tuple[Path, ...]
     options: dict[str, Any]
 
+    @property
+    def stem(self) -> str:
+        """What outputs are named after by default."""
+        return "stdin" if str(self.paths[0]) == "-" else Path(os.path.abspath(self.paths[0])).stem
+
     def read_all(self) -> "Record":
         """Every channel, with nothing printed."""
         from netid.records import read

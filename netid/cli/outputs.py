@@ -39,9 +39,11 @@ def check_outputs(
 ) -> None:
     """Refuse, before the work starts, a path that cannot be written or that is an input."""
     from netid.output import FORMATS, check_output
+    from netid.records import tables_in
 
+    files = ["/dev/stdin" if str(file) == "-" else file for path in inputs for file in tables_in(path)]
     for path in outputs:
-        check_output(path, inputs, formats or FORMATS)
+        check_output(path, files, formats or FORMATS)
 
 
 def write_outputs(outputs: Sequence[Path], write: Callable[[Path], object]) -> None:

@@ -26,12 +26,12 @@ from netid.cli.terminal import say
 def infer(source: Source, outputs: Sequence[Path], nodes: Path | None, figure: str, fitting: Fitting) -> None:
     """Find the graph of a record, and write it.
 
-    Several files are joined on time. An edge from A to B means that the past of A helps to predict B,
-    given the past of B and of its other drivers.
+    Several files, or those of a folder, are joined on time; - is standard input. An edge from A to B means
+    that the past of A helps to predict B, given the past of B and of its other drivers.
     """
     from netid.plot.attributes import read_attributes
 
-    outputs = outputs or [Path(f"{source.paths[0].stem}.graphml")]
+    outputs = outputs or [Path(f"{source.stem}.graphml")]
     check_outputs(outputs, [*source.paths, *fitting.tables, *([nodes] if nodes else [])])
     record = source.read()
     attributes = read_attributes(nodes, list(record.frame.columns))

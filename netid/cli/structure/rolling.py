@@ -48,7 +48,7 @@ def rolling(
     from netid.analysis.rolling import rolling
     from netid.output.timeline import ROLLING_FORMATS, write_rolling
 
-    outputs = outputs or [Path(f"{source.paths[0].stem}-rolling.gexf")]
+    outputs = outputs or [Path(f"{source.stem}-rolling.gexf")]
     check_outputs(outputs, [*source.paths, *fitting.tables], ROLLING_FORMATS)
     record = source.read()
     if any(path.suffix.lower() == ".gexf" for path in outputs):
