@@ -9,7 +9,7 @@ import mypy.api
 import netid
 
 ROOT = Path(netid.__file__).parents[1]
-NAMES = [f"netid.{name}" for name in netid.__all__]
+NAMES = [f"netid.{name}" for name in netid.__all__] + [f"netid.plot.{name}" for name in netid.plot.__all__]
 
 
 def test_a_type_checker_knows_every_name_and_no_other(tmp_path, monkeypatch):

@@ -1,0 +1,13 @@
+from .dynamics import responses as responses
+from .dynamics import spectra as spectra
+from .dynamics import spillovers as spillovers
+from .forecasts import forecast as forecast
+from .graph import network as network
+from .joint import hankel as hankel
+from .node import filters as filters
+from .node import predictions as predictions
+from .node import residuals as residuals
+from .sensors import placement as placement
+from .timeline import rolling as rolling
+from .video import flow as flow
+from .weights import matrix as matrix
