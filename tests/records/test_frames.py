@@ -139,3 +139,9 @@ def test_a_3d_array_is_runs(series):
     record = as_record(array.reshape(3, 20, 3))
     assert record.runs == (slice(0, 20), slice(20, 40), slice(40, 60))
     np.testing.assert_array_equal(record.frame, array)
+
+
+def test_an_hour_that_goes_round_is_a_channel_unless_runs_restart_it(series):
+    frame = series(96).reset_index(drop=True).assign(hour=np.arange(96) % 24)
+    assert list(as_record(frame).frame) == list(frame)
+    assert as_record(frame.assign(run=np.arange(96) // 24)).frame.index.name == "hour"

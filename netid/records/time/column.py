@@ -50,6 +50,8 @@ _UNITS = {
     "h": "h|hrs?|hours?",
     "D": "d|days?",
 }
+_TOPS = {"second": (59,), "minute": (59,), "hour": (23, 24), "week": (52, 53), "month": (12,)}
+_LABELS_ROWS = re.compile(r"\b(run|trial|experiment|replicate|rep|episode|batch|session|id|day)\b").search
 _NAMES_MINUTES = re.compile(r"(?<![a-z:])(mm?:ss|min:sec)", re.IGNORECASE).search
 
 
@@ -192,9 +194,17 @@ def _from_numbers(
         if stamps and (sure or maybe or names_time(name) or not name or _is_even(stamps[0])):
             table.notes.append(f"Read {table.label(k)!r} as {stamps[1]} (--time).")
             return checked(table, k, stamps[0].reset_index(drop=True)), [k]
+        if not named and _goes_round(table, name, values):
+            continue
         if fallback is None and (sure or (maybe or not name and (values % 1).any()) and _is_even(values)):
             fallback = checked(table, k, values), [k]
     return None if clocked else fallback
+
+
+def _goes_round(table: Table, name: str, values: pd.Series) -> bool:
+    """Tell whether a column is the hour of the day or the like, with no runs that restart it."""
+    labelled = "text" in table.looks or any(_LABELS_ROWS(plain_name(other)) for other in table.names)
+    return values.max() in _TOPS.get(name, ()) and (values.diff() < 0).sum() > 1 and not labelled
 
 
 def _is_even(values: pd.Series) -> bool:
