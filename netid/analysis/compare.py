@@ -17,7 +17,7 @@ from netid.nodes import rivals
 from netid.nodes.model import NodeModel
 from netid.notebook import html_view
 from netid.records import Record, as_record
-from netid.records.steps import counted
+from netid.wording import counted
 
 _MAX_STEPS = 1000
 

@@ -17,7 +17,7 @@ from netid.network.result import Network
 from netid.network.settings import whole_number
 from netid.notebook import html_view
 from netid.records import Record, as_record, parse_step
-from netid.records.steps import counted
+from netid.wording import counted
 
 _SHORTEST = 20
 _MONTH = pd.Timedelta(days=365.25 / 12)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from netid.network.settings import Settings
 from netid.records import describe_lag
-from netid.records.steps import counted
+from netid.wording import counted
 
 
 def describe_link(link: Mapping[Any, Any], step: Any, differenced: Collection[Hashable]) -> str:

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from netid.plot import colors
 from netid.plot.canvas import new_axes, tidy
-from netid.records.steps import counted
+from netid.wording import counted
 
 if TYPE_CHECKING:
     from netid.analysis.joint import Joint

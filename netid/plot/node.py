@@ -13,7 +13,7 @@ from netid.plot import colors
 from netid.plot.canvas import date_ticks, ems, literal, new_axes, room_of, shown, tidy
 from netid.plot.display import BAND, WHITE, lag_axis, lags_to_draw, measured, time_axis
 from netid.records import as_record
-from netid.records.steps import counted
+from netid.wording import counted
 
 if TYPE_CHECKING:
     from netid.nodes.model import NodeModel

@@ -11,8 +11,8 @@ from netid.analysis.common.names import labels
 from netid.nodes.model import NodeModel
 from netid.notebook import html_view
 from netid.records import as_record
-from netid.records.steps import counted
 from netid.regression.kernels import Kernel
+from netid.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -61,8 +61,8 @@ class Intake:
     def _spaced(self, values: np.ndarray, times: np.ndarray, last: np.datetime64 | None) -> np.ndarray:
         """The rows, with empty ones where time stamps are skipped: as many as a lag can reach across."""
         waits = np.diff(times if last is None else np.append(last, times))
-        if not (waits > np.timedelta64(0)).all():
-            row = len(times) - len(waits) + int(np.argmin(waits > np.timedelta64(0)))
+        if not (waits > np.timedelta64(0, "s")).all():
+            row = len(times) - len(waits) + int(np.argmin(waits > np.timedelta64(0, "s")))
             raise InputError(
                 f"The row at {pd.Timestamp(times[row])} is not later than the one before it. Give each row "
                 "once, oldest first; a new recording needs new_run=True."
