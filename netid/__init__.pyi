@@ -15,7 +15,7 @@ from .analysis.video import video as video
 from .errors import InputError as InputError
 from .network.api import identify as identify
 from .network.api import infer as infer
-from .network.placebo import placebo as placebo
+from .network.checks.placebo import placebo as placebo
 from .network.result import Network as Network
 from .nodes.model import NodeModel as NodeModel
 from .output import load as load

@@ -25,3 +25,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     close = get_close_matches(name.casefold(), {other.casefold() for other in known})
     hints = [repr(other) for folded in close for other in known if other.casefold() == folded]
     return f"Did you mean {' or '.join(hints)}?" if hints else f"There are {listing(known, 12)}."
+
+
+def as_text(names: Sequence[object]) -> str:
+    """Names in one cell, for formats that hold no lists."""
+    return ", ".join(map(str, names))

@@ -1,35 +1,39 @@
 """``infer`` and ``identify``."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from netid.errors import InputError
-from netid.network.components import unit_rows
-from netid.network.knowledge import candidates, locate
+from netid.network.knowledge import candidates, locate, matching
 from netid.network.parallel.memory import check_memory
 from netid.network.parallel.workers import Progress, Workers
 from netid.network.result import Network
-from netid.network.rounds import Outcome, run_default, run_rival
+from netid.network.rounds import Outcome, complete_study, conclude, open_study, run_rival
 from netid.network.settings import Settings, whole_number
 from netid.network.stability import count_edges
 from netid.network.surroundings import with_weights_alone
+from netid.network.unmeasured.components import unit_rows
 from netid.network.weights import with_weights
 from netid.nodes.fit import without_past
-from netid.nodes.horizon import starting_lags
 from netid.nodes.model import NodeModel
 from netid.nodes.precision import MIN_ROWS
 from netid.nodes.task import Task
 from netid.nodes.units import Units
 from netid.preparation.notes import describe_preparation
-from netid.preparation.prepare import prepare
+from netid.preparation.prepare import Proposal, propose
 from netid.preparation.prepared import Prepared
 from netid.records import Record, as_record
+from netid.terms.term import starting_lags
 
 _MAX_RESAMPLES = 10_000
+_THREADED_ROWS = (
+    20_000  # on shorter series, preparation is mostly Python, and threads get in each other's way
+)
 
 
 def infer(
@@ -43,6 +47,7 @@ def infer(
     jobs: int | None = None,
     *,
     start: str | None = None,
+    transform: Mapping[Any, str] | None = None,
     inputs: Any = None,
     forbid: Any = None,
     require: Any = None,
@@ -75,6 +80,8 @@ def infer(
         The number of threads; by default one for each core. The result does not depend on it.
     start
         Where plain PARD starts: "greedy", "common", "mkl", "random" or "all".
+    transform
+        For a name or a pattern, "level", "log", "diff" or "log-diff", in place of netid's choice.
     inputs
         Channels that nothing drives.
     forbid, require, allow
@@ -107,14 +114,16 @@ def infer(
 
         saved = Checkpoint(checkpoint, describe_job(record, settings, known, resamples))
     with Workers(jobs, progress, client, saved) as workers:
-        task = _task(record, settings, workers, known)
-        prepared = task.prepared
-        outcome = _run(task, settings, np.flatnonzero(prepared.usable), workers, alone=False)
+        task, proposal = _task(record, settings, workers, known)
+        outcome = _run(task, settings, np.flatnonzero(task.prepared.usable), workers, False, proposal)
+        prepared = outcome.prepared
+        task = replace(task, prepared=prepared)
         shares = _stability(task, settings, outcome, resamples, workers) if resamples else {}
     fits = {int(fit.sources[0]): fit for fit in outcome.fits}
     fits = {i: fits.get(i) or without_past(prepared, i, outcome.lags) for i in range(len(prepared.names))}
     units, odds = Units.of(prepared, record.step, outcome.undifferenced), outcome.odds
     nodes = [units.model(fit, None if odds is None else odds[:, target]) for target, fit in fits.items()]
+    nodes = _with_alternatives(nodes, outcome)
     residuals = unit_rows([fit.residuals for fit in fits.values()])
     correlation = residuals @ residuals.T
     np.fill_diagonal(correlation, 1)
@@ -131,6 +140,15 @@ def infer(
         reading=record.notes,
         stability=shares,
         record=record,
+        doubtful=tuple(
+            (prepared.names[source], prepared.names[target], reason)
+            for (source, target), reason in outcome.possible.items()
+        ),
+        showings=tuple(
+            (f"driver {number}", prepared.names[each.channel], each.lag, each.weight)
+            for number, showings in enumerate(outcome.drivers, 1)
+            for each in showings
+        ),
     )
     return replace(network, notes=_notes(network, outcome))
 
@@ -148,6 +166,7 @@ def identify(
     *,
     order: int | str | None = None,
     start: str | None = None,
+    transform: Mapping[Any, str] | None = None,
     inputs: Any = None,
     forbid: Any = None,
     require: Any = None,
@@ -165,26 +184,26 @@ def identify(
     (place,) = locate(record.frame.columns, [target], "target")
     check_memory(record, settings, 1, targets=1)
     with Workers(jobs, progress) as workers:
-        task = _task(
+        task, proposal = _task(
             record, settings, workers, candidates(record.frame.columns, inputs, forbid, require, allow)
         )
-        prepared = task.prepared
-        if reason := prepared.transforms[place].set_aside:
+        if reason := task.prepared.transforms[place].set_aside:
             raise InputError(
                 f"The target {target!r} is {reason}, so there is nothing to predict. Choose another."
             )
-        outcome = _run(task, settings, np.array([place]), workers, alone=True)
+        outcome = _run(task, settings, np.array([place]), workers, True, proposal)
+    prepared = outcome.prepared
     if not outcome.fits[0].diagnostics.rows:
         raise InputError(
             f"The target {target!r} is too seldom measured in consecutive rows. Use a longer step."
         )
     units, odds = Units.of(prepared, record.step, outcome.undifferenced), outcome.odds
     node = units.model(outcome.fits[0], None if odds is None else odds[:, place])
-    (node,) = with_weights_alone([node], prepared, units.final)
+    (node,) = with_weights_alone(_with_alternatives([node], outcome), prepared, units.final)
     return replace(node, notes=tuple(describe_preparation(prepared.names, units.final, record)))
 
 
-def checked_preparation(record: Record, settings: Settings, workers: Workers) -> Prepared:
+def checked_preparation(record: Record, settings: Settings, workers: Workers) -> tuple[Prepared, Proposal]:
     """The prepared series of a record that has enough rows and channels for a graph."""
     names, lags = record.frame.columns, settings.lags or starting_lags(record.runs)
     if len(names) < 2:
@@ -197,25 +216,51 @@ def checked_preparation(record: Record, settings: Settings, workers: Workers) ->
             f"Too few rows for lags={lags}: {rows} of the {len(record.frame)} rows have that much history, "
             f"and {needed} are needed. Use a longer record{' or fewer lags' if lags > 1 else ''}."
         )
-    # On short series, preparation is mostly Python, and threads only get in each other's way.
-    prepared = prepare(record, settings.raw, workers.local_stage("Preparing", len(record.frame) > 20_000))
+    mapper = workers.local_stage("Preparing", len(record.frame) > _THREADED_ROWS)
+    chosen = {
+        place: choice
+        for pattern, choice in (settings.transform or {}).items()
+        for place in matching(names, [pattern], "transform")
+    }
+    proposal = propose(record, settings.raw, mapper, chosen)
+    prepared = proposal.prepared()
     if prepared.usable.sum() < 2:
         reasons = " ".join(describe_preparation(prepared.names, prepared.transforms))
         raise InputError(f"A graph needs at least two channels that vary. {reasons}")
-    return prepared
+    return prepared, proposal
 
 
-def _task(record: Record, settings: Settings, workers: Workers, known: tuple[np.ndarray, np.ndarray]) -> Task:
-    prepared = checked_preparation(record, settings, workers)
-    return Task(prepared, settings.raw, known[0] & np.outer(prepared.usable, prepared.usable), known[1])
+def _task(
+    record: Record, settings: Settings, workers: Workers, known: tuple[np.ndarray, np.ndarray]
+) -> tuple[Task, Proposal]:
+    prepared, proposal = checked_preparation(record, settings, workers)
+    return Task(
+        prepared, settings.raw, known[0] & np.outer(prepared.usable, prepared.usable), known[1]
+    ), proposal
 
 
-def _run(task: Task, settings: Settings, targets: np.ndarray, workers: Workers, alone: bool) -> Outcome:
-    if settings.pooled:
-        return run_default(task, settings, targets, workers, alone)
-    if task.required.any():
+def _run(
+    task: Task,
+    settings: Settings,
+    targets: np.ndarray,
+    workers: Workers,
+    alone: bool,
+    proposal: Proposal | None = None,
+) -> Outcome:
+    if task.required.any() and not settings.pooled:
         raise InputError("require needs the default method, without gamma; leave out one or the other.")
-    return run_rival(task, settings, targets, workers)
+    study = open_study(task, settings, targets, workers, alone, proposal)
+    if not settings.pooled:
+        return run_rival(study, settings)
+    complete_study(study, settings)
+    return conclude(study, settings.fdr)
+
+
+def _with_alternatives(nodes: Sequence[NodeModel], outcome: Outcome) -> list[NodeModel]:
+    names, found = outcome.prepared.names, defaultdict[Hashable, dict](dict)
+    for (source, target), others in outcome.alternatives.items():
+        found[names[target]][names[source]] = tuple(names[other] for other in others)
+    return [replace(node, alternatives=found[node.name]) if node.name in found else node for node in nodes]
 
 
 def _stability(
@@ -242,8 +287,10 @@ def _notes(network: Network, outcome: Outcome) -> tuple[str, ...]:
         )
     if network.settings.raw:
         notes.append("Raw: the data was only centred and scaled, and no unmeasured driver was allowed for.")
-    elif outcome.driven:
-        notes.append(f"An unmeasured driver was allowed for: {outcome.driven} of the channels follow it.")
+    elif followers := len({each.channel for showings in outcome.drivers for each in showings}):
+        notes.append(f"An unmeasured driver was allowed for: {followers} of the channels follow it.")
+    elif outcome.background:
+        notes.append("Channels share shocks within a sample, which was allowed for.")
     elif network.settings.pooled:
         notes.append("No unmeasured driver was found, so none was allowed for.")
     else:

@@ -1,6 +1,7 @@
 """What the user already knows of the graph."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,21 @@ def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> lis
     return found
 
 
+def matching(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> list[int]:
+    """As `locate`, but a name that no channel has may be a pattern, such as "temp*"."""
+    texts, found = list(map(str, names)), []
+    for name in map(str, wanted):
+        fits = [] if name in texts else [place for place, text in enumerate(texts) if fnmatchcase(text, name)]
+        found += fits or locate(names, [name], option)
+    return found
+
+
 def driven_channels(names: Sequence[Hashable], inputs: Any) -> np.ndarray:
     """False for the channels that ``inputs`` names: one, or several."""
     driven = np.ones(len(names), bool)
     if inputs is not None:
         several = isinstance(inputs, Iterable) and not isinstance(inputs, str)
-        driven[locate(names, inputs if several else [inputs], "inputs")] = False
+        driven[matching(names, inputs if several else [inputs], "inputs")] = False
     return driven
 
 

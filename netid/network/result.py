@@ -15,6 +15,7 @@ from netid.notebook import html_view
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 from netid.records import Record
+from netid.wording import as_text
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -51,6 +52,10 @@ class Network:
     """For each edge, the share of block resamples that keep it, if that was asked for."""
     record: Record | None = None
     """The data; a network that was loaded from a file has none."""
+    showings: tuple[tuple[str, Hashable, int, float], ...] = ()
+    """The rows of :attr:`drivers`."""
+    doubtful: tuple[tuple[Hashable, Hashable, str], ...] = ()
+    """The pairs and reasons of :attr:`possible`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "nodes", {name: self._with_parts(name) for name in self.nodes})
@@ -101,15 +106,34 @@ class Network:
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """Source, target, weight, probability, evidence, sign, lag, gain and delay; the strongest first."""
+        """A row for each edge, the strongest first. docs/python.md explains the columns."""
         kinds = {
             k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")
         }
         kinds, links = kinds | ({"stability": float} if self.stability else {}), self._links()
         ends = {end: pd.Series([link[end] for link in links]) for end in ("source", "target")}
-        return pd.DataFrame(
-            ends | {k: np.array([link[k] for link in links], kind) for k, kind in kinds.items()}
+        figures: dict[str, np.ndarray] = {
+            k: np.array([link[k] for link in links], kind) for k, kind in kinds.items()
+        }
+        others = pd.Series([link["alternatives"] for link in links], dtype=object)
+        return pd.DataFrame(ends | figures | {"alternatives": others})
+
+    @cached_property
+    def drivers(self) -> pd.DataFrame:
+        """Unmeasured drivers: driver, channel, lag and weight. The channels at lag 0 show one first."""
+        table = pd.DataFrame(list(self.showings), columns=["driver", "channel", "lag", "weight"])
+        return table.astype({"lag": int, "weight": float})
+
+    @cached_property
+    def possible(self) -> pd.DataFrame:
+        """What may be a link but is no edge: source, target, probability and reason; the likeliest first."""
+        places = {name: place for place, name in enumerate(self.nodes)}
+        table = pd.DataFrame(list(self.doubtful), columns=["source", "target", "reason"])
+        odds = np.array(
+            [self.log_odds[places[source], places[target]] for source, target, _ in self.doubtful]
         )
+        table.insert(2, "probability", np.exp(-np.logaddexp(0, -np.nan_to_num(odds, nan=-np.inf))))
+        return table.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
     def _links(self) -> list[dict[str, Any]]:
         links = [link for node in self.nodes.values() for link in node.links()]
@@ -127,6 +151,8 @@ class Network:
             facts = {"set_aside": transform.set_aside, "equals": transform.equals}
             graph.add_node(name, **{key: str(fact) for key, fact in facts.items() if fact})
         for link in self._links():
+            if others := link.pop("alternatives"):  # as text, which every graph format can hold
+                link["alternatives"] = as_text(others)
             graph.add_edge(link.pop("source"), link.pop("target"), **link)
         return graph
 

@@ -13,6 +13,7 @@ from typing import Any
 from netid.errors import InputError
 
 MAX_LAGS = 500
+TRANSFORMS = ("level", "log", "diff", "log-diff")
 
 
 def _option(default: Any, text: str, metavar: str | None = None, scope: str | None = None) -> Any:
@@ -32,6 +33,9 @@ class Settings:
     raw: bool = _option(False, "Only centre and scale the data.")
     order: int | str | None = _option(None, "The order of pem, or aic, bic, fpe, validate.", "N", "identify")
     start: str | None = _option(None, "Where plain PARD starts: greedy, common, mkl, random or all.", "NAME")
+    transform: Mapping[str, str] | None = _option(
+        None, "level, log, diff or log-diff for a channel.", "NAME=KIND"
+    )
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Settings":
@@ -52,12 +56,16 @@ class Settings:
             raise InputError(f"gamma must be a number of at least 0, or 'validate'; got {gamma!r}.")
         if self.kernel is not None:
             object.__setattr__(self, "kernel", families(self.kernel))
+        if self.transform is not None:
+            object.__setattr__(self, "transform", _transforms(self.transform, self.raw))
         if self.pooled and self.order is not None:
             raise InputError("order belongs to method 'pem'; leave it out, or use lags.")
         if self.pooled and self.start is not None:
             raise InputError("start belongs to plain PARD; give gamma too, or leave it out.")
         if not self.pooled:
-            from netid.nodes.rivals import check_options  # the default method does without this import
+            from netid.nodes.rivals.methods import (
+                check_options,
+            )  # the default method does without this import
 
             check_options(
                 self.method, kernel=self.families, gamma=self.gamma, order=self.order, start=self.start
@@ -71,6 +79,22 @@ class Settings:
     @property
     def families(self) -> tuple[str, ...] | None:
         return None if self.kernel is None else tuple(self.kernel)
+
+
+def _transforms(given: Any, raw: bool) -> dict[Any, str]:
+    if not isinstance(given, Mapping):
+        raise InputError(
+            f"transform must map names to kinds, such as {{'price': 'log-diff'}}; got {given!r}."
+        )
+    if given and raw:
+        raise InputError("raw only centres and scales the data; leave out raw or transform.")
+    chosen = {name: str(kind).strip().lower() for name, kind in given.items()}
+    for name, kind in chosen.items():
+        if kind not in TRANSFORMS:
+            raise InputError(
+                f"The transform of {name!r} must be one of {', '.join(TRANSFORMS)}; got {kind!r}."
+            )
+    return chosen
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

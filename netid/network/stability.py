@@ -53,6 +53,7 @@ def resample(prepared: Prepared, lags: int, seed: int) -> Prepared:
         values=prepared.values.take(rows, axis=1),
         doubts={channel: doubt[rows] for channel, doubt in prepared.doubts.items()},
         levels={channel: level[rows] for channel, level in prepared.levels.items()},
+        removed={channel: part[rows] for channel, part in prepared.removed.items()},
         fitted=prepared.fitted * len(rows) // length,
         runs=tuple(map(slice, starts, [*starts[1:], len(rows)])),
         positions=prepared.positions[rows],

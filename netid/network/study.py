@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from netid.network.background import with_innovations
 from netid.network.parallel.workers import Work, Workers
-from netid.network.pooling import pool, starting_share
-from netid.nodes.search import search_nodes
+from netid.network.pooling import bayes_factors, pool, starting_share
+from netid.network.unmeasured.background import with_innovations
+from netid.network.unmeasured.factors import Factors
+from netid.nodes.search import errors_and_precision, search_nodes, target_statistics
+from netid.nodes.select import select_terms
 from netid.nodes.task import Background, Hyperparameters, Selection, Task
 from netid.terms.dictionary import Dictionary
 from netid.terms.term import Horizon
@@ -36,20 +38,69 @@ class Study:
         self.restart(Background())
         self.selections: list[Selection] = []
         self.shocks: Sequence[np.ndarray | None] = [None] * len(targets)
+        self.factors: Factors | None = None
+        self.unanswered: dict[tuple[int, int], str] = {}
+        """Pairs that only the data as measured suggested, with the reason why that was not enough."""
 
     def restart(self, background: Background) -> None:
         """Go back to the starting prior, under this background and the present horizon."""
         prepared = self.task.prepared
-        dictionary = Dictionary.of(background.signals(prepared), self.horizon)
+        dictionary = Dictionary.of(background.signals(prepared), self.horizon, nuisances=not self.task.raw)
         exhaustive = self.alone or background.diffuse is not None or prepared.values.shape[1] < _SHORT_RECORD
         self.hyper = Hyperparameters(
             dictionary, dictionary.starting_prior, self.starting_share, background, exhaustive
         )
 
+    def on(self, task: Task) -> "Study":
+        """A new study of the same targets."""
+        return Study(task, self.horizon, self.targets, self.workers, self.alone)
+
+    def look_back(self, horizon: Horizon) -> None:
+        """Change the horizon. Of the prior, only the share of links carries over."""
+        self.horizon, share = horizon, self.hyper.share
+        self.restart(self.hyper.background)
+        self.hyper = replace(self.hyper, share=share)
+
+    def supported(self, selection: Selection) -> np.ndarray:
+        """The parents in a model that keep odds above 1 once their evidence is tempered."""
+        return selection.listed[
+            selection.in_model & (bayes_factors(selection, self.hyper) + self.hyper.odds > 0)
+        ]
+
     def search(self, stage: str) -> None:
         """Select every target's terms anew."""
         earlier: Sequence[Selection | None] = self.selections or [None] * len(self.targets)  # type: ignore[list-item]
+        if self.shocks[0] is not None:
+            parents = np.concatenate([each.parents for each in self.selections])
+            reach = np.bincount(parents, minlength=len(self.task.allowed)) / len(self.targets)
+            self.hyper = replace(self.hyper, reach=reach)
         self.selections = self.run(stage, search_nodes, (self.hyper,), self.targets, earlier, self.shocks)
+
+    @property
+    def discounted(self) -> dict[tuple[int, int], str]:
+        """The pairs whose strong evidence was worth far less, with the reason."""
+        latest = {
+            (source, each.target): why for each in self.selections for source, why in each.discounted.items()
+        }
+        return self.unanswered | latest
+
+    def evidence(self, source: int, target: int, rows: slice = slice(None)) -> float:
+        """The exact log Bayes factor of one link in a range of rows, given the target's other parents."""
+        place = int(np.flatnonzero(self.targets == target)[0])
+        before, shock = self.selections[place], self.shocks[place]
+        precision = np.zeros(len(before.used))
+        precision[rows] = errors_and_precision(self.task, self.hyper, target, before, shock)[1][rows]
+        precision *= np.count_nonzero(precision) / (precision.sum() or 1)
+        sources = np.array(
+            [target, source, *(parent for parent in self.supported(before) if parent != source)]
+        )
+        required = np.zeros_like(self.task.required)
+        required[sources[1:], target] = True
+        statistics = target_statistics(self.task, self.hyper, target, precision, shock)
+        found = select_terms(
+            replace(self.task, required=required), self.hyper, statistics, sources, before.screened, before
+        )
+        return float(bayes_factors(found, self.hyper)[0])
 
     def learn(self) -> None:
         """Pool the evidence of all targets into the prior of the next round."""

@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 
 from netid.nodes.model import Diagnostics
-from netid.nodes.precision import MIN_ROWS, effective_rows, own_innovations, row_precision, usable_rows
+from netid.nodes.precision import MIN_ROWS, effective_rows, row_precision, usable_rows
 from netid.nodes.regression import Regression
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Selection, Task
 from netid.nodes.whiteness import CHECKED_LAGS, fitted_parameters, residual_autocorrelation
+from netid.preparation.persistence import own_innovations
 from netid.preparation.prepared import Prepared
 from netid.regression.greedy.refine import Estimate, Refined, estimate, refine
 from netid.regression.greedy.search import search
 from netid.regression.lags import Design
 from netid.terms.dictionary import Dictionary
+from netid.terms.factor import Factor
+from netid.terms.lags import Lags
 from netid.terms.level import Level
-from netid.terms.term import Horizon, Signals
+from netid.terms.term import Horizon, Role, Signals
 
 _LENT_LEVEL = 50.0  # the prior of a level that has already earned its place, over its starting one
 
@@ -38,6 +41,10 @@ class Fit:
     details: dict[str, Any] = field(default_factory=dict)
     residuals: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """0 in the rows that were not used."""
+    driver_sources: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The channels that show first an unmeasured driver of the target."""
+    driver_coef: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    """Their filters."""
 
 
 def fit_parents(
@@ -46,19 +53,25 @@ def fit_parents(
     undifferenced: Collection[int],
     selections: Sequence[Selection],
     parents: Sequence[np.ndarray],
+    drivers: Sequence[np.ndarray],
 ) -> list[Fit]:
-    """Refit targets on exactly these parents. Only the ``undifferenced`` channels lend their levels."""
+    """Refit targets on exactly these parents. Only the ``undifferenced`` channels lend their levels.
+
+    ``drivers`` has, for each target, the sums of channels that it follows, as (drivers, channels).
+    """
     (task,), fits = shared, []
     prepared = task.prepared
     signals = Signals(prepared, {channel: prepared.levels[channel] for channel in undifferenced})
-    dictionary = Dictionary.of(signals, horizon)
-    for selection, chosen in zip(selections, parents, strict=True):
+    dictionary = Dictionary.of(signals, horizon, nuisances=False)
+    for selection, chosen, sums in zip(selections, parents, drivers, strict=True):
         target = selection.target
         precision = row_precision(task, target, horizon.lags, selection.residuals, selection) * selection.used
         if np.count_nonzero(precision) < MIN_ROWS:
             fits.append(without_past(prepared, target, horizon.lags))
             continue
         groups = [dictionary.offer(signals, source, target) for source in [target, *chosen.tolist()]]
+        signals = replace(signals, factors=sums @ prepared.values if len(sums) else sums)
+        groups += [dictionary.group([term]) for term in Factor.nuisances(signals, horizon, [target])]
         regression, rows = Regression(dictionary, groups), effective_rows(prepared, target, precision)
         statistics = RecordStatistics(signals, prepared.values[target], precision, rows)
         gram = statistics.gram(regression.terms)
@@ -68,6 +81,13 @@ def fit_parents(
         residuals = statistics.response - statistics.design(regression.terms).outputs(posterior.coef[None])[0]
         own = slice(horizon.lags)
         fit = with_residuals(fit, residuals, precision, posterior.coef[own], posterior.covariance[own, own])
+        if len(sums):
+            taps = posterior.coef[-len(sums) * horizon.lags :].reshape(len(sums), -1)
+            fit = replace(
+                fit,
+                driver_sources=np.flatnonzero(sums.any(axis=0)),
+                driver_coef=sums[:, sums.any(axis=0)].T @ taps,
+            )
         fits.append(_by_levels(prepared, fit, regression, posterior.coef, undifferenced))
     return fits
 
@@ -76,7 +96,7 @@ def settle_prior(regression: Regression, gram: np.ndarray, rows: float) -> Refin
     """The refined prior of a regression whose groups are all in the model."""
     dictionary = regression.dictionary
     prior = dictionary.starting_prior * (1 + _LENT_LEVEL * dictionary.of_kind(Level))
-    problem = regression.problem(gram, rows, np.full(len(regression.groups), np.inf), prior)
+    problem = regression.problem(gram, rows, np.full(len(regression.groups), np.inf), prior, loose=False)
     return refine(problem, dictionary.kernels, search(problem))
 
 
@@ -89,14 +109,20 @@ def filters(
     undifferenced: Collection[int] = (),
 ) -> Fit:
     """A filter for each source from its terms, and how much of the target they explain."""
-    sources, bounds = [group.source for group in regression.groups], regression.columns.tolist()
-    length = max(term.lags[-1] for term in regression.terms) + any(each in undifferenced for each in sources)
+    groups = [group for group in regression.groups if group.role is not Role.NUISANCE]
+    sources, bounds = [group.source for group in groups], regression.columns.tolist()
+    length = max(term.lags[-1] for term in regression.terms) + 1
+    shortest = regression.dictionary.horizon.lags + any(each in undifferenced for each in sources)
     coef, variance = np.zeros((2, len(sources), length))
-    for place, group in enumerate(regression.groups):
+    for place, group in enumerate(groups):
         own = slice(bounds[place], bounds[place + 1])
         to_filter = np.hstack([term.to_filter(length, group.source in undifferenced) for term in group.terms])
         coef[place] = to_filter @ posterior.coef[own]
         variance[place] = np.sum(to_filter @ posterior.covariance[own, own] * to_filter, axis=1)
+    reach = max(
+        np.flatnonzero(coef.any(axis=0)).max(initial=0) + 1, shortest
+    )  # a window may have gone unused
+    coef, variance = coef[:, :reach], variance[:, :reach]
     atoms = [
         {
             "source": str(names[sources[group]]),
@@ -106,9 +132,10 @@ def filters(
             "lambda": float(size * posterior.noise),
         }
         for group, kernel, size in refined.atoms
+        if group < len(groups)
     ]
     error = np.append(-posterior.coef, 1)
-    diagnostics = _explained(gram, bounds[1] if len(sources) > 1 else 0, error @ gram @ error)
+    diagnostics = _explained(gram, bounds[1] if len(bounds) > 2 else 0, error @ gram @ error)
     return Fit(
         np.array(sources), coef, np.sqrt(np.abs(variance)), diagnostics=diagnostics, details={"atoms": atoms}
     )
@@ -123,7 +150,7 @@ def _by_levels(
     }
     intercept = fit.intercept + drifts.get(fit.sources[0], 0.0)
     for term, part in zip(regression.terms, regression.by_term(coef), strict=True):
-        if term.source in drifts and not isinstance(term, Level):
+        if term.source in drifts and isinstance(term, Lags):
             intercept -= drifts[term.source] * part.sum()
     fit.coef[0, 0] += fit.sources[0] in drifts
     return replace(fit, intercept=intercept)
@@ -131,7 +158,7 @@ def _by_levels(
 
 def fit_rival(shared: tuple[Task], lags: int, options: Mapping[str, Any], targets: np.ndarray) -> list[Fit]:
     """Fit targets by a method that chooses its own parents."""
-    from netid.nodes import rivals
+    from netid.nodes.rivals import methods as rivals
 
     (task,), fits = shared, []
     prepared = task.prepared

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,15 @@ class Diagnostics:
         return float(chdtrc(freedom, self.rows * np.sum(self.autocorrelation**2)))
 
 
+class Equation(NamedTuple):
+    """Filters on prepared channels."""
+
+    sources: tuple[Hashable, ...]
+    coef: np.ndarray
+    """As (sources, lags)."""
+    transforms: tuple[Transform, ...]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class NodeModel:
     """``target(t) = intercept + sum over sources and lags k of filter[k] * source(t - k) + noise``.
@@ -72,6 +81,22 @@ class NodeModel:
     """From ``identify``: what preparation did."""
     parts: tuple["NodeModel", ...] = ()
     """Of a copy or a total in a network: the models of the channels that it equals."""
+    alternatives: dict[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
+    """For a parent, the channels that could each be the driver instead."""
+    drivers: Equation | None = None
+    """If it follows an unmeasured driver: filters on the channels that show that first. They are no edges."""
+
+    @property
+    def equation(self) -> Equation:
+        """All filters of the predictor, those through drivers last. A channel may have one of each kind."""
+        if self.drivers is None:
+            return Equation(self.sources, self.coef, self.transforms)
+        further = np.pad(self.drivers.coef, ((0, 0), (0, self.lags - self.drivers.coef.shape[1])))
+        return Equation(
+            self.sources + self.drivers.sources,
+            np.vstack([self.coef, further]),
+            self.transforms + self.drivers.transforms,
+        )
 
     @property
     def parents(self) -> list[Hashable]:
@@ -109,6 +134,7 @@ class NodeModel:
                 self.coef[0], self.coef[index], self._tap_std(index), self.transforms[index].memory
             )
             rows.append(row | response._asdict() | {"gain": float(self.coef[index].sum())})
+            rows[-1]["alternatives"] = self.alternatives.get(self.sources[index], ())
         return rows
 
     def _tap_std(self, index: int) -> np.ndarray:
@@ -155,18 +181,19 @@ class NodeModel:
     def _predict(self, record: Record, steps: int) -> tuple[np.ndarray, np.ndarray]:
         if not isinstance(steps, int | np.integer) or steps < 1:
             raise InputError(f"steps must be a whole number of at least 1; got {steps!r}.")
-        absent = [name for name in self.sources if name not in record.frame.columns]
+        sources, coef, transforms = self.equation
+        absent = [name for name in dict.fromkeys(sources) if name not in record.frame.columns]
         if absent:
             raise InputError(
                 f"The data lacks {', '.join(map(repr, absent))}, needed to predict {self.name!r}."
             )
-        values, own = record.frame[list(self.sources)].to_numpy().T, self.transforms[0]
+        values, own = record.frame[list(sources)].to_numpy().T, self.transforms[0]
         actual = np.where(np.isin(values[0], own.codes), np.nan, values[0])
         if own.equals and self.parts:
             return own.equals([part._predict(record, steps)[0] for part in self.parts]), actual
         positions = self.clock.positions(record)
         runs = [
-            predict_run(self.coef, self.intercept, self.transforms, values[:, run], positions[run], steps)
+            predict_run(coef, self.intercept, transforms, values[:, run], positions[run], steps)
             for run in record.runs
         ]
         return np.concatenate(runs), actual

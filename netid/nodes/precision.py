@@ -6,43 +6,66 @@ import numpy as np
 
 from netid.compiled import compiled
 from netid.nodes.task import Selection, Task
-from netid.preparation.persistence import autoregression
 from netid.preparation.prepared import Prepared
-from netid.terms.term import Term
+from netid.terms.term import Role, Term
 
-MIN_ROWS = 8
-_CAP = 9.0  # a residual counts as at most three deviations
+MIN_ROWS = 8  # fewer cannot fit even one lag
+_CAP = 9.0  # an error counts as at most three deviations
+_SPENT = 0.6  # the largest share of a channel's rows that its baselines are taken to have used up
+_FILL_ERROR = 4.0  # over the root of the rows: the error that filled values may add, in noise variances
+_SUPPORTED = (40, 0.05)  # rows, and their share, that must be left if those that lean on gaps are to go
+_PHASE_ROWS, _PHASE_DEVIATIONS = (
+    20,
+    5.0,
+)  # the rows in a bin of phase; how clearly their variances must differ
+_RESTING, _QUIETEST = (
+    0.01,
+    0.1,
+)  # of the mean variance: below the first a channel rests; the second is a floor
+# Shock and carry, from slow swells to short bursts.
 _GARCH = np.array([(0.03, 0.96), (0.07, 0.91), (0.13, 0.84), (0.25, 0.7), (0.1, 0.7), (0.35, 0.4)])
+_GARCH_PRICE = 10.0  # twice the nats that a changing variance must gain
+_BEFORE_OVERFLOW = 32  # variances that can be multiplied
 
 
 def row_precision(
-    task: Task, target: int, lags: int, residuals: np.ndarray, before: Selection | None
+    task: Task, target: int, lags: int, errors: np.ndarray, before: Selection | None
 ) -> np.ndarray:
-    """The weight of each row, given residuals to judge its variance by and the model found ``before``."""
-    usable = usable_rows(task.prepared, target, lags, padded=before is not None and not task.raw)
+    """The precision of each row, given errors to judge its variance by and the model found ``before``.
+
+    Large errors count less only once a model has had the chance to explain them, and never in a channel
+    whose events are all that it has.
+    """
+    prepared = task.prepared
+    usable = usable_rows(prepared, target, lags, padded=before is not None and not task.raw)
     if task.raw or np.count_nonzero(usable) < MIN_ROWS:
         return usable.astype(np.float64)
     if before is not None and (noise := before.noise):
-        usable = supported_rows(
-            task.prepared, usable, [(term, coef / noise) for term, coef in before.filters]
-        )
-    return precisions(task.prepared, target, residuals, usable)
+        usable = supported_rows(prepared, usable, [(term, coef / noise) for term, coef in before.filters])
+    return precisions(
+        prepared, target, errors, usable, np.inf if before is None or prepared.tied[target] else _CAP
+    )
 
 
 def effective_rows(prepared: Prepared, target: int, precision: np.ndarray) -> float:
     """The rows used, less the share that preparation spent on the target's baseline."""
-    spent = min(prepared.fitted[target] / np.count_nonzero(prepared.measured(target)), 0.6)
+    spent = min(prepared.fitted[target] / np.count_nonzero(prepared.measured(target)), _SPENT)
     return float(np.count_nonzero(precision) * (1 - spent) - 1)
 
 
 def usable_rows(prepared: Prepared, target: int, lags: int, padded: bool = False) -> np.ndarray:
     """The rows where the target and its last value were measured, and no lag reaches into another run.
 
-    If ``padded``, lags may reach before the record, where they count as missing.
+    For a slowly polled target, the last value is its last reading. If ``padded``, lags may reach before the
+    record, where they count as missing.
     """
     measured = prepared.measured(target)
     usable = measured.copy()
-    usable[1:] &= measured[:-1]
+    if target in prepared.intervals:
+        readings = np.flatnonzero(measured)
+        usable[readings] = np.diff(readings, prepend=-len(usable)) <= 2 * prepared.intervals[target]
+    else:
+        usable[1:] &= measured[:-1]
     for run in prepared.runs:
         usable[run][: 1 if run.start == 0 and padded else lags] = False
     return usable
@@ -60,100 +83,93 @@ def supported_rows(
         power = np.append(np.zeros(term.first), coef**2).astype(np.float32)
         early = np.cumsum(power[:0:-1])[::-1][: len(error)]  # lags before the record are unknown too
         error[: len(early)] += early
-        if term.source in prepared.doubts:
+        if term.source in prepared.doubts and not (
+            term.role is Role.OWN and term.source in prepared.intervals
+        ):
             error += np.convolve(prepared.doubts[term.source], power)[: len(error)]
     count = np.count_nonzero(usable)
-    supported = usable & (error < 4 / np.sqrt(count))
-    return supported if np.count_nonzero(supported) >= max(5 * MIN_ROWS, 0.05 * count) else usable
+    supported = usable & (error < _FILL_ERROR / np.sqrt(count))
+    return supported if np.count_nonzero(supported) >= max(_SUPPORTED[0], _SUPPORTED[1] * count) else usable
 
 
-def own_innovations(series: np.ndarray) -> np.ndarray:
-    """What a short autoregression leaves of a centred series."""
-    coef = autoregression(series, min(4, len(series) // 8 + 1)).coef
-    return np.convolve(series, np.append(1, -coef))[: len(series)]
+def precisions(
+    prepared: Prepared, target: int, errors: np.ndarray, usable: np.ndarray, cap: float
+) -> np.ndarray:
+    """1 / the variance that the time of day and recent errors predict, with mean 1 over the rows kept.
 
-
-def precisions(prepared: Prepared, target: int, residuals: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    """1 / the variance that the time of day and recent residuals predict; large residuals count less.
-
-    The precision have mean 1 over the rows that they keep.
+    An error counts as at most ``cap`` variances.
     """
-    variance = _by_phase(prepared, target, residuals, usable)
-    return _garch_precision(residuals.astype(np.float64, copy=False), usable, variance)
+    variance = _by_phase(prepared, target, errors, usable)
+    if len(variance):  # a solar panel rests at night, and at dawn its own past tells nothing
+        awake = variance > _RESTING
+        usable, variance = usable & awake & np.roll(awake, 1), np.maximum(variance, _QUIETEST)
+    return _garch_precision(errors.astype(np.float64, copy=False), usable, variance, cap)
 
 
-def _by_phase(prepared: Prepared, target: int, residuals: np.ndarray, usable: np.ndarray) -> np.ndarray:
+def _by_phase(prepared: Prepared, target: int, errors: np.ndarray, usable: np.ndarray) -> np.ndarray:
     """The relative variance at each row's time of day, or phase of its cycle; empty if that is flat."""
-    cycles = [
-        cycle.period for baseline in prepared.transforms[target].baselines[:1] for cycle in baseline.cycles
-    ]
-    periods = [period for period, name in prepared.clock.periods().items() if name == "daily"] or cycles
-    if not periods or usable.sum() < 5 * periods[0]:
+    if not (period := prepared.period(target)):
         return np.zeros(0)
-    bins = int(min(periods[0], 96, usable.sum() // 20 + 1))
-    phase = (prepared.positions % periods[0] * (bins / periods[0]) + 1e-9).astype(np.int64) % bins
+    bins = int(min(period, usable.sum() // _PHASE_ROWS + 1))
+    phase = (prepared.positions % period * (bins / period) + 1e-9).astype(np.int64) % bins
     counts = np.bincount(phase, usable, bins)
-    squares = np.square(residuals, dtype=float) * usable
+    squares = np.square(errors, dtype=float) * usable
     clipped = np.minimum(squares * (usable.sum() / (squares.sum() + 1e-300)), 2 * _CAP)
     means = np.bincount(phase, clipped, bins) / np.maximum(counts, 1)
     overall = counts @ means / counts.sum()
     spread = counts @ (means - overall) ** 2 / max(clipped[usable].var(), 1e-12)
-    if spread < bins + 5 * np.sqrt(2 * bins):
+    if spread < bins + _PHASE_DEVIATIONS * np.sqrt(2 * bins):
         return np.zeros(0)
-    return (means / overall)[phase]
+    return np.where(counts, means / overall, 1)[phase]
 
 
 @compiled
-def _garch_precision(residuals: np.ndarray, rows: np.ndarray, by_phase: np.ndarray) -> np.ndarray:
-    """Weights from the likeliest of a few GARCH(1, 1) models, or from a constant variance."""
-    usable, squares, scales = rows.copy(), np.zeros(len(rows)), np.ones(len(rows))
-    total, count = 1e-300, 0
-    for t in range(len(rows)):
-        if len(by_phase):
-            usable[t] &= by_phase[t] > 0.01  # or the channel rests, as a solar panel does at night
-            scales[t] = max(by_phase[t], 0.1)
-        squares[t] = residuals[t] ** 2 / scales[t] * usable[t]
+def _garch_precision(errors: np.ndarray, usable: np.ndarray, by_phase: np.ndarray, cap: float) -> np.ndarray:
+    """From the likeliest of a few GARCH(1, 1) models, or from a constant variance."""
+    squares, total, count = np.zeros(len(usable)), 1e-300, np.count_nonzero(usable)
+    for t in range(len(usable)):
+        squares[t] = errors[t] ** 2 / (by_phase[t] if len(by_phase) else 1.0) * usable[t]
         total += squares[t]
-        count += usable[t]
-    for t in range(len(rows)):
-        squares[t] *= count / total
-    level = 1.0
+    level = total / max(count, 1)
+    floor = 2 * _RESTING * level
     for _ in range(2):  # a mean that outliers do not move
-        total, count = 0.0, 0
+        total = 0.0
         for t in range(len(squares)):
-            total += min(squares[t], 2 * _CAP * level) * usable[t]
-            count += usable[t]
-        level = max(total / count, 0.02)
+            total += min(squares[t], 2 * cap * level)
+        level = max(total / max(count, 1), floor)
     models = len(_GARCH)
     variance, product, misfit, constant = np.ones(models), np.ones(models), np.zeros(models), 0.0
     for t in range(len(squares)):
         if usable[t]:
             square = squares[t] / level
-            constant += min(square, 2 * _CAP)
+            constant += min(square, 2 * cap)
             for k in range(models):
-                misfit[k] += min(square / variance[k], 2 * _CAP)
+                misfit[k] += min(square / variance[k], 2 * cap)
                 product[k] *= variance[k]
-                variance[k] = _next_variance(variance[k], square, _GARCH[k, 0], _GARCH[k, 1])
-        if t % 32 == 31 or t == len(squares) - 1:
+                variance[k] = _next_variance(variance[k], square, _GARCH[k, 0], _GARCH[k, 1], cap)
+        if (t + 1) % _BEFORE_OVERFLOW == 0 or t == len(squares) - 1:
             for k in range(models):
                 misfit[k] += np.log(product[k])
                 product[k] = 1.0
     shock = carry = 0.0
-    lowest = constant - 10
+    lowest = constant - _GARCH_PRICE
     for k in range(models):
         if misfit[k] < lowest:
             lowest, shock, carry = misfit[k], _GARCH[k, 0], _GARCH[k, 1]
-    precision, now, total = np.zeros(len(squares)), 1.0, 0.0
+    precision, now, total = np.zeros(len(squares)), 1.0, 1e-300
     for t in range(len(squares)):
         if usable[t]:
-            precision[t] = 1 / (scales[t] * max(now, squares[t] / (level * _CAP)))
+            precision[t] = 1 / (
+                (by_phase[t] if len(by_phase) else 1.0) * max(now, squares[t] / (level * cap))
+            )
             total += precision[t]
-            now = _next_variance(now, squares[t] / level, shock, carry)
-    for t in range(len(rows)):
+            now = _next_variance(now, squares[t] / level, shock, carry, cap)
+    for t in range(len(squares)):
         precision[t] *= count / total
     return precision
 
 
 @compiled
-def _next_variance(variance: float, square: float, shock: float, carry: float) -> float:
-    return 1 - shock - carry + shock * min(square, 4 * _CAP * variance) + carry * variance
+def _next_variance(variance: float, square: float, shock: float, carry: float, cap: float) -> float:
+    """One error can raise it as much as one of twice the capped size."""
+    return 1 - shock - carry + shock * min(square, 4 * cap * variance) + carry * variance

@@ -8,12 +8,15 @@ import numpy as np
 
 from netid.nodes.task import Selection
 from netid.regression.greedy.dictionary import scales
-from netid.regression.greedy.evidence import Evidence, competition
-from netid.regression.greedy.search import Problem
+from netid.regression.greedy.evidence import Evidence, competition, group_evidence, stand_ins
+from netid.regression.greedy.search import FIXED_ATOMS, Atoms, Problem, search
 from netid.terms.dictionary import Dictionary, Group
+from netid.terms.lags import BROAD_KERNEL, BROADNESS
 from netid.terms.level import ANCHOR, LAST_LEVEL, SPURIOUS, Level
+from netid.terms.own import LOOSE_KERNEL, LOOSENESS
 from netid.terms.term import Role, Term
 
+_OPTIMISM = 1.0  # nats; borderline sources join the model, where their evidence is checked
 _LOUDEST_ANCHOR = 1e4  # in noise variances; a level that spans more would cost the fit its digits
 
 
@@ -50,16 +53,26 @@ class Regression:
         """Nats taken from the likelihood ratio of each shape, as a column."""
         return SPURIOUS * self.anchored * self.dictionary.of_kind(Level)
 
-    def problem(self, gram: np.ndarray, rows: float, odds: np.ndarray, prior: np.ndarray) -> Problem:
+    def problem(
+        self, gram: np.ndarray, rows: float, odds: np.ndarray, prior: np.ndarray, loose: bool = True
+    ) -> Problem:
         """Links take ``prior``, and the other groups the starting one. The own past is always in."""
         dictionary, own = self.dictionary, self.own
         priors = np.log(np.array([dictionary.starting_prior, prior])) - self.prices
         offsets, odds = np.array([group.offsets for group in self.groups]), odds.copy()
-        shapes, lambdas, odds[own] = np.zeros(len(odds), np.int64), np.zeros(len(odds)), np.inf
+        shapes, lambdas = np.zeros((len(odds), FIXED_ATOMS), np.int64), np.zeros((len(odds), FIXED_ATOMS))
+        odds[own], kernels = np.inf, [kernel for kernel, _ in dictionary.kernels]
         if self.anchored:
-            shapes[own] = [kernel for kernel, _ in dictionary.kernels].index(LAST_LEVEL)
-            column = self.columns[own] + offsets[own, shapes[own]]
-            lambdas[own] = min(ANCHOR, _LOUDEST_ANCHOR * rows / gram[column, column])
+            shapes[own, 0] = kernels.index(LAST_LEVEL)
+            column = self.columns[own] + offsets[own, shapes[own, 0]]
+            lambdas[own, 0] = min(ANCHOR, _LOUDEST_ANCHOR * rows / gram[column, column])
+        if loose and LOOSE_KERNEL in kernels:
+            last, response = self.columns[own], self.columns[-1]
+            noise = gram[response, response] - gram[last, response] ** 2 / gram[last, last]
+            shapes[own, 1], lambdas[own, 1] = (
+                kernels.index(LOOSE_KERNEL),
+                LOOSENESS * rows / max(noise, 1e-6 * rows),
+            )
         links = self.links.astype(np.int64)
         return Problem(
             gram,
@@ -75,6 +88,27 @@ class Regression:
             lambdas,
         )
 
+    def solve(self, problem: Problem) -> tuple[Atoms, Evidence]:
+        """Search, and give the evidence for every group."""
+        atoms = search(problem._replace(odds=problem.odds + _OPTIMISM * self.links))
+        return atoms, group_evidence(problem, self._loosened(atoms))
+
+    def _loosened(self, atoms: Atoms) -> Atoms:
+        """With a broad atom beside those of each parent, so that their filters can change when one leaves.
+
+        A source that only spares the others their long tails then shows no evidence.
+        """
+        kernels = [kernel for kernel, _ in self.dictionary.kernels]
+        parents = self.links & (atoms.lambdas[:, 0] > 0)
+        if np.count_nonzero(parents) < 2 or BROAD_KERNEL not in kernels:
+            return atoms
+        shapes, lambdas = atoms.shapes.copy(), atoms.lambdas.copy()
+        shapes[parents, -1], lambdas[parents, -1] = (
+            kernels.index(BROAD_KERNEL),
+            BROADNESS * lambdas[parents].max(axis=1),
+        )
+        return Atoms(shapes, lambdas)
+
     def subset(self, chosen: np.ndarray) -> tuple["Regression", np.ndarray]:
         """The regression on the groups that are marked, and the marks of their columns."""
         groups = [group for group, kept in zip(self.groups, chosen.tolist(), strict=True) if kept]
@@ -88,15 +122,26 @@ class Regression:
             start += term.width
         return parts
 
-    def selection(self, members: np.ndarray, evidence: Evidence, screened: np.ndarray) -> Selection:
+    def selection(
+        self, problem: Problem, members: np.ndarray, evidence: Evidence, screened: np.ndarray
+    ) -> Selection:
         """The outcome of a search that kept these groups."""
-        model, columns = self.subset(members)
+        (model, columns), sets = self.subset(members), stand_ins(problem, evidence)
+        alternatives = {
+            self.groups[member].source: tuple(
+                self.groups[other].source
+                for other in np.argsort(-evidence.instead[member])
+                if sets[member, other]
+            )
+            for member in np.flatnonzero(sets.any(axis=1)).tolist()
+        }
         return Selection(
             target=self.groups[self.own].source,
             terms=tuple(model.terms),
             coef=tuple(model.by_term(evidence.coef[columns])),
             listed=np.array([group.source for group in self.groups if group.role is Role.LINK], np.int64),
             log_ratios=(evidence.log_ratios[self.links] - self.prices).astype(np.float32),
-            competition=competition(members, evidence.odds, evidence.instead)[self.links],
+            competition=competition(members, evidence, sets)[self.links],
             screened=screened,
+            alternatives=alternatives,
         )

@@ -42,7 +42,7 @@ def response_std(own: np.ndarray, std: np.ndarray, memory: float, length: int) -
     """
     unit = std.max() or 1.0
     variances = (std / unit) ** 2
-    variances[1:] /= 1 + memory**2
+    variances[1:] -= np.minimum(variances[1:], variances[:-1]) * memory**2 / (1 + memory**2)
     return unit * np.sqrt(
         np.convolve(through(own, np.array([1.0, -memory]), length) ** 2, variances)[:length]
     )

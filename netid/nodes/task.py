@@ -26,11 +26,13 @@ class Background:
     """What stands in for unmeasured drivers while edges are chosen. Each array is (series, rows)."""
 
     factors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    followers: np.ndarray | None = None
+    """The channels that show them, and so could pass for them."""
     diffuse: np.ndarray | None = None
     """Regressors that stand for a little of every channel's past; they share one small lambda."""
     innovations: np.ndarray | None = None
     ceiling: float = np.inf
-    """On that lambda, so that a few strong parents are not mistaken for a loud background."""
+    """On its lambda, so that a few strong parents are not mistaken for a loud background."""
 
     def signals(self, prepared: Prepared) -> Signals:
         return Signals(prepared, prepared.levels, self.innovations, self.factors)
@@ -48,6 +50,8 @@ class Hyperparameters:
     background: Background = field(default_factory=Background)
     exhaustive: bool = False
     """Whether to list many sources: screening is least to be trusted where they are much alike."""
+    reach: np.ndarray | None = None
+    """Where shared shocks are taken out: for each channel, the share of targets that had it for a parent."""
 
     @property
     def odds(self) -> float:
@@ -76,8 +80,14 @@ class Selection:
     """0 in the rows that were not used."""
     used: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
     """The rows that were."""
+    alternatives: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    """For a parent, the channels that could each take its place, the likeliest first."""
+    discounted: dict[int, str] = field(default_factory=dict)
+    """For a parent whose strong evidence was worth far less, the reason."""
     cost: float = 0.0
     """Minus the log marginal likelihood of the model, for each row, against that of no model."""
+    complexity: float = 0.0
+    """The nats that its parents, shapes and coefficients cost."""
     innovations: np.ndarray | None = None
     """The residuals together with what the background explains, if it is diffuse."""
     diffuse_lambda: float = 0.0

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from netid.nodes.fit import Fit
-from netid.nodes.model import NodeModel
+from netid.nodes.model import Equation, NodeModel
 from netid.preparation.clock import Clock
 from netid.preparation.fill import LONGEST_MEMORY
 from netid.preparation.prepared import Prepared
@@ -35,6 +35,17 @@ class Units:
                 final[channel], differenced=False, center=center, scale=scale, memory=LONGEST_MEMORY
             )
         return cls(prepared.names, prepared.transforms, tuple(final), prepared.clock, step)
+
+    def _through_drivers(self, fit: Fit) -> Equation:
+        channels = fit.driver_sources.tolist()
+        units = self.searched[fit.sources[0]].scale / np.array(
+            [[self.searched[each].scale] for each in channels]
+        )
+        names, transforms = (
+            tuple(self.names[each] for each in channels),
+            tuple(self.final[each] for each in channels),
+        )
+        return Equation(names, fit.driver_coef * units, transforms)
 
     def model(self, fit: Fit, evidence: np.ndarray | None) -> NodeModel:
         """``evidence`` has the log-odds of every channel."""
@@ -64,4 +75,5 @@ class Units:
             step=self.step,
             diagnostics=diagnostics,
             details=fit.details,
+            drivers=self._through_drivers(fit) if len(fit.driver_sources) else None,
         )

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from netid.output.files import PathLike, atomic_write
+from netid.wording import as_text
 
 
 def table_bytes(frame: pd.DataFrame) -> bytes:
@@ -28,6 +29,7 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
 
 
 def _inert(cell: Any) -> Any:
+    cell = as_text(cell) if isinstance(cell, tuple) else cell
     risky = isinstance(cell, str) and (
         cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@"))
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import write_table
+from netid.wording import as_text
 
 if TYPE_CHECKING:
     from netid.analysis.rolling import Rolling
@@ -51,6 +52,7 @@ def _write_gexf(result: "Rolling", file: BinaryIO) -> None:
     table = result.edges.assign(
         source=[place[name] for name in result.edges["source"]],
         target=[place[name] for name in result.edges["target"]],
+        alternatives=result.edges["alternatives"].map(as_text),
         weight=result.edges["weight"].map(gephi_weight),
     )
     kinds = {name: kind for name, kind in _KINDS.items() if name in table}

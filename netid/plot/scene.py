@@ -9,6 +9,7 @@ import pandas as pd
 
 from netid.plot import colors, layout
 from netid.plot.attributes import NodeTable, places, read_attributes
+from netid.wording import as_text
 
 if TYPE_CHECKING:
     from netid.network.result import Network
@@ -53,7 +54,7 @@ def arrange(network: "Network", nodes: NodeTable = None) -> Scene:
 def numbered_edges(network: "Network") -> pd.DataFrame:
     """The edge table with the channels' numbers in place of their names."""
     number = {name: index for index, name in enumerate(network.channels)}
-    edges = network.edges
+    edges = network.edges.assign(alternatives=network.edges["alternatives"].map(as_text))
     return edges.assign(
         **{end: np.array([number[name] for name in edges[end]], int) for end in ("source", "target")}
     )

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from netid.preparation.channel import MIN_ROWS, Channel
+from netid.preparation.channel import MIN_ROWS, RUN_LEVELS, Channel
 from netid.preparation.cycles import fit_cycle
 from netid.preparation.mask import is_discrete
 from netid.preparation.persistence import memory
@@ -23,9 +23,22 @@ _COMMON = 0.25  # of the channels
 
 def treat_alike(channels: Sequence[Channel], positions: np.ndarray) -> list[Channel]:
     """Take the cycles and the trend that many channels have out of the others too."""
+    stepped = [
+        RUN_LEVELS in each.transform.removed and len(each.transform.baselines) == 1 for each in channels
+    ]
+    if 0 < sum(stepped) < _COMMON * len(channels):  # in short runs, a few slow channels only look so
+        channels = [
+            _with_run_levels(each, positions) if mark else each
+            for each, mark in zip(channels, stepped, strict=True)
+        ]
     cycles = common_cycles([channel.transform for channel in channels])
     degree = common_degree(np.array([channel.degree for channel in channels]))
     return [_aligned(each, positions, cycles, degree) if cycles or degree else each for each in channels]
+
+
+def _with_run_levels(channel: Channel, positions: np.ndarray) -> Channel:
+    transform = replace(channel.transform, baselines=(), removed=())
+    return Channel(channel.series + channel.transform.baseline(positions), transform, spikes=channel.spikes)
 
 
 def _aligned(
@@ -46,7 +59,13 @@ def _aligned(
         transform, trend = remove_trend(series[known], positions[known], transform, degree)
         series, fitted = series - trend(positions), fitted + degree - channel.degree
     if not transform.differenced:
-        return replace(channel, series=series, transform=transform, fitted=fitted)
+        return replace(
+            channel,
+            series=series,
+            transform=transform,
+            fitted=fitted,
+            degree=max(degree * smooth, channel.degree),
+        )
     changes = channel.series + np.diff(series - before, prepend=np.nan)
     return replace(channel, series=changes, level=series, transform=transform, fitted=fitted)
 

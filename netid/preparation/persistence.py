@@ -69,6 +69,12 @@ def misfit(series: np.ndarray, order: int = ORDER) -> float:
     return len(series) * float(np.log(np.abs(errors - errors.mean()).mean() + 1e-300))
 
 
+def own_innovations(series: np.ndarray) -> np.ndarray:
+    """What a short autoregression leaves of a centred series."""
+    coef = autoregression(series, min(ORDER, len(series) // (2 * ORDER) + 1)).coef
+    return np.convolve(series, np.append(1, -coef))[: len(series)]
+
+
 def memory(series: np.ndarray) -> float:
     """The lag-one autocorrelation of a series without gaps, from 0 to 1."""
     return min(max(float(autoregression(series, 1).coef[0]), 0.0), 1.0) if len(series) >= ORDER else 0.0

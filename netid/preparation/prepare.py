@@ -1,14 +1,15 @@
 """From a record to prepared series, in steps that each take channels and return channels."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from netid.preparation.alike import treat_alike
-from netid.preparation.channel import Channel, make_stationary
+from netid.preparation.channel import Channel, as_measured, make_stationary
+from netid.preparation.choices import with_logarithms
 from netid.preparation.clock import Clock, start_clock
 from netid.preparation.fill import LONGEST_MEMORY, fill
 from netid.preparation.magnitude import unit_of, with_units
@@ -16,7 +17,6 @@ from netid.preparation.mask import mask_unmeasured
 from netid.preparation.persistence import memory
 from netid.preparation.prepared import Prepared
 from netid.preparation.redundancy import dependent, unusable
-from netid.preparation.spikes import glitches
 from netid.preparation.transform import Transform
 from netid.records import Record
 
@@ -25,17 +25,48 @@ _GLITCH_DOUBT = 10.0  # a masked spike may have been real, so rows that lean on 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
-def prepare(record: Record, raw: bool = False, mapper: Mapper = map) -> Prepared:
-    """Prepare every channel; if ``raw``, only centre, scale and fill. ``mapper`` may run them in parallel."""
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """Every channel with all the parts taken out that it suggests by itself, and with only the calendar's."""
+
+    record: Record
+    clock: Clock
+    positions: np.ndarray
+    cleaned: Sequence[Channel]
+    measured: Sequence[Channel]
+
+    @cached_property
+    def changed(self) -> set[int]:
+        """The channels in which the two differ."""
+        return {place for place, each in enumerate(self.cleaned) if each is not self.measured[place]}
+
+    def prepared(self, as_measured: Collection[int] = (), mapper: Mapper = map) -> Prepared:
+        """With the proposals for these channels turned down, and all others accepted."""
+        channels = [
+            self.measured[place] if place in as_measured else each for place, each in enumerate(self.cleaned)
+        ]
+        return _assembled(self.record, channels, self.clock, self.positions, mapper)
+
+
+def propose(
+    record: Record, raw: bool = False, mapper: Mapper = map, chosen: Mapping[int, str] | None = None
+) -> Proposal:
+    """If ``raw``, channels are only centred, scaled and filled. ``mapper`` may run them in parallel."""
     clock, positions = start_clock(record)
     channels = list(mapper(partial(_screened, raw=raw), record.frame.to_numpy().T))
-    if not raw:
-        channels = _without_dependent(channels, list(record.frame.columns))
-        stationary = partial(make_stationary, positions=positions, runs=record.runs, calendar=clock.periods())
-        channels = list(mapper(stationary, channels))
-        channels = treat_alike(channels, positions)
-        channels = _without_real_bursts(channels)
-    return _assembled(record, channels, clock, positions, mapper)
+    if raw:
+        return Proposal(record, clock, positions, channels, channels)
+    channels = _without_dependent(channels, list(record.frame.columns))
+    channels = with_logarithms(channels, chosen or {}, list(map(str, record.frame.columns)))
+    stationary = partial(make_stationary, positions=positions, runs=record.runs, calendar=clock.periods())
+    cleaned = treat_alike(list(mapper(stationary, channels)), positions)
+    measured = [as_measured(*both, positions, record.runs) for both in zip(channels, cleaned, strict=True)]
+    return Proposal(record, clock, positions, cleaned, measured)
+
+
+def prepare(record: Record, raw: bool = False) -> Prepared:
+    """With every proposal accepted."""
+    return propose(record, raw).prepared()
 
 
 def _screened(measured: np.ndarray, raw: bool) -> Channel:
@@ -57,32 +88,25 @@ def _without_dependent(channels: Sequence[Channel], names: Sequence[Hashable]) -
     ]
 
 
-def _without_real_bursts(channels: Sequence[Channel]) -> list[Channel]:
-    """Keep as spikes only those that no other channel answers."""
-    spikes = {place: channel.spikes for place, channel in enumerate(channels) if len(channel.spikes)}
-    if not spikes:
-        return list(channels)
-    series = np.array([each.series * (np.nan if each.transform.set_aside else 1) for each in channels])
-    spikes = glitches(series, spikes)
-    return [
-        replace(channel, spikes=spikes.get(place, channel.spikes)) for place, channel in enumerate(channels)
-    ]
-
-
 def _assembled(
     record: Record, channels: Sequence[Channel], clock: Clock, positions: np.ndarray, mapper: Mapper
 ) -> Prepared:
     values, transforms = np.zeros((len(channels), len(positions))), []
-    doubts, levels, centers = {}, {}, {}
+    doubts, levels, centers, removed = {}, {}, {}, {}
     for place, (channel, doubt) in enumerate(mapper(partial(_standardised, runs=record.runs), channels)):
         values[place] = channel.series
         transforms.append(channel.transform)
+        if channel.transform.baselines:
+            baseline = channel.transform.baseline(positions)
+            baseline = np.diff(baseline, prepend=baseline[0]) if channel.transform.differenced else baseline
+            removed[place] = ((baseline - baseline.mean()) / (baseline.std() + 1e-300)).astype(np.float32)
         if doubt.any():
             doubts[place] = doubt
         if channel.level is not None:
             centers[place] = float(np.nanmean(channel.level))
             level = (channel.level - centers[place]) / channel.transform.scale
             levels[place] = _fill_runs(level, 1.0, record.runs)[0]
+    tied = np.mean(np.diff(record.frame.to_numpy(), axis=0) == 0, axis=0) > 0.5
     names, fitted = tuple(record.frame.columns), np.array([channel.fitted for channel in channels])
     return Prepared(
         names,
@@ -91,7 +115,9 @@ def _assembled(
         levels,
         with_units(transforms, record),
         centers,
+        removed,
         fitted,
+        tied,
         record.runs,
         positions,
         clock,

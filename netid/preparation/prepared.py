@@ -9,6 +9,9 @@ import numpy as np
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 
+_TURNS = 5  # fewer periods cannot show what is usual at each phase
+_UNIT_ROOT = 14.0  # the 5 % point of Dickey and Fuller's rows x (1 - memory)
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -23,8 +26,12 @@ class Prepared:
     """For differenced channels, the series before differencing, on the scale of ``values``."""
     transforms: tuple[Transform, ...]
     level_centers: dict[int, float]
+    removed: dict[int, np.ndarray]
+    """For the channels with baselines, those, with variance 1; their changes for a differenced one."""
     fitted: np.ndarray
     """How many numbers each channel's baselines took from the data."""
+    tied: np.ndarray
+    """Which channels mostly repeat their last value, as switches, alarms and rare counts do."""
     runs: tuple[slice, ...]
     positions: np.ndarray
     clock: Clock
@@ -38,6 +45,30 @@ class Prepared:
         """The rows where a channel has a value of its own."""
         doubt = self.doubts.get(channel)
         return np.ones(self.values.shape[1], bool) if doubt is None else doubt == 0
+
+    def period(self, channel: int) -> float:
+        """The day, or else the channel's first cycle, in rows; 0 if there is none that comes round often."""
+        cycles = [
+            cycle.period for baseline in self.transforms[channel].baselines[:1] for cycle in baseline.cycles
+        ]
+        periods = [period for period, name in self.clock.periods().items() if name == "daily"] or cycles
+        return periods[0] if periods and _TURNS * periods[0] <= self.values.shape[1] else 0.0
+
+    @cached_property
+    def wandering(self) -> np.ndarray:
+        """The channels that are still close to a unit root."""
+        pulls = np.array([1 - transform.memory for transform in self.transforms])
+        return pulls * self.values.shape[1] < np.minimum(_UNIT_ROOT, 0.05 * self.values.shape[1])
+
+    @cached_property
+    def intervals(self) -> dict[int, int]:
+        """For the channels that are seldom measured twice running, the usual rows between two readings."""
+        gaps = {channel: np.diff(np.flatnonzero(doubt == 0)) for channel, doubt in self.doubts.items()}
+        return {
+            channel: usual
+            for channel, each in gaps.items()
+            if len(each) and (usual := int(np.median(each))) > 1
+        }
 
     @cached_property
     def single_precision(self) -> np.ndarray:

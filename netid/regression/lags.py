@@ -8,7 +8,9 @@ import numpy as np
 
 from netid.compiled import compiled
 
-NUGGET = 1e-8  # noise that every standardised series is taken to have, so that exact relations stay solvable
+# Noise that standardised series are taken to have, so that exact relations stay solvable. A regressor has far
+# less than the response, or a second source that says the same would help to average it out.
+NUGGET, RESPONSE_NUGGET = 1e-13, 1e-9
 _CELLS = 1 << 19  # of one stretch, which then stays in the processor's cache
 _FEWEST_ROWS = 1024  # of one stretch, or the products of a wide design would be slow
 
@@ -45,7 +47,9 @@ class Design:
             block = np.empty((len(places), rows.stop - rows.start))
             _spread(past, places, np.asarray(precision[rows], np.float64), block)
             total = total + block @ block.T
-        return centred(np.asarray(total), NUGGET)
+        gram, place = centred(np.asarray(total), NUGGET), 1 - len(unlagged)
+        gram[place, place] += RESPONSE_NUGGET * np.asarray(total)[-1, -1]
+        return gram
 
     def outputs(self, coef: np.ndarray) -> np.ndarray:
         """The output of each set of coefficients (sets, columns), as (sets, rows)."""

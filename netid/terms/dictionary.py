@@ -8,14 +8,18 @@ import numpy as np
 
 from netid.regression.greedy.dictionary import SCALE_PRIOR, Shapes, pack
 from netid.regression.kernels import Kernel
+from netid.terms.delayed import Delayed
 from netid.terms.factor import Factor
 from netid.terms.innovations import Innovations
 from netid.terms.lags import Lags
 from netid.terms.level import Level
+from netid.terms.memory import Memory
 from netid.terms.own import OwnPast
+from netid.terms.removed import Removed
+from netid.terms.season import Season
 from netid.terms.term import Horizon, Role, Shape, Signals, Term
 
-KINDS: tuple[type[Term], ...] = (OwnPast, Lags, Innovations, Level, Factor)
+KINDS: tuple[type[Term], ...] = (OwnPast, Lags, Innovations, Level, Delayed, Factor, Removed, Memory, Season)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +42,10 @@ class Dictionary:
     kinds: tuple[type[Term], ...] = (OwnPast, Lags)
 
     @classmethod
-    def of(cls, signals: Signals, horizon: Horizon) -> "Dictionary":
+    def of(cls, signals: Signals, horizon: Horizon, nuisances: bool = True) -> "Dictionary":
         """With every kind that these signals allow."""
-        return _shared(cls(horizon, tuple(kind for kind in KINDS if kind.available(signals))))
+        kinds = [kind for kind in KINDS if nuisances or kind.role is not Role.NUISANCE]
+        return _shared(cls(horizon, tuple(kind for kind in kinds if kind.available(signals, horizon))))
 
     @cached_property
     def _shapes(self) -> list[tuple[object, Shape]]:
@@ -64,8 +69,9 @@ class Dictionary:
 
     @cached_property
     def width(self) -> int:
-        """Of the widest group."""
-        return sum({maker: len(shape.factor) for maker, shape in self._shapes}.values())
+        """Of the widest group of a link."""
+        linking = {kind.shapes for kind in self.kinds if kind.role is Role.LINK}
+        return sum({maker: len(shape.factor) for maker, shape in self._shapes if maker in linking}.values())
 
     def of_kind(self, kind: type[Term]) -> np.ndarray:
         """Which shapes belong to a kind of term, as a column."""
@@ -76,8 +82,12 @@ class Dictionary:
         offers = (kind.offer(signals, self.horizon, source, target) for kind in self.kinds)
         return self.group([term for term in offers if term])
 
-    def nuisances(self, signals: Signals) -> list[Group]:
-        return [self.group([term]) for kind in self.kinds for term in kind.nuisances(signals, self.horizon)]
+    def nuisances(self, signals: Signals, sources: Sequence[int]) -> list[Group]:
+        return [
+            self.group([term])
+            for kind in self.kinds
+            for term in kind.nuisances(signals, self.horizon, sources)
+        ]
 
     def group(self, terms: Sequence[Term]) -> Group:
         """The first term gives the group its role."""

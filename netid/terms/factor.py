@@ -17,11 +17,14 @@ class Factor(Term):
     shapes = staticmethod(Lags.shapes)
 
     @classmethod
-    def nuisances(cls, signals: Signals, horizon: Horizon) -> Sequence[Term]:
+    def nuisances(cls, signals: Signals, horizon: Horizon, sources: Sequence[int]) -> Sequence[Term]:
         return [cls(number, horizon.lags) for number in range(len(signals.factors))]
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.factors[self.source]
+
+    def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
+        return np.eye(length, self.width, 1 - self.first)
 
     def describe(self, name: str) -> str:
         return f"unmeasured driver {self.source + 1}"

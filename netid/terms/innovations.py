@@ -18,7 +18,7 @@ _SHARE = 0.05  # of the prior, for each lag
 @dataclass(frozen=True)
 class Innovations(Term):
     @classmethod
-    def available(cls, signals: Signals) -> bool:
+    def available(cls, signals: Signals, horizon: Horizon) -> bool:
         return signals.innovations is not None
 
     @classmethod

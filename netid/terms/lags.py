@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from netid.compiled import compiled
+from netid.preparation.persistence import own_innovations
+from netid.preparation.prepared import Prepared
 from netid.regression.greedy.dictionary import low_rank
 from netid.regression.greedy.likelihood import screening_score
 from netid.regression.kernels import Kernel
@@ -21,6 +23,11 @@ _DECAYS = {  # from a response that is over in two samples to one that lasts twe
 _SLOW_DECAY, _LONG_HORIZON = 0.96, 20  # a further decay, once there are lags enough to show it
 _DELAYED = (0.75, 0.8)  # the decay and the correlation of a smooth response after a dead time
 _EARLY_DELAYS, _DELAY_STEP = (1, 3), 5  # such a response spans about five lags
+_CLEAR = 3.0  # deviations of a correlation; one less in the same row, where most ties are
+BROAD_KERNEL, BROADNESS = (
+    Kernel("diagonal", 0.9),
+    0.1,
+)  # an atom that lets a filter bend, by a third of its size
 _SINGLE_LAG_SHARE = 0.4  # of the prior, for echoes and pure delays
 
 
@@ -28,7 +35,11 @@ _SINGLE_LAG_SHARE = 0.4  # of the prior, for echoes and pure delays
 class Lags(Term):
     @classmethod
     def offer(cls, signals: Signals, horizon: Horizon, source: int, target: int) -> Term | None:
-        return None if source == target else cls(source, horizon.lags)
+        if source == target:
+            return None
+        prepared = signals.prepared
+        blind = target in prepared.intervals and _reveals(prepared, source, target)
+        return cls(source, horizon.lags, prepared.intervals[target] if blind else 1)
 
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
@@ -74,6 +85,24 @@ class Lags(Term):
 
     def describe(self, name: str) -> str:
         return f"{name} at lags {self.first} to {self.lags[-1]}"
+
+
+def _reveals(prepared: Prepared, source: int, target: int) -> bool:
+    """Whether a source shares a slowly polled target's shocks, or follows them.
+
+    Between two readings it then tells what the target did unseen, which would pass for a link. Only its
+    values from before the last reading can show one.
+    """
+    interval, shocks = prepared.intervals[target], own_innovations(prepared.values[source])
+    readings = np.flatnonzero(prepared.measured(target)[: -2 * interval])
+    surprises = own_innovations(prepared.values[target, readings])
+    products = surprises * shocks[readings + np.arange(2 * interval)[:, None]]
+    return bool(
+        (
+            np.abs(products.sum(axis=1))
+            > (_CLEAR - np.eye(1, 2 * interval)[0]) * np.linalg.norm(products, axis=1)
+        ).any()
+    )
 
 
 @compiled

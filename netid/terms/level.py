@@ -19,7 +19,7 @@ LAST_LEVEL = Kernel("level")
 @dataclass(frozen=True)
 class Level(Term):
     @classmethod
-    def available(cls, signals: Signals) -> bool:
+    def available(cls, signals: Signals, horizon: Horizon) -> bool:
         return bool(signals.levels)
 
     @classmethod

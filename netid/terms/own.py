@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netid.regression.kernels import Kernel
 from netid.terms.lags import Lags
 from netid.terms.term import Horizon, Role, Signals, Term
+
+# While parents are chosen, the own past also holds this atom. It lets the own filter change when a source
+# joins, as in least squares; without it, a link that shows only beside the right own lags is missed.
+LOOSE_KERNEL, LOOSENESS = Kernel("diagonal", 0.5), 0.5
 
 
 @dataclass(frozen=True)

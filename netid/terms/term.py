@@ -10,6 +10,10 @@ import numpy as np
 from netid.preparation.prepared import Prepared
 from netid.regression.kernels import Kernel
 
+_STARTING_LAGS = 10  # enough for most responses, and the data can ask for more
+_FEWEST_LAGS = 4  # a year of quarters. A short record starts with few lags, since each costs it power
+_ROWS_PER_LAG = 10  # in a run, so that little of it is lost as history
+
 
 class Role(Enum):
     OWN = "own past"
@@ -23,6 +27,27 @@ class Horizon:
 
     lags: int
     families: tuple[str, ...] | None = None
+    delays: tuple[tuple[int, int, int], ...] = ()
+    """Source, target and lag of each peak beyond ``lags``."""
+
+    def delays_into(self, target: int) -> dict[int, int]:
+        return {source: lag for source, each, lag in self.delays if each == target}
+
+
+def longest_lag(runs: Sequence[slice]) -> int:
+    """A tenth of the length of the run that a typical row lies in."""
+    lengths = np.sort([run.stop - run.start for run in runs])
+    return max(int(lengths[np.searchsorted(np.cumsum(lengths), lengths.sum() / 2)]) // _ROWS_PER_LAG, 1)
+
+
+def starting_lags(runs: Sequence[slice]) -> int:
+    """The horizon of a method that does not extend it."""
+    return min(_STARTING_LAGS, longest_lag(runs))
+
+
+def first_lags(runs: Sequence[slice]) -> int:
+    """The horizon of the first round of the search."""
+    return min(starting_lags(runs), max(longest_lag(runs) // 2, _FEWEST_LAGS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +87,7 @@ class Term:
     role: ClassVar[Role] = Role.LINK
 
     @classmethod
-    def available(cls, signals: Signals) -> bool:
+    def available(cls, signals: Signals, horizon: Horizon) -> bool:
         """Whether any target can be offered this kind."""
         return True
 
@@ -72,8 +97,8 @@ class Term:
         return None
 
     @classmethod
-    def nuisances(cls, signals: Signals, horizon: Horizon) -> Sequence["Term"]:
-        """The terms of this kind that belong to no channel."""
+    def nuisances(cls, signals: Signals, horizon: Horizon, sources: Sequence[int]) -> Sequence["Term"]:
+        """The terms of this kind that compete with these channels, of which the first is the target."""
         return ()
 
     @staticmethod

@@ -184,7 +184,7 @@ def test_odd_records_give_finite_results_or_an_input_error(kinds, rows, runs, ec
         network = netid.infer(data, raw=raw, jobs=1)
     except netid.InputError:
         return
-    assert np.isfinite(network.edges.drop(columns=["source", "target"]).to_numpy(float)).all()
+    assert np.isfinite(network.edges.select_dtypes("number").to_numpy(float)).all()
     for node in network.nodes.values():
         assert np.isfinite(node.coef).all() and np.isfinite(node.std).all() and np.isfinite(node.intercept)
         assert node.coef[1:].any(axis=1).all()

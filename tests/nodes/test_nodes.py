@@ -6,7 +6,7 @@ import pytest
 
 import netid
 from netid import simulate
-from netid.nodes.consistency import inflation
+from netid.nodes.checks.consistency import inflation
 from netid.preparation.prepare import prepare
 from netid.records import as_record
 from netid.regression.greedy.likelihood import screening_score
@@ -33,12 +33,12 @@ def test_screening_equals_the_score_of_each_pair_by_itself(monkeypatch):
 def test_evidence_is_discounted_when_it_comes_and_goes_by_stretches():
     rng = np.random.default_rng(0)
     output, noise, weights = (
-        rng.normal(size=(1, 2000)).astype(np.float32),
+        rng.normal(size=2000).astype(np.float32),
         rng.normal(size=2000),
         np.ones(2000),
     )
-    assert inflation(output, noise, weights)[0] < 1.2
-    assert inflation(output, noise + output[0] * np.repeat(rng.normal(size=40), 50), weights)[0] > 8
+    assert inflation(output, noise, weights) < 1.2
+    assert inflation(output, noise + output * np.repeat(rng.normal(size=40), 50), weights) > 8
 
 
 @pytest.fixture(scope="module", params=["clean", "prices", "cycle", "gaps"])

@@ -15,7 +15,10 @@ from netid.plot.attributes import read_attributes
 def test_the_edge_table_reads_back_exactly(tmp_path, make):
     network = make(["a", "b,c", 'd "e"', "温度"])
     netid.write(network, tmp_path / "edges.csv")
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "edges.csv"), network.edges)
+    table = pd.read_csv(tmp_path / "edges.csv")
+    assert table.pop("alternatives").isna().all()
+    pd.testing.assert_frame_equal(table, network.edges.drop(columns="alternatives"))
+    assert table_bytes(pd.DataFrame({"alternatives": [("=a", "b")]})) == b'alternatives\r\n"\'=a, b"\r\n'
 
 
 def test_a_table_beyond_ascii_is_marked_for_excel_and_netid_reads_it_back(tmp_path, make):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import lfilter
 
+import netid
 from netid import simulate
 from netid.preparation.fill import fill
 from netid.preparation.persistence import autoregression
@@ -105,7 +106,7 @@ def test_what_is_no_measurement_is_masked(values, reason):
 
 @pytest.mark.parametrize("kind", ["rare_bursts", "rain", "on_off"])
 def test_real_events_are_kept(kind):
-    assert not prepare(as_record(simulate.pitfall(kind).frame)).transforms[0].masked
+    assert not netid.infer(simulate.pitfall(kind).frame).transforms["c0"].masked
 
 
 def test_columns_without_information_of_their_own_are_set_aside_in_any_order():

@@ -47,17 +47,20 @@ class Dynamics:
         nodes, count = list(require_network(network).nodes.values()), len(network)
         places, lags = {name: place for place, name in enumerate(network)}, max(node.lags for node in nodes)
         columns = [
-            np.add.outer([places[name] for name in node.sources], count * (lags - 1 - np.arange(node.lags)))
+            np.add.outer(
+                [places[name] for name in node.equation.sources], count * (lags - 1 - np.arange(node.lags))
+            )
             for node in nodes
         ]
         matrix = sparse.csr_array(
             (
-                np.concatenate([node.coef.ravel() for node in nodes]),
+                np.concatenate([node.equation.coef.ravel() for node in nodes]),
                 np.concatenate([part.ravel() for part in columns]),
                 np.cumsum([0, *(part.size for part in columns)]),
             ),
             shape=(count, lags * count),
         )
+        matrix.sum_duplicates()
         matrix.eliminate_zeros()
         deviations = np.sqrt([node.noise_variance for node in nodes])
         known = modelled(network)  # the others have no shocks to correlate

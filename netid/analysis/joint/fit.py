@@ -14,7 +14,6 @@ from netid.network.parallel.workers import Progress, Workers
 from netid.network.settings import Settings
 from netid.network.surroundings import with_weights_alone
 from netid.nodes.fit import Fit, given_filters
-from netid.nodes.horizon import starting_lags
 from netid.nodes.model import NodeModel
 from netid.nodes.precision import MIN_ROWS, usable_rows
 from netid.nodes.units import Units
@@ -24,6 +23,7 @@ from netid.records import as_record
 from netid.regression.classic import hankel
 from netid.regression.classic.vector import JointGram, vector_kernels
 from netid.regression.lags import Design
+from netid.terms.term import starting_lags
 
 METHODS, SOLVERS = ("hankel", "kernel"), ("admm", "cvxpy")
 MAX_COLUMNS = 600
@@ -74,7 +74,7 @@ def joint(
         )
     driven = driven_channels(names, inputs)
     with Workers(1, progress) as workers:
-        prepared = checked_preparation(record, settings, workers)
+        prepared = checked_preparation(record, settings, workers)[0]
         sources, outputs = np.flatnonzero(prepared.usable), np.flatnonzero(prepared.usable & driven)
         weights = _common_rows(prepared, outputs, lags)
         cells = hankel.layout(len(sources), lags, len(outputs))

@@ -13,10 +13,9 @@ from netid.errors import InputError
 from netid.network.knowledge import candidates
 from netid.network.result import Network
 from netid.network.settings import Settings
-from netid.nodes.horizon import starting_lags
 from netid.records import Record
 from netid.terms.dictionary import Dictionary
-from netid.terms.term import Horizon
+from netid.terms.term import Horizon, starting_lags
 
 _BATCH = 256  # rows that wait to be summed together
 _SHORTEST_MEMORY = 20

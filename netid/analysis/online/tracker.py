@@ -9,16 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.analysis.online.moments import Moments
-from netid.network.pooling import choose_edges, log_odds, pool, starting_share
+from netid.network.pooling import choose_edges, log_odds, passing_among_few, pool, starting_share
 from netid.nodes.fit import settle_prior
 from netid.nodes.regression import Regression
 from netid.nodes.shortlist import screened_evidence, short_list
 from netid.nodes.task import Hyperparameters, Selection
-from netid.regression.greedy.evidence import group_evidence
 from netid.regression.greedy.monitor import monitor
 from netid.regression.greedy.posterior import Prior
 from netid.regression.greedy.refine import Refined
-from netid.regression.greedy.search import search
 from netid.terms.dictionary import Dictionary
 from netid.terms.lags import Lags
 from netid.terms.own import OwnPast
@@ -114,9 +112,9 @@ class Tracker:
         problem = regression.problem(
             statistics.gram(regression.terms), statistics.rows, odds, self._hyper.prior
         )
-        atoms = search(problem)
+        atoms, evidence = regression.solve(problem)
         self._selections[target] = regression.selection(
-            atoms.lambdas[:, 0] > 0, group_evidence(problem, atoms), screened_evidence(scores)
+            problem, atoms.lambdas[:, 0] > 0, evidence, screened_evidence(scores)
         )
 
     def _regression(self, target: int, sources: np.ndarray) -> Regression:
@@ -133,7 +131,12 @@ class Tracker:
         for target in searched:
             self.odds[:, target] = log_odds(self._selections[target], self._hyper)
         required = self._required & self._candidates
-        members = choose_edges(np.where(required, np.nan, self.odds), self._fdr) | required
+        free, rows = np.where(required, np.nan, self.odds), float(np.median(moments.rows[self._usable]))
+        members = (
+            choose_edges(free, self._fdr)
+            | passing_among_few(free, self._hyper.odds, rows, self._fdr)
+            | required
+        )
         np.fill_diagonal(members, self._usable)
         targets = {*searched, *np.flatnonzero((members != self._members).any(axis=0)).tolist()}
         self._members = members

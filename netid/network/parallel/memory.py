@@ -6,8 +6,8 @@ from pathlib import Path
 from netid.errors import InputError
 from netid.network.parallel.workers import threads
 from netid.network.settings import Settings
-from netid.nodes.horizon import starting_lags
 from netid.records import Record
+from netid.terms.term import starting_lags
 
 # Bytes beyond the record itself, fitted to the peaks that examples/benchmarks/costs.py measures.
 _PER_CELL = 24  # prepared series, single-precision copies, residuals of two rounds

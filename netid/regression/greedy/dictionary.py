@@ -8,7 +8,7 @@ import numpy as np
 
 _WEAKEST = 24.0  # signal energy in noise variances; a lower floor lets noise pass as weak links
 _STRONGEST, _USUAL = 4.0, 9  # so many scales lie between the weakest link and one of this power
-_LOUD = (30.0, 300.0, 1e4)  # for nearly exact relations
+_LOUD = (30.0, 300.0, 1e4, 1e7)  # for nearly exact relations
 _LOUD_PRIOR = 0.2  # against a usual scale
 _RANK_CUT = 0.003  # the share of a kernel's variance that a direction needs, to be worth its cost
 _SILENT = 1e-4  # a lag with less of the largest prior variance is outside the kernel's support

@@ -15,7 +15,9 @@ from netid.regression.greedy.posterior import (
 )
 from netid.regression.greedy.search import SCORE_SHARE, Atoms, Problem, outsiders, posterior_odds, stack
 
-_SUBSTITUTES = 3  # outsiders that are tried in place of each member
+_CREDIBLE = 3.0  # nats: a set holds the sources that have at least a twentieth of its best member's odds
+_REDUNDANT = 0.5  # the share of its evidence that a stand-in may keep beside the member
+_SUBSTITUTES = 8  # outsiders that are tried in place of each member
 _UNLIKELY = 5.0  # nats behind a member, from where an outsider cannot stand in for it
 
 
@@ -32,6 +34,8 @@ class Evidence(NamedTuple):
     """For each member, the change in ``coef`` that its presence brings, as (groups, columns)."""
     objective: float
     """J."""
+    occam: float
+    """Its part 1/2 logdet A."""
 
 
 @compiled
@@ -57,27 +61,54 @@ def group_evidence(problem: Problem, atoms: Atoms) -> Evidence:
         change = combine(freed[:, -1].copy(), whitened(model, start, stop, model.inverse))
         for column, value in enumerate(combine(change, prior.loadings)):
             unique[group, column] = value
-    objective = 0.5 * problem.rows * np.log(model.residual) - half_logdet(model.inverse)
+    occam = -half_logdet(model.inverse)
+    objective = 0.5 * problem.rows * np.log(model.residual) + occam
     return Evidence(
-        tables, odds, instead, combine(model.solved[:, -1].copy(), prior.loadings), unique, objective
+        tables, odds, instead, combine(model.solved[:, -1].copy(), prior.loadings), unique, objective, occam
     )
 
 
 @compiled
-def competition(members: np.ndarray, odds: np.ndarray, instead: np.ndarray) -> np.ndarray:
-    """For a member, what the outsiders that could stand in for it add to its log-odds; at most 0.
+def stand_ins(problem: Problem, evidence: Evidence) -> np.ndarray:
+    """As (members, outsiders): the links that explain the same as a member, about as well.
 
-    For an outsider, the log-odds that it should replace a member. A member j competes with each outsider k:
-    the models {j} and {j, k} have it, and {} and {k} do not.
+    A member and its stand-ins are a credible set: one of them is the parent, and the data cannot say which.
     """
+    found = np.zeros(evidence.instead.shape, np.bool_)
+    for member in range(len(found)):
+        for other in range(len(found)):
+            alone, prior = evidence.instead[member, other], problem.odds[other]
+            alike = (
+                problem.links[member] and problem.links[other] and alone > evidence.odds[member] - _CREDIBLE
+            )
+            found[member, other] = (
+                alike and evidence.odds[other] - prior < _REDUNDANT * (alone - prior) - _CREDIBLE
+            )
+    return found
+
+
+@compiled
+def competition(members: np.ndarray, evidence: Evidence, sets: np.ndarray) -> np.ndarray:
+    """For a member, what the outsiders that could replace it add to the log-odds of its set; at most 0.
+
+    For an outsider, the log-odds that it should replace a member. A member j competes with each outsider k
+    that is not in its set: the models {j} and {j, k} have it, and {} and {k} do not.
+    """
+    odds, instead = evidence.odds, evidence.instead
     result = np.full(len(odds), -np.inf)
     for member in range(len(odds)):
         with_it = without_it = 0.0
         for other in range(len(odds)):
             if instead[member, other] > -np.inf:
-                with_it = np.logaddexp(with_it, odds[other])
-                without_it = np.logaddexp(without_it, instead[member, other])
-                result[other] = max(result[other], instead[member, other] - odds[member])
+                more = instead[member, other] - odds[other]
+                if more > 0:
+                    replacing = (
+                        instead[member, other] + np.log1p(-np.exp(-more)) - np.logaddexp(0, odds[member])
+                    )
+                    result[other] = max(result[other], replacing)
+                if not sets[member, other]:
+                    with_it = np.logaddexp(with_it, odds[other])
+                    without_it = np.logaddexp(without_it, instead[member, other])
         if members[member]:
             result[member] = min(with_it - without_it, 0.0)
     return result

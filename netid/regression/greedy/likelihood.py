@@ -14,12 +14,13 @@ from netid.compiled import compiled
 from netid.regression.greedy.dictionary import Shapes
 from netid.regression.greedy.linalg import tridiagonalize
 
-MAX_LAMBDA = 1e6  # beyond it, taking an atom out of a noise-free fit loses all digits
+MAX_LAMBDA = 1e9  # beyond it, taking an atom out of a noise-free fit loses all digits
 ABSENT = -30.0  # the log ratio of a shape that a group lacks, or whose columns are empty
 _RESCALE = 12  # pivots that can be multiplied before a determinant might overflow
 _NEGLIGIBLE = -12.0  # a term of a Bayes factor that lies so far below the largest is not summed
 # The screening score. Its prices are in nats, and are set so that it errs on the generous side.
 _PRICE, _SMOOTH_PRICE, _SWINGING_PRICE = 4.0, 0.3, 1.5
+_PAIR_PRICE = 2.5
 _LAG_PRICE, _DEAREST_LAG = 0.15, 10
 _DECAY, _REACH = 0.8, 24
 
@@ -91,7 +92,7 @@ def tabulate(
             reduce_shape(block, shapes, shape, offsets[shape], reduced, work) if offsets[shape] >= 0 else 0.0
         )
         unit[shape] = rows / max(trace, rows / MAX_LAMBDA)
-        if trace <= 3e-8 * rows:
+        if trace <= 1e-10 * rows:
             for k in range(len(scales)):
                 table[shape, k] = ABSENT
             continue
@@ -129,10 +130,16 @@ def screening_score(block: np.ndarray, rows: float, work: np.ndarray) -> float:
     """
     width = len(block) - 1
     half = 0.5 * rows / block[width, width]
-    best = 0.0
+    best = earlier = 0.0
     for i in range(width):
         gain = half * block[width, i] ** 2 / max(block[i, i], 1e-9 * rows)
         best = max(best, gain - _LAG_PRICE * min(i, _DEAREST_LAG))
+        if i:  # two neighbouring lags of a smooth series can tell what neither does alone
+            slope = block[i, i - 1] / max(block[i - 1, i - 1], 1e-9 * rows)
+            more = (block[width, i] - slope * block[width, i - 1]) ** 2
+            more *= half / max(block[i, i] - slope * block[i, i - 1], 1e-6 * block[i, i], 1e-9 * rows)
+            best = max(best, earlier + more - _PAIR_PRICE - _LAG_PRICE * min(i, _DEAREST_LAG))
+        earlier = gain
     reach = min(width, _REACH)
     for smooth in range(2):
         decay, total = 1.0, 0.0

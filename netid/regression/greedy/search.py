@@ -14,7 +14,7 @@ from netid.regression.greedy.dictionary import Shapes
 from netid.regression.greedy.likelihood import MAX_LAMBDA, bayes_factor, screening_score, tabulate
 from netid.regression.greedy.posterior import Posterior, Prior, block_without, posterior, released
 
-_MAX_ATOMS = 3
+_MAX_ATOMS, FIXED_ATOMS = 3, 2
 _ATOM_COST = 1.0  # the log Bayes factor that a further atom must earn
 _SWEEPS = 8
 _EXACT = 3  # outsiders whose Bayes factors are worked out at each step
@@ -44,7 +44,7 @@ class Problem(NamedTuple):
     """The prior log-odds of each group; infinite to force it in."""
     fixed_shapes: np.ndarray
     fixed_lambdas: np.ndarray
-    """For each group, an atom that it holds besides those that are chosen; lambda 0 for none."""
+    """As (groups, `FIXED_ATOMS`): atoms that a group holds besides the chosen ones; lambda 0 for none."""
 
 
 class Atoms(NamedTuple):
@@ -81,7 +81,9 @@ def stack(atoms: Atoms, shapes: Shapes, offsets: np.ndarray, columns: np.ndarray
 
 @compiled
 def _no_atoms(groups: int) -> Atoms:
-    return Atoms(np.zeros((groups, _MAX_ATOMS + 1), np.int64), np.zeros((groups, _MAX_ATOMS + 1)))
+    return Atoms(
+        np.zeros((groups, _MAX_ATOMS + FIXED_ATOMS), np.int64), np.zeros((groups, _MAX_ATOMS + FIXED_ATOMS))
+    )
 
 
 @compiled
@@ -95,12 +97,15 @@ def posterior_odds(problem: Problem, block: np.ndarray, group: int, table: np.nd
 def _choose_atoms(problem: Problem, block: np.ndarray, group: int) -> tuple[Atoms, float]:
     """The atoms of one group, and its log-odds."""
     chosen, work, table = _no_atoms(1), np.empty(len(block)), np.empty(problem.log_priors[0].shape)
-    chosen.shapes[0, _MAX_ATOMS] = problem.fixed_shapes[group]
-    chosen.lambdas[0, _MAX_ATOMS] = problem.fixed_lambdas[group]
+    fixed = False
+    for slot in range(FIXED_ATOMS):
+        chosen.shapes[0, _MAX_ATOMS + slot] = problem.fixed_shapes[group, slot]
+        chosen.lambdas[0, _MAX_ATOMS + slot] = problem.fixed_lambdas[group, slot]
+        fixed |= problem.fixed_lambdas[group, slot] > 0
     odds, left, columns = problem.odds[group], block, np.zeros(2, np.int64)
     columns[1] = len(block) - 1
     for slot in range(_MAX_ATOMS):
-        if slot or problem.fixed_lambdas[group] > 0:
+        if slot or fixed:
             prior = stack(chosen, problem.shapes, problem.offsets[group : group + 1], columns)
             left = posterior(block, columns, prior).blocks[0]
         if slot and screening_score(left, problem.rows, work) < _ATOM_COST:

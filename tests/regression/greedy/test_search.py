@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 from netid.nodes.regression import Regression
 from netid.regression.greedy.dictionary import scales
 from netid.regression.greedy.diffuse import integrate_out
-from netid.regression.greedy.evidence import competition, group_evidence
+from netid.regression.greedy.evidence import competition, group_evidence, stand_ins
 from netid.regression.greedy.likelihood import ABSENT, bayes_factor, tabulate
 from netid.regression.greedy.posterior import block_without, posterior, released
 from netid.regression.greedy.refine import estimate, refine
@@ -137,7 +137,7 @@ def test_refinement_lowers_j_and_gives_the_dense_posterior(seed):
     np.testing.assert_allclose(found.covariance, y @ np.linalg.solve(marginal, y) / ROWS * spread, atol=1e-9)
 
 
-def test_two_copies_of_a_source_share_its_probability():
+def test_two_copies_of_a_source_are_a_certain_set_and_share_its_probability():
     x, y, _, problem = regression(0, 4)
     x[:, -4:] = x[:, -8:-4]
     both = np.column_stack([x, y])
@@ -146,9 +146,11 @@ def test_two_copies_of_a_source_share_its_probability():
     (member,) = 2 + np.flatnonzero(atoms.lambdas[2:, 0])
     evidence = group_evidence(problem, atoms)
     assert evidence.odds[member] > 20
-    assert evidence.odds[member] + competition(atoms.lambdas[:, 0] > 0, evidence.odds, evidence.instead)[
-        member
-    ] == pytest.approx(0, abs=0.2)
+    members, sets = atoms.lambdas[:, 0] > 0, stand_ins(problem, evidence)
+    assert np.argwhere(sets).tolist() == [[member, 5 - member]]
+    assert competition(members, evidence, sets)[member] == pytest.approx(0, abs=0.2)
+    alone = evidence.odds[member] + competition(members, evidence, sets & False)[member]
+    assert alone == pytest.approx(0, abs=0.2)
 
 
 def test_the_diffuse_background_is_integrated_out_exactly():

@@ -80,7 +80,7 @@ def placebo(data: Any, **options: Any) -> Placebo:
     """
     record = as_record(data)
     with Workers(options.get("jobs"), options.get("progress")) as workers:
-        prepared = checked_preparation(record, Settings(), workers)
+        prepared = checked_preparation(record, Settings(), workers)[0]
     moved = _half(prepared)
     periods = _periods(prepared)
     shift = choose_shift(len(record.frame), periods)

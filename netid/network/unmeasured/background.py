@@ -10,14 +10,20 @@ from math import lgamma
 
 import numpy as np
 
-from netid.network.components import leading, shared_directions, unit_rows
-from netid.nodes.precision import own_innovations
+from netid.network.pooling import EM_STEPS
+from netid.network.unmeasured.components import leading, unit_rows
+from netid.network.unmeasured.factors import Factors
 from netid.nodes.task import Background, Selection
 from netid.preparation.prepared import Prepared
+from netid.regression.greedy.likelihood import ABSENT
 from netid.regression.lags import Design
+from netid.terms.term import longest_lag
 
 _PENALTY = 3.4  # log-odds for each unit of log(1 + the log likelihood ratio of the diffuse background)
+_LEAST_PENALTY = 2.0  # log-odds, under factors alone: an estimated factor never holds quite all of a driver
 _MARGIN = 4.0  # nats a channel
+_MANY, _TAPER = 30, 1.5  # with fewer channels there are fewer stand-ins, and the penalty tapers off
+_RIDGE = 0.05  # keeps the partial correlations of twins finite, and a class's share below 1
 _NEEDED = 15.0  # nats; a background that one channel gains so much by is real
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
 _TIE_CLASSES = (0.5, 0.75, 0.88, 0.94)  # quantiles
@@ -25,39 +31,40 @@ _DIFFUSE_LAGS, _DIFFUSE_DECAY, _DIFFUSE_RANK = 4, 0.6, 128
 _CROWD, _CROWDING = 3, 0.3  # the background is diffuse if channels have this many parents beyond so many
 
 
-def find_background(prepared: Prepared, selections: Sequence[Selection]) -> Background:
-    """Stand-ins for unmeasured drivers, once the residuals of a plain search have shown shared shocks.
-
-    The principal components of the channels' innovations compete with the channels in each regression.
-    Where the plain graph is crowded too, an edge must also stand out from a little of every channel's past.
-    """
-    own = np.zeros(prepared.values.shape, np.float32)
-    for selection in selections:
-        own[selection.target] = own_innovations(prepared.values[selection.target]) * prepared.measured(
-            selection.target
-        )
-    rows = unit_rows([own[selection.target] for selection in selections])
-    values, vectors = shared_directions(rows)
-    factors = (vectors * np.sqrt(rows.shape[1] / values)).T.astype(np.float32) @ rows
-    if len(values):  # a slow driver hardly shows in innovations
-        slow = vectors[:, 0].astype(np.float32) @ unit_rows(
-            [prepared.values[selection.target] for selection in selections]
-        )
-        factors = np.vstack([factors, slow / slow.std()])
-    if (
-        np.mean(
-            [max(len(selection.parents) - min(_CROWD, len(selections) / 4), 0) for selection in selections]
-        )
-        < _CROWDING
-    ):
-        return Background(factors)
-    return Background(factors, _diffuse(prepared, [selection.target for selection in selections]), own)
+def factor_background(prepared: Prepared, factors: Factors) -> Background:
+    """The factors, which compete with the channels in each regression."""
+    series = factors.series
+    if len(series):  # a slow driver hardly shows in innovations
+        first, views = (factors.loadings**2).sum(axis=1).argmax(), [list(prepared.values)]
+        if factors.shown_by[first, list(prepared.levels)].any():
+            views.append([prepared.levels.get(channel, each) for channel, each in enumerate(prepared.values)])
+        slow = np.array([factors.weights[first].astype(np.float32) @ unit_rows(view) for view in views])
+        series = np.vstack([series, slow / slow.std(axis=1, keepdims=True)])
+    return Background(series, factors.followers & factors.shown_by.any(axis=0))
 
 
-def _diffuse(prepared: Prepared, channels: Sequence[int]) -> np.ndarray:
+def diffuse_background(prepared: Prepared, factors: Factors) -> Background:
+    """The factors, and a little of every follower's past, from which an edge must stand out."""
+    diffuse, series = (
+        _diffuse(prepared, np.flatnonzero(factors.followers)),
+        factor_background(prepared, factors).factors,
+    )
+    return Background(series, factors.followers, diffuse, factors.innovations)
+
+
+def crowded(selections: Sequence[Selection], followers: np.ndarray) -> bool:
+    """Whether the targets have so many followers for parents that these may be stand-ins."""
+    usual = min(_CROWD, len(selections) / (_CROWD + 1))
+    return bool(
+        np.mean([max(np.count_nonzero(followers[each.parents]) - usual, 0) for each in selections])
+        >= _CROWDING
+    )
+
+
+def _diffuse(prepared: Prepared, channels: np.ndarray) -> np.ndarray:
     """The leading components of all channels' recent past: one lambda on them is one on every source."""
     lags, rows = (
-        min(_DIFFUSE_LAGS, min(run.stop - run.start for run in prepared.runs) // 10 + 1),
+        min(_DIFFUSE_LAGS, longest_lag(prepared.runs) + 1),
         prepared.values.shape[1],
     )
     design = Design([prepared.values[channel] for channel in channels], lags)
@@ -79,7 +86,7 @@ def explains_worse(diffuse: Sequence[Selection], plain: Sequence[Selection]) -> 
         return lgamma(pairs + 1) - lgamma(links + 1) - lgamma(pairs - links + 1)
 
     overall = losses.sum() + choices(diffuse) - choices(plain)
-    return bool(overall > _MARGIN * len(plain) and np.quantile(losses, 0.01, method="lower") > -_NEEDED)
+    return bool(overall > _MARGIN * len(plain) and losses.min() > -_NEEDED)
 
 
 def with_innovations(background: Background, selections: Sequence[Selection]) -> Background:
@@ -96,29 +103,38 @@ def with_innovations(background: Background, selections: Sequence[Selection]) ->
     )
 
 
+def stand_in_penalty(odds: np.ndarray, followers: np.ndarray, selections: Sequence[Selection]) -> np.ndarray:
+    """The further log-odds that each link must show, since its source may only reflect a driver.
+
+    They grow with what is unmeasured. A channel that follows no driver, such as a random input, pays none.
+    """
+    breadth = min(np.log(len(selections)) / np.log(_MANY), 1) ** _TAPER  # few sources make few stand-ins
+    diffuse = _PENALTY * breadth * np.log1p([selection.diffuse_log_ratio for selection in selections]).mean()
+    return (
+        np.maximum(diffuse, np.minimum(_LEAST_PENALTY, np.logaddexp(0, np.nan_to_num(odds))))
+        * followers[:, None]
+    )
+
+
 def reweigh(odds: np.ndarray, selections: Sequence[Selection]) -> np.ndarray:
     """The log-odds [source, target] among these targets, under a diffuse background.
 
-    The more is unmeasured, the more a link must show. And an effect that is partly faster than a sample
-    also ties the shocks of its two ends, so EM learns a prior for each class of partial correlation.
+    An effect that is partly faster than a sample also ties the shocks of its two ends, so EM learns a prior
+    for each class of partial correlation.
     """
-    breadth = min(np.log(len(selections)) / np.log(30), 1) ** 1.5  # few sources make few stand-ins
-    odds = (
-        odds - _PENALTY * breadth * np.log1p([selection.diffuse_log_ratio for selection in selections]).mean()
-    )
     rows, judged = unit_rows([selection.residuals for selection in selections]), ~np.isnan(odds)
-    precision = np.linalg.inv((rows @ rows.T).astype(float) + 0.05 * np.eye(len(rows)))
+    precision = np.linalg.inv((rows @ rows.T).astype(float) + _RIDGE * np.eye(len(rows)))
     ties = (
         np.abs(precision + precision.T)[judged]
         / np.sqrt(np.outer(np.diag(precision), np.diag(precision)))[judged]
     )
     classes = np.digitize(ties, np.quantile(ties, _TIE_CLASSES, method="lower") * (1 + 1e-9))
-    ratios, lift = np.exp(np.clip(odds[judged], -30, 30)), np.ones(len(_TIE_CLASSES) + 1)
+    ratios, lift = np.exp(np.clip(odds[judged], ABSENT, -ABSENT)), np.ones(len(_TIE_CLASSES) + 1)
     sizes = np.bincount(classes, minlength=len(lift))
-    for _ in range(15):
+    for _ in range(EM_STEPS):
         linked = 1 - 1 / (1 + ratios * lift[classes])
-        overall = np.clip(linked.mean(), 1e-9, 0.9)
-        shares = np.minimum((np.bincount(classes, linked, len(lift)) + 1) / (sizes + 1 / overall), 0.95)
+        overall = np.clip(linked.mean(), 1e-9, 1 - _RIDGE)
+        shares = np.minimum((np.bincount(classes, linked, len(lift)) + 1) / (sizes + 1 / overall), 1 - _RIDGE)
         lift = shares / (1 - shares) * (1 - overall) / overall
     odds[judged] += np.log(lift)[classes]
     return odds

@@ -7,7 +7,8 @@ import pytest
 from scipy.signal import lfilter
 
 import netid
-from netid.nodes import pem, rivals
+from netid.nodes.rivals import methods as rivals
+from netid.nodes.rivals import pem
 
 LAGS = 6
 CHOICES = [

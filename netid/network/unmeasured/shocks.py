@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netid.network.components import shared_directions, unit_rows
+from netid.network.unmeasured.components import shared_directions, unit_rows
 from netid.nodes.task import Selection
 
 _LEAK = 0.15  # the share of a missed link's z-score that may pass to another channel with its shocks

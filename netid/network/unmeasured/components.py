@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 _MAX_FACTORS = 8
+_MARGIN = 1.3  # on how far chance spreads eigenvalues (Marchenko and Pastur), since tails are seldom Gaussian
 
 
 def unit_rows(series: Sequence[np.ndarray]) -> np.ndarray:
@@ -35,5 +36,7 @@ def shared_directions(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     channels = len(rows)
     values, vectors = leading(rows, _MAX_FACTORS)
     used = max(np.count_nonzero(rows) / channels, 1)
-    kept = np.flatnonzero(values > 1.1 * (1 + np.sqrt(channels / used)) ** 2)[::-1][:_MAX_FACTORS]
+    kept = np.flatnonzero(values > 1 + _MARGIN * ((1 + np.sqrt(channels / used)) ** 2 - 1))[::-1][
+        :_MAX_FACTORS
+    ]
     return values[kept], vectors[:, kept]

@@ -1,0 +1,61 @@
+"""A switch for each mechanism of the default method: `with off("pooling"): netid.infer(...)`."""
+
+from contextlib import AbstractContextManager
+from unittest.mock import patch
+
+import numpy as np
+
+from netid.terms import dictionary
+
+
+def _returning(value):
+    return lambda *arguments: value
+
+
+def _first(first, *others):
+    return first
+
+
+def _no_pairs(odds, *others):
+    return np.zeros(odds.shape, bool)
+
+
+def _without(name):
+    return "terms.dictionary.KINDS", tuple(kind for kind in dictionary.KINDS if kind.__name__ != name)
+
+
+SWITCHES = {
+    "pooling": ("network.study.pool", lambda selections, prior, share: (prior, share)),
+    "few pairs": ("network.edges.passing_among_few", _no_pairs),
+    "proposals": ("network.rounds.decide_proposals", _first),
+    "treating alike": ("preparation.prepare.treat_alike", _first),
+    "row precision": ("nodes.precision.precisions", lambda prepared, target, errors, rows, cap: 1.0 * rows),
+    "consistency": ("nodes.checks.discount.inflation", _returning(1.0)),
+    "coincidence": ("nodes.checks.discount.coincidence", _returning(1.0)),
+    "one event": ("nodes.checks.discount.largest_event", _returning(0.0)),
+    "loose own past": ("nodes.regression.LOOSE_KERNEL", None),
+    "loose parents": ("nodes.regression.BROAD_KERNEL", None),
+    "credible sets": (
+        "nodes.regression.stand_ins",
+        lambda problem, found: np.zeros(found.instead.shape, bool),
+    ),
+    "twin readings": ("network.edges.twin_readings", lambda prepared, linked, residuals: linked & False),
+    "background": ("network.rounds.allow_for_background", _returning(None)),
+    "shared shocks": (
+        "network.study.Study.shocks",
+        property(lambda study: [None] * len(study.targets), _returning(None)),
+    ),
+    "diffuse background": ("network.rounds.crowded", _returning(False)),
+    "stand-in penalty": ("network.edges.stand_in_penalty", _returning(0.0)),
+    "prior by ties": ("network.edges.reweigh", _first),
+    "longer horizon": ("network.rounds.extend_horizon", _returning(False)),
+    **{
+        f"{name} term": _without(name)
+        for name in ("Level", "Delayed", "Innovations", "Factor", "Removed", "Memory", "Season")
+    },
+}
+
+
+def off(mechanism: str) -> AbstractContextManager:
+    place, replacement = SWITCHES[mechanism]
+    return patch(f"netid.{place}", replacement, create=isinstance(replacement, property))

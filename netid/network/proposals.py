@@ -1,0 +1,88 @@
+"""Preparation proposes, and the search decides.
+
+One channel alone cannot tell a recalibration from a step test, a glitch from a response, or a cycle from a
+repeated excitation. So each target is modelled twice: cleaned, from cleaned sources, and as measured, from
+sources as measured. The cleaned model pays for all that was taken out. Where one link explains eight steps,
+the other is the likelier, and the target and its parents are left as they were measured.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from netid.network.horizon import find_delays
+from netid.network.study import Study
+from netid.nodes.checks.discount import ONE_EVENT
+from netid.nodes.statistics import RecordStatistics
+from netid.nodes.task import Selection
+from netid.preparation.prepare import Proposal
+from netid.preparation.prepared import Prepared
+from netid.terms.term import Signals
+
+_FREEDOM = 4.0  # of the Student-t errors by which models are compared: a glitch costs about 2.5 log(rows)
+_SCALE_STEPS = 8  # of EM for their scale
+_MARGIN = (
+    1.0  # nats by which the measured model must win, since the two are fitted under different precisions
+)
+
+
+def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Study:
+    """The study of the record with only those proposals that no link explains. ``study`` has all of them."""
+    if not proposal.changed:
+        return study
+    stage, task = "Trying the data as measured", study.task
+    plain = study.on(replace(task, prepared=proposal.prepared(proposal.changed)))
+    plain.search(stage)
+    if seek_delays and find_delays(plain):
+        plain.selections = []  # so that rows weigh as in the first round on the cleaned data
+        plain.search(stage)
+    gains, kept = np.zeros(len(task.allowed)), set[int]()
+    members = {each.target: {each.target, *plain.supported(each).tolist()} for each in plain.selections}
+    for models in zip(study.selections, plain.selections, strict=True):
+        if models[0].rows and models[1].rows:
+            gains[models[0].target] = -np.diff(
+                _costs(proposal, (task.prepared, plain.task.prepared), models)
+            )[0]
+    saved = np.array(
+        [one.price - other.price for one, other in zip(proposal.cleaned, proposal.measured, strict=True)]
+    )
+    for target, group in members.items():
+        # A part that the target's parents are cleaned of too is cheap: its price must pay for what they lose.
+        losses = sum(min(gains[source], 0) for source in (group - {target}) & proposal.changed)
+        if len(group) > 1 and gains[target] + max(saved[target] + losses, 0) > _MARGIN:
+            kept |= group & proposal.changed
+    if kept:
+        study = study.on(replace(task, prepared=proposal.prepared(kept)))
+        study.search(stage)
+    study.unanswered = {pair: why for pair, why in plain.discounted.items() if why == ONE_EVENT}
+    return study
+
+
+def _costs(proposal: Proposal, views: Sequence[Prepared], models: Sequence[Selection]) -> list[float]:
+    """Minus the log posterior of the target's measured values, under the cleaned and the measured model."""
+    target, rows = models[1].target, models[1].used.copy()
+    channels, errors = (proposal.cleaned[target], proposal.measured[target]), []
+    for channel, prepared, model in zip(channels, views, models, strict=True):
+        predicted = np.zeros(len(rows))
+        if model.terms:
+            design = RecordStatistics(Signals(prepared, prepared.levels), predicted, rows, 0).design(
+                model.terms
+            )
+            predicted = design.outputs(np.concatenate(model.coef)[None])[0]
+        errors.append(channel.series - np.nanstd(np.delete(channel.series, channel.spikes)) * predicted)
+        rows &= np.isfinite(errors[-1])
+    floor = 1e-3 * min(np.std(each[rows]) for each in errors) + 1e-300
+    return [
+        _student_misfit(each[rows] - np.median(each[rows]), floor) + model.complexity
+        for each, model in zip(errors, models, strict=True)
+    ]
+
+
+def _student_misfit(errors: np.ndarray, floor: float) -> float:
+    """Minus the log-likelihood at the best scale, up to a constant."""
+    squares = (errors / floor) ** 2
+    variance = max(np.median(squares), 1.0)
+    for _ in range(_SCALE_STEPS):
+        variance = max(np.mean((_FREEDOM + 1) * squares / (_FREEDOM + squares / variance)), 1.0)
+    return float(np.sum((_FREEDOM + 1) * np.log1p(squares / (_FREEDOM * variance)) + np.log(variance)) / 2)

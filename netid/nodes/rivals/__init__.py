@@ -1,0 +1,1 @@
+"""Methods other than the default search."""

@@ -1,0 +1,45 @@
+"""What the target did at the same time on recent days.
+
+A cycle's profile changes with the weather and the season, and alike in unrelated channels. Without this term,
+any of them could stand in for what the fitted profile misses.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from netid.regression.kernels import Kernel
+from netid.terms.term import Horizon, Role, Shape, Signals, Term
+
+_WIDTH = 4  # the phases from one row later to two rows earlier, so that the own filter can be undone
+_FORGETTING = 0.75  # from one period to the one before: about a week of days counts
+_SHARE = 0.01  # of the prior; as a nuisance it competes with no other kind
+
+
+@dataclass(frozen=True)
+class Season(Term):
+    role = Role.NUISANCE
+
+    @classmethod
+    def available(cls, signals: Signals, horizon: Horizon) -> bool:
+        return bool(signals.prepared.removed)
+
+    @classmethod
+    def nuisances(cls, signals: Signals, horizon: Horizon, sources: Sequence[int]) -> Sequence[Term]:
+        period = round(signals.prepared.period(sources[0]))
+        return [cls(sources[0], _WIDTH, period - 1)] if period > 2 else []
+
+    @staticmethod
+    def shapes(horizon: Horizon) -> Sequence[Shape]:
+        return [Shape(Kernel("season"), np.eye(_WIDTH) / np.sqrt(_WIDTH), _SHARE)]
+
+    def series(self, signals: Signals) -> np.ndarray:
+        values, period = signals.prepared.values[self.source], self.first + 1
+        turns = np.append(values, np.zeros(-len(values) % period)).reshape(-1, period)
+        for earlier, turn in zip(turns, turns[1:], strict=False):
+            turn += _FORGETTING * earlier
+        return (1 - _FORGETTING) * turns.ravel()[: len(values)]
+
+    def describe(self, name: str) -> str:
+        return f"{name} at the same phase of recent periods of {self.first + 1} rows"
