@@ -50,12 +50,11 @@ def stated(network: netid.Network | nx.DiGraph) -> nx.DiGraph:
     if isinstance(network, nx.DiGraph):
         return network
     graph, edges = nx.DiGraph(), network.edges.to_dict("records")
-    drivers = getattr(network, "drivers", pd.DataFrame(columns=["driver", "channel", "lag"]))
-    for _, rows in drivers.groupby("driver"):
+    for _, rows in network.drivers.groupby("driver"):
         first, later = rows["channel"][rows["lag"] == 0], rows["channel"][rows["lag"] > 0]
         graph.add_edges_from(((a, b) for a in first for b in later if a != b), by="driver")
     for edge in edges:
-        graph.add_edges_from(((a, edge["target"]) for a in edge.get("alternatives", ())), by="alternative")
+        graph.add_edges_from(((a, edge["target"]) for a in edge["alternatives"]), by="alternative")
     for edge in edges:
         graph.add_edge(edge["source"], edge["target"], by="edge", sign=edge["sign"])
     return graph

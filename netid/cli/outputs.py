@@ -1,6 +1,6 @@
 """The files that commands write: their options, the checks before the work, and the writing."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,39 @@ figure_option = click.option(
     default="network",
     help="What a .png, .svg or .pdf shows.",
 )
+
+
+TABLES = {
+    "drivers": "Write the unmeasured drivers, and the channels that show each.",
+    "possible": "Write the possible links, and why each is no edge.",
+}
+"""The tables of a network besides its edges. Each has an option of its name."""
+
+
+def table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Pass a path, or None, under the name of each table."""
+    for name, text in reversed(TABLES.items()):
+        kind = click.Path(path_type=Path, readable=False)
+        command = click.option(f"--{name}", metavar="CSV", type=kind, help=text)(command)
+    return command
+
+
+def check_tables(tables: Mapping[str, Path | None], outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
+    """As :func:`check_outputs`; and no table may replace another output."""
+    taken = {path.expanduser().resolve() for path in outputs}
+    for name, path in tables.items():
+        if path:
+            check_outputs([path], inputs, [".csv"])
+            if (place := path.expanduser().resolve()) in taken:
+                raise click.UsageError(f"{path} is named for two outputs. Give --{name} a file of its own.")
+            taken.add(place)
+
+
+def write_tables(network: "Network", tables: Mapping[str, Path | None]) -> None:
+    from netid.output import write_table
+
+    frames = {path: getattr(network, name) for name, path in tables.items() if path}
+    write_outputs(list(frames), lambda path: write_table(frames[path], path))
 
 
 def writes(text: str) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netid.network.settings import Settings
-from netid.network.summary import summarize
+from netid.network.summary import describe_drivers, describe_possible, describe_reach, summarize
 from netid.nodes.model import NodeModel
 from netid.notebook import html_view
 from netid.preparation.clock import Clock
@@ -156,9 +156,16 @@ class Network:
             graph.add_edge(link.pop("source"), link.pop("target"), **link)
         return graph
 
+    @property
+    def reach(self) -> str:
+        """In words, how strong a link must be to be found in this record."""
+        rows = [node.diagnostics.rows for node in self.nodes.values() if node.diagnostics.rows]
+        pairs = ~np.isnan(self.log_odds) if self.settings.pooled else self.judged
+        return describe_reach(float(np.median(rows or [0])), int(pairs.sum()), self.settings)
+
     def summary(self, strongest: int = 10) -> str:
-        """The size of the graph, what was done to the data, and the strongest edges in words."""
-        return summarize(
+        """In words: the size, what was done to the data, the strongest edges, drivers and possible links."""
+        start = summarize(
             self.edges,
             len(self),
             self.rows,
@@ -168,7 +175,10 @@ class Network:
             self.notes,
             self.differenced,
             strongest,
+            self.reach,
         )
+        further = [*describe_drivers(self.drivers, self.step), *describe_possible(self.possible)]
+        return "\n".join([start, *(further if strongest else ())])
 
     def __repr__(self) -> str:
         return f"<Network: {len(self)} channels, {len(self.edges)} edges>"

@@ -1,13 +1,19 @@
 """Results in words."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from math import expm1
 from typing import Any
 
 import pandas as pd
 
+from netid.network.pooling import detectable_weight
 from netid.network.settings import Settings
 from netid.records import describe_lag
-from netid.wording import counted
+from netid.wording import as_text, counted, first_few
+
+_NAMED = 4  # channels that a sentence names before it counts the rest
+_FEW = 5  # drivers, delays of one driver, and possible links that a summary gives
+_STATED = 0.01  # a lower probability tells only that the evidence was discounted, which the reason says
 
 
 def describe_link(link: Mapping[Any, Any], step: Any, differenced: Collection[Hashable]) -> str:
@@ -16,11 +22,69 @@ def describe_link(link: Mapping[Any, Any], step: Any, differenced: Collection[Ha
     figures += [f"{name} {link[name]:.2f}" for name in ("probability", "stability") if name in link]
     source, target = link["source"], link["target"]
     cause, effect = (f"the change in {name}" if name in differenced else name for name in (source, target))
+    if others := link.get("alternatives"):
+        source = f"one of {_named([source, *others])}"
     way = "rises" if link["sign"] > 0 else "falls"
     when = f"{describe_lag(link['lag'], step)} later"
     if link["lag"] > link["delay"]:
         when += f", first felt after {describe_lag(link['delay'], step)}"
     return f"{source} drives {target}: after {cause} rises, {effect} {way} ({when}; {', '.join(figures)})"
+
+
+def describe_driver(showings: pd.DataFrame, step: Any) -> str:
+    """One driver's rows of ``Network.drivers`` as a sentence."""
+    (_, first), *later = [(lag, list(names)) for lag, names in showings.groupby("lag")["channel"]]
+    if not later:
+        return f"{_named(first)} show it within one sample"
+    clauses = [f"{_named(first)} {'show' if first[1:] else 'shows'} it first"] + [
+        f"{_named(names)} {'follow' if names[1:] else 'follows'} after {describe_lag(lag, step)}"
+        for lag, names in later[:_FEW]
+    ]
+    if rest := sum(len(names) for _, names in later[_FEW:]):
+        clauses.append(f"{rest} more still later")
+    return "; ".join(clauses)
+
+
+def describe_drivers(drivers: pd.DataFrame, step: Any) -> list[str]:
+    """Lines for the first few unmeasured drivers; those that lead a channel come first."""
+    groups = sorted(drivers.groupby("driver", sort=False), key=lambda group: not group[1]["lag"].any())
+    lines = [f"  {name}: {describe_driver(rows, step)}" for name, rows in groups[:_FEW]]
+    return _section("Unmeasured drivers", lines, len(groups))
+
+
+def describe_possible(possible: pd.DataFrame) -> list[str]:
+    """Lines for the first few rows of ``Network.possible``, with the likeliest of each reason among them."""
+    turns = possible.groupby("reason").cumcount().sort_values(kind="stable")
+    lines = [
+        f"  {row['source']} may drive {row['target']}, but {row['reason']}"
+        + (f" (probability {row['probability']:.2f})" if row["probability"] >= _STATED else "")
+        for row in possible.loc[turns.index[:_FEW].sort_values()].to_dict("records")
+    ]
+    return _section("Possible links, which are no edges", lines, len(possible))
+
+
+def describe_reach(rows: float, pairs: int, settings: Settings) -> str:
+    """How strong a link would have been seen, with so many usable ``rows`` a channel and ``pairs`` judged."""
+    unseen = "longer delays and effects within a sample are not ruled out."
+    if not (rows and pairs):
+        return "No pair of channels could be judged."
+    if not settings.pooled:
+        return f"Weak links, {unseen}"
+    weight = detectable_weight(rows, pairs, settings.fdr)
+    return (
+        f"A link at one delay that removes {-100 * expm1(-weight):.2g}% of a channel's error variance "
+        f"(weight {weight:.2g}) would have been found about four times in five. Weaker links, {unseen}"
+    )
+
+
+def _named(channels: Sequence[Hashable]) -> str:
+    return as_text(channels) if len(channels) <= _NAMED + 1 else first_few([*map(str, channels)], _NAMED)
+
+
+def _section(title: str, lines: list[str], count: int) -> list[str]:
+    return (
+        [f"{title}{f' ({len(lines)} of {count:,})' if count > len(lines) else ''}:", *lines] if lines else []
+    )
 
 
 def summarize(
@@ -33,8 +97,9 @@ def summarize(
     notes: Sequence[str],
     differenced: Collection[Hashable],
     strongest: int,
+    reach: str,
 ) -> str:
-    """The text of ``Network.summary``."""
+    """The start of ``Network.summary``: the size, the notes, and the edges or else the ``reach``."""
     rule = f"false-discovery rate {settings.fdr:g}" if settings.pooled else f"method {settings.method}"
     count = counted(len(edges), "edge")
     lines = [
@@ -43,9 +108,7 @@ def summarize(
     ]
     lines += notes
     if edges.empty:
-        lines.append(
-            "No channel's past was found to help predict another. Effects within a sample are not seen."
-        )
+        lines.append(f"No edge was found. {reach}")
     elif strongest:
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
         shown = edges.head(strongest).to_dict("records")

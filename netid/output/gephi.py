@@ -81,10 +81,11 @@ def _graph(scene: Scene) -> nx.DiGraph:
     for name, row, (x, y, size, color) in zip(ids, columns.to_dict("records"), places, strict=True):
         viz = {"color": rgb(color), "position": {"x": x, "y": y, "z": 0.0}, "size": size}
         graph.add_nodes_from([(name, _known(row) | {"label": row["label"], "viz": viz})])
-    for row in scene.edges.to_dict("records"):
+    links = [scene.edges.assign(unmeasured=False), scene.showings.assign(unmeasured=True)]
+    for row in (row for table in links for row in table.to_dict("records")):
         source, target = ids[row.pop("source")], ids[row.pop("target")]
         row |= {"weight": gephi_weight(row["weight"]), "geweke": row["weight"]}
-        graph.add_edge(source, target, **_known(row), viz={"color": rgb(sign_color(row["sign"]))})
+        graph.add_edge(source, target, **_known(row), viz={"color": rgb(sign_color(row.get("sign", 0)))})
     return graph
 
 

@@ -21,7 +21,8 @@ COMMUNITIES = (
 
 
 def sign_color(sign: float) -> str:
-    return NEGATIVE if sign < 0 else POSITIVE
+    """Grey for 0, which stands for a link whose sign is not stated."""
+    return NEGATIVE if sign < 0 else POSITIVE if sign else MUTED
 
 
 def community_color(community: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
@@ -31,6 +32,7 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
 
     A node's size is its influence, and its colour its community. ``nodes`` is a table that may say where
     channels stand (see :func:`netid.write`). Past 150 channels, only the 40 strongest drivers are named.
+    An unmeasured driver that some channels show before others is a white diamond with grey arrows.
     """
     ax = new_axes(ax, figure_size(network.channels))
     scene = arrange(network, nodes)
@@ -76,11 +78,15 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
 
 def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scale: float) -> np.ndarray:
     """Draw arrows from rim to rim, the strongest on top, and return points along them, most on the heads."""
-    edges = scene.edges[::-1]
+    showings = scene.showings.sort_values("lag", kind="stable").assign(sign=0)
+    edges = pd.concat([showings, scene.edges[showings.columns][::-1]])
     places = (scene.nodes["x"] + 1j * scene.nodes["y"]).to_numpy()
     source, target = edges["source"].to_numpy(), edges["target"].to_numpy()
     start, end = places[source], places[target]
-    widths = curves.widths(edges["weight"].to_numpy(), thickest)
+    widths = np.append(
+        np.where(showings["lag"], 0.6, 0.2) * thickest,
+        curves.widths(scene.edges["weight"].to_numpy()[::-1], thickest),
+    )
     speed = np.maximum(np.abs(end - start), 1e-9) * np.hypot(1, 2 * curves.BEND)
     head = (1.2 * thickest + 2.1 * widths) / scale
     tip = np.maximum(1 - (radii[target] + 1 / scale) / speed, 0.6)
@@ -90,8 +96,11 @@ def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scal
     wing = 0.42j * head * np.exp(1j * np.angle(point - base))
     shades = [colors.sign_color(sign) for sign in edges["sign"]]
     alpha = 1.0 if len(edges) <= 60 else 0.75
+    dashes = ["-" if lag else ":" for lag in showings["lag"]] + ["-"] * len(scene.edges) or ["-"]
     ax.add_collection(
-        LineCollection(list(_xy(lines)), linewidths=widths, colors=shades, alpha=alpha, zorder=1)
+        LineCollection(
+            list(_xy(lines)), linewidths=widths, colors=shades, linestyles=dashes, alpha=alpha, zorder=1
+        )
     )
     heads = _xy(np.column_stack([point, base + wing, base - wing]))
     ax.add_collection(PolyCollection(list(heads), facecolors=shades, linewidths=0, zorder=2))
@@ -100,9 +109,10 @@ def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scal
 
 def _draw_nodes(ax: Axes, scene: Scene, radii: np.ndarray) -> None:
     nodes = scene.nodes
-    rims = (nodes["x"] + 1j * nodes["y"]).to_numpy()[:, None] + np.outer(
-        radii, np.exp(2j * np.pi * np.arange(40) / 40)
-    )
+    circle = np.exp(2j * np.pi * np.arange(40) / 40)
+    diamond = circle / (np.abs(circle.real) + np.abs(circle.imag))
+    shapes = np.where(nodes[["unmeasured"]], diamond, circle)
+    rims = (nodes["x"] + 1j * nodes["y"]).to_numpy()[:, None] + radii[:, None] * shapes
     ax.add_collection(
         PolyCollection(
             list(_xy(rims)),
@@ -134,9 +144,14 @@ def _explain(ax: Axes, scene: Scene, font: float, width: float) -> None:
         )
     if scene.nodes["unknown_drivers"].any():
         keys.append(Line2D([], [], ls=":", color=colors.INK, label="dotted rim: some drivers unknown"))
+    if len(scene.showings):
+        keys += [
+            Line2D([], [], ls=":", color=colors.MUTED, label="shows an unmeasured driver first"),
+            Line2D([], [], color=colors.MUTED, linewidth=2, label="follows it later"),
+        ]
     title = "Arrows run from driver to driven. Width: weight. Size: influence. Fill: community."
     if scene.edges.empty:
-        title = "No edges: no channel's past was found to help predict another."
+        title = "No edge between channels was found; weak links are not ruled out."
     elif len(scene.nodes) > MOST_LABELS:
         title += f" The {_LABELS_WHEN_CROWDED} strongest drivers are named."
     font = min(font, width / (0.54 * len(title)))

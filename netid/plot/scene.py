@@ -16,39 +16,70 @@ if TYPE_CHECKING:
 
 _UNIT = 150.0
 """The distance of neighbours, in the units of ``x``, ``y`` and ``size``."""
+_DRIVER_SIZE = 24.0  # of an unmeasured driver, whose weights do not compare with those of edges
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A network made ready to draw. Nodes are numbered in the order of its channels."""
+    """A network made ready to draw. Nodes are numbered in the order of its channels, then its drivers."""
 
     nodes: pd.DataFrame
-    """label, x, y, size, color, and the columns of :func:`statistics`."""
+    """label, x, y, size, color, unmeasured, and the columns of :func:`statistics`."""
     edges: pd.DataFrame
     """The edge table, with node numbers as source and target."""
     attributes: pd.DataFrame
     """The user's columns."""
+    showings: pd.DataFrame
+    """From each unmeasured driver to the channels that show it: source, target, lag and weight."""
 
 
 def arrange(network: "Network", nodes: NodeTable = None) -> Scene:
     """Lay a network out, where the ``nodes`` table puts its channels or else by its edges."""
     attributes = read_attributes(nodes, network.channels)
     table, edges = statistics(network), numbered_edges(network)
+    strength = table["strength_out"].to_numpy()
+    sizes = np.round(10 + 22 * np.sqrt(strength / (strength.max() or 1)), 3)
+    table, showings = _with_drivers(table, network)
+    attributes = attributes.reindex(table.index)
     given = places(attributes)
     if given is None:
-        rank, graph = _undirected(table["label"], edges)
+        rank, graph = _undirected(table["label"], pd.concat([edges[showings.columns], showings]))
         name_width = float(np.clip(0.3 + 0.065 * table["label"].map(len).quantile(0.9), 0.7, 2.6))
         points = layout.positions(graph, table["community"].to_numpy()[np.argsort(rank)], name_width)[rank]
     else:
         points = _fit(given)
     table[["x", "y"]] = np.round(points * _UNIT, 3) + 0.0
-    strength = table["strength_out"].to_numpy()
-    table["size"] = np.round(10 + 22 * np.sqrt(strength / (strength.max() or 1)), 3)
+    table["size"] = np.pad(sizes, (0, len(table) - len(sizes)), constant_values=_DRIVER_SIZE)
     table["color"] = [
         colors.BLANK if reason else colors.community_color(community)
         for reason, community in zip(table["set_aside"], table["community"], strict=True)
     ]
-    return Scene(table, edges, attributes)
+    table.loc[table["unmeasured"], "color"] = colors.BLANK
+    return Scene(table, edges, attributes, showings)
+
+
+def leading_drivers(network: "Network") -> list[str]:
+    """The unmeasured drivers that are nodes: those that some channels show before others."""
+    return list(dict.fromkeys(driver for driver, _, lag, _ in network.showings if lag))
+
+
+def _with_drivers(channels: pd.DataFrame, network: "Network") -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table of nodes with a row for each leading driver, and ``Scene.showings``."""
+    rows, taken = channels.assign(unmeasured=False).to_dict("records"), set(channels["label"])
+    number = {name: index for index, name in enumerate(network.channels)}
+    blank = {"strength_in": 0.0, "community": 0, "unknown_drivers": 0, "set_aside": "", "equals": ""}
+    links = []
+    for name in leading_drivers(network):
+        label = f"{name} (unmeasured)"
+        while label in taken:
+            label += "*"
+        own = [(len(rows), number[row[1]], *row[2:]) for row in network.showings if row[0] == name]
+        rows.append(
+            blank | {"label": label, "strength_out": sum(link[3] for link in own), "unmeasured": True}
+        )
+        links += own
+    kinds = {"source": int, "target": int, "lag": int, "weight": float}
+    return pd.DataFrame(rows).astype(channels.dtypes), pd.DataFrame(links, columns=list(kinds)).astype(kinds)
 
 
 def numbered_edges(network: "Network") -> pd.DataFrame:

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import netid
 from netid.cli.options import Fitting
 
 
@@ -34,3 +35,23 @@ def test_the_home_folder_the_time_column_and_a_model_for_data(netid_command, cha
     netid_command("export", "~/model.npz", "-o", "~/edges.csv")
     assert pd.read_csv("edges.csv")["target"].tolist() == ["tank"]
     assert "netid export" in netid_command("infer", "model.npz", code=2).output
+
+
+def test_drivers_and_possible_links_are_written_by_infer_and_export(netid_command, tmp_path):
+    netid.simulate.hidden_drivers(channels=12, samples=800, drivers=1).frame.to_csv("data.csv", index=False)
+    netid_command("infer", "data.csv", "-o", "m.npz", "--drivers", "d.csv", "--possible", "p.csv")
+    netid_command("export", "m.npz", "--drivers", "again.csv")
+    network = netid.load("m.npz")
+    assert len(network.drivers) and (tmp_path / "d.csv").read_text() == (tmp_path / "again.csv").read_text()
+    pd.testing.assert_frame_equal(pd.read_csv("d.csv"), network.drivers, check_dtype=False)
+    assert list(pd.read_csv("p.csv")) == ["source", "target", "probability", "reason"]
+
+
+def test_a_table_replaces_no_input_and_no_other_output(netid_command, chain):
+    before = (file := chain()).read_bytes()
+    netid_command("infer", file, "--drivers", file, code=2)
+    netid_command("infer", file, "--drivers", "d.png", code=2)
+    assert (
+        "two outputs" in netid_command("infer", file, "-o", "x.csv", "--possible", "./x.csv", code=2).output
+    )
+    assert file.read_bytes() == before

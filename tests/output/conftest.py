@@ -1,5 +1,7 @@
 """Networks built by hand, so that these tests depend on no fit."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,3 +89,20 @@ def make():
 def awkward():
     """Names that would be markup, formulas or mathematics; the last is set aside, and one pair is unknown."""
     return build(AWKWARD, aside=[7], unknown=[(0, 4)])
+
+
+@pytest.fixture(scope="session")
+def hedged():
+    """A twin, a possible link, a driver that leads and one that does not; a channel has the first's label."""
+    network = build(["a", "<b>twin</b>", "y", "late", "driver 1 (unmeasured)"], {(0, 2): 0.4})
+    showings = [("a", 0, 0.5), ("<b>twin</b>", 0, 0.4), ("late", 2, 0.2)]
+    return replace(
+        network,
+        nodes=network.nodes | {"y": replace(network["y"], alternatives={"a": ("<b>twin</b>",)})},
+        showings=(
+            *(("driver 1", *each) for each in showings),
+            ("driver 2", "y", 0, 0.3),
+            ("driver 2", "a", 0, 0.1),
+        ),
+        doubtful=(("<b>twin</b>", "late", "it rests on one event"),),
+    )

@@ -172,3 +172,16 @@ def test_a_thousand_channels_fit_and_keep_their_peaks(show, make, tmp_path):
     assert len(values) < 4000
     assert max(values) == pytest.approx(99)
     assert "sensor 500" in drawn(page, "graph", "labels")["text"]
+
+
+def test_twins_drivers_and_possible_links_are_said_and_drawn(show, hedged):
+    page = show(hedged)
+    assert "one of a, <b>twin</b>" in page.inner_text("#edges") and "cannot say which" in page.inner_text(
+        "#details"
+    )
+    assert "a, <b>twin</b> show it first; late follows after 2 samples" in page.inner_text("#unmeasured")
+    assert "<b>twin</b>\tlate\tit rests on one event" in page.inner_text("#possible")
+    nodes = drawn(page, "graph", "nodes")
+    assert nodes["marker"] == ["circle"] * 5 + ["diamond"] and len(drawn(page, "graph", "edges")["x0"]) == 4
+    click_for(page, nodes["x"][-1], nodes["y"][-1], "driver 1 (unmeasured)*")
+    assert "late (after 2 samples" in page.inner_text("#details-facts")

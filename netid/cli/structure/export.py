@@ -8,9 +8,12 @@ import click
 from netid.cli.outputs import (
     NETWORK_FORMATS,
     check_outputs,
+    check_tables,
     figure_option,
     nodes_option,
+    table_options,
     write_network,
+    write_tables,
     writes,
 )
 
@@ -18,12 +21,19 @@ from netid.cli.outputs import (
 @click.command()
 @click.argument("model", type=click.Path(path_type=Path))
 @writes(f"A {NETWORK_FORMATS} file; may be repeated.  [default: MODEL's stem + .graphml, here]")
+@table_options
 @nodes_option
 @figure_option
-def export(model: Path, outputs: Sequence[Path], nodes: Path | None, figure: str) -> None:
+def export(
+    model: Path, outputs: Sequence[Path], nodes: Path | None, figure: str, **tables: Path | None
+) -> None:
     """Write a saved model (.npz) in other formats."""
     from netid.output import load
 
     outputs = outputs or [Path(f"{model.stem}.graphml")]
-    check_outputs(outputs, [model, *([nodes] if nodes else [])])
-    write_network(load(model), outputs, nodes, figure)
+    inputs = [model, *([nodes] if nodes else [])]
+    check_outputs(outputs, inputs)
+    check_tables(tables, outputs, inputs)
+    network = load(model)
+    write_network(network, outputs, nodes, figure)
+    write_tables(network, tables)

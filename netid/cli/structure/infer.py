@@ -9,9 +9,12 @@ from netid.cli.options import Fitting, Source, fits_at_length, reads
 from netid.cli.outputs import (
     NETWORK_FORMATS,
     check_outputs,
+    check_tables,
     figure_option,
     nodes_option,
+    table_options,
     write_network,
+    write_tables,
     writes,
 )
 from netid.cli.terminal import say
@@ -20,10 +23,18 @@ from netid.cli.terminal import say
 @click.command()
 @reads
 @writes(f"A {NETWORK_FORMATS} file; may be repeated.  [default: FILE's stem + .graphml, here]")
+@table_options
 @nodes_option
 @figure_option
 @fits_at_length
-def infer(source: Source, outputs: Sequence[Path], nodes: Path | None, figure: str, fitting: Fitting) -> None:
+def infer(
+    source: Source,
+    outputs: Sequence[Path],
+    nodes: Path | None,
+    figure: str,
+    fitting: Fitting,
+    **tables: Path | None,
+) -> None:
     """Find the graph of a record, and write it.
 
     Several files, or those of a folder, are joined on time; - is standard input. An edge from A to B means
@@ -32,7 +43,9 @@ def infer(source: Source, outputs: Sequence[Path], nodes: Path | None, figure: s
     from netid.plot.attributes import read_attributes
 
     outputs = outputs or [Path(f"{source.stem}.graphml")]
-    check_outputs(outputs, [*source.paths, *fitting.tables, *([nodes] if nodes else [])])
+    inputs = [*source.paths, *fitting.tables, *([nodes] if nodes else [])]
+    check_outputs(outputs, inputs)
+    check_tables(tables, outputs, inputs)
     record = source.read()
     attributes = read_attributes(nodes, list(record.frame.columns))
     if any(path.suffix.lower() in (".graphml", ".gexf") for path in outputs):
@@ -42,3 +55,4 @@ def infer(source: Source, outputs: Sequence[Path], nodes: Path | None, figure: s
     network = fitting.infer(record)
     say(network.summary())
     write_network(network, outputs, nodes, figure)
+    write_tables(network, tables)

@@ -49,9 +49,9 @@ def _graph() -> Any:
         "hx", "hy", source=edges, marker="triangle", size="head", angle="angle",
         fill_color="color", fill_alpha="alpha", line_color=None,
     )  # fmt: skip
-    discs = _source("nodes", "x y size color alpha rim dash label", 0)
+    discs = _source("nodes", "x y size color alpha rim dash label marker", 0)
     nodes = plot.scatter(
-        "x", "y", source=discs, size="size", fill_color="color",
+        "x", "y", source=discs, size="size", marker="marker", fill_color="color",
         alpha="alpha", line_color=colors.INK, line_width="rim", line_dash="dash",
     )  # fmt: skip
     plot.text(

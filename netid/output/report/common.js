@@ -1,7 +1,7 @@
 // What the page's parts share. Users' text enters the page only as text nodes, never as markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const { nodes, edges } = data;
+const { nodes, edges, showings } = data;
 const byId = (id) => document.getElementById(id);
 
 // What the reader has chosen. `node` and `edge` are members of the lists above, or null.
@@ -10,12 +10,17 @@ const measure = data.pooled ? "probability" : "weight";
 const passes = (edge) => edge[measure] >= state.threshold;
 const matches = (node) => node.label.toLowerCase().includes(state.query);
 
-for (const node of nodes) Object.assign(node, { incoming: [], outgoing: [] });
+for (const node of nodes) Object.assign(node, { incoming: [], outgoing: [], showings: [] });
 for (const edge of edges) {
   Object.assign(edge, { source: nodes[edge.source], target: nodes[edge.target] });
   edge.source.outgoing.push(edge);
   edge.target.incoming.push(edge);
 }
+for (const showing of showings) {
+  Object.assign(showing, { source: nodes[showing.source], target: nodes[showing.target], width: showing.lag ? 0.6 : 0.15 });
+  for (const end of [showing.source, showing.target]) end.showings.push(showing);
+}
+const driverOf = ({ source, alternatives }) => (alternatives ? `one of ${source.label}, ${alternatives}` : source.label);
 
 function element(tag, children = [], properties = {}) {
   const made = Object.assign(document.createElement(tag), properties);

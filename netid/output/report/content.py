@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from netid.network.result import Network
+from netid.network.summary import describe_driver
 from netid.nodes.model import NodeModel
 from netid.output.report.series import pack
 from netid.plot import colors, curves
 from netid.plot.display import BAND, WHITE, lag_axis, lags_to_draw
-from netid.plot.scene import Scene, unknown_pairs
+from netid.plot.scene import Scene, leading_drivers, unknown_pairs
 from netid.records import describe_lag
 
 _MOST_UNKNOWN = 30
@@ -19,7 +20,11 @@ _MOST_UNKNOWN = 30
 
 def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
     models = list(network.nodes.values())
-    unknown = unknown_pairs(network)
+    unknown, rows, sentences = (
+        unknown_pairs(network),
+        scene.nodes.to_dict("records"),
+        driver_sentences(network),
+    )
     attributes = [
         [[str(name), str(cell)] for name, cell in row.items() if not pd.isna(cell)]
         for row in scene.attributes.to_dict("index").values()
@@ -28,9 +33,11 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
         _finite(row)
         | _fit(model)
         | {"attributes": own, "unknown": np.flatnonzero(pairs)[:_MOST_UNKNOWN].tolist()}
-        for row, model, own, pairs in zip(
-            scene.nodes.to_dict("records"), models, attributes, unknown.T, strict=True
-        )
+        for row, model, own, pairs in zip(rows, models, attributes, unknown.T, strict=False)
+    ]
+    nodes += [
+        _finite(row) | {"attributes": [], "unknown": [], "sentence": sentences[name]}
+        for row, name in zip(rows[len(models) :], leading_drivers(network), strict=True)
     ]
     edges = []
     for row in scene.edges.assign(width=curves.widths(scene.edges["weight"].to_numpy(), 1)).to_dict(
@@ -42,15 +49,27 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
         band = None if model.std is None else pack(BAND * model.std[place, :lags])
         edges.append(_finite(row) | {"filter": pack(model.coef[place, :lags]), "band": band})
     pace, unit = lag_axis(network.step)
-    words = {
-        lag: describe_lag(lag, network.step) for lag in np.unique(scene.edges[["lag", "delay"]]).tolist()
-    }
+    delays = np.union1d(scene.edges[["lag", "delay"]], scene.showings["lag"])
+    words = {lag: describe_lag(lag, network.step) for lag in delays.tolist()}
     return {
         "nodes": nodes,
         "edges": edges,
+        "showings": [_finite(row) for row in scene.showings.to_dict("records")],
         "pooled": network.settings.pooled,
         "delay": {"pace": pace, "unit": unit, "words": words},
-        "style": {"bend": curves.BEND, "positive": colors.POSITIVE, "negative": colors.NEGATIVE},
+        "style": {
+            "bend": curves.BEND,
+            "positive": colors.POSITIVE,
+            "negative": colors.NEGATIVE,
+            "muted": colors.MUTED,
+        },
+    }
+
+
+def driver_sentences(network: Network) -> dict[Any, str]:
+    return {
+        name: describe_driver(rows, network.step)
+        for name, rows in network.drivers.groupby("driver", sort=False)
     }
 
 

@@ -34,6 +34,7 @@ function showEdge(edge, note) {
     lead: `After ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}. ` +
       `The response ${edge.delay < edge.lag ? `starts after ${delay} and ` : ""}peaks after ${lag}.`,
     facts: [
+      edge.alternatives && ["Driver", `${driverOf(edge)}: the data cannot say which. Weight and probability are those of the whole set.`],
       ["Weight", `${figures(edge.weight)}: it removes ${percent(1 - Math.exp(-edge.weight))} of the error variance`],
       data.pooled && ["Probability", chance(edge.probability)],
       ["Evidence", data.pooled ? `${figures(edge.evidence)} (log-odds of a link)` : "this method gives no probabilities"],
@@ -90,7 +91,23 @@ function whiteness({ white, p }) {
   return white ? `white (${test})` : `not white (${test}): the model misses some structure, so trust weak edges into it less`;
 }
 
+// The other ends of a node's links to or from unmeasured drivers, each with its delay.
+const showingLinks = (some, end) => listed(some.map((showing) =>
+  element("span", [nodeLink(showing[end]), showing.lag ? ` (after ${data.delay.words[showing.lag]})` : ""])));
+
+function showDriver(node) {
+  showPanel({
+    title: [node.label],
+    lead: `This is no channel, but what several have in common: ${node.sentence}.`,
+    facts: [
+      ["Shown first by", showingLinks(node.showings.filter(({ lag }) => !lag), "target")],
+      ["Followed by", showingLinks(node.showings.filter(({ lag }) => lag), "target")],
+    ],
+  });
+}
+
 function showNode(node, note = "") {
+  if (node.unmeasured) return showDriver(node);
   const ends = (some, end) => some.length ? listed(some.map((edge) => link(edge[end].label, () => choose({ edge })))) : "none found";
   const others = node.unknown_drivers - node.unknown.length;
   const unknown = [...listed(node.unknown.map((index) => nodeLink(nodes[index]))), others ? ` and ${others} more` : ""];
@@ -106,6 +123,7 @@ function showNode(node, note = "") {
         ["Driven by", ends(node.incoming, "source")],
         ["Drives", ends(node.outgoing, "target")],
       ]),
+      node.showings.length && ["Shows", showingLinks(node.showings, "source")],
       node.unknown_drivers && ["Unknown drivers", [...unknown, " (too little overlap to judge)"]],
       node.residuals && ["Residuals", whiteness(node.residuals)],
       node.community && ["Community", String(node.community)],
@@ -120,5 +138,5 @@ function showDetails() {
   if (state.edge) showEdge(state.edge);
   else if (state.node) showNode(state.node);
   else if (edges.length) showEdge(edges[0], "This is the strongest edge. Click any other, or a channel.");
-  else showNode(nodes[0], "Click any other channel.");
+  else showNode(nodes.find((node) => node.unmeasured) ?? nodes[0], "Click any other channel.");
 }

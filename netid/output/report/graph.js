@@ -36,7 +36,7 @@ function along({ source, target }, share) {
 function spotlight() {
   if (!state.edge && !state.node && !state.query) return null;
   const centres = state.edge ? [] : state.node ? [state.node] : nodes.filter(matches);
-  const lit = state.edge ? [state.edge] : centres.flatMap((node) => [...node.incoming, ...node.outgoing]).filter(passes);
+  const lit = state.edge ? [state.edge] : centres.flatMap((node) => [...[...node.incoming, ...node.outgoing].filter(passes), ...node.showings]);
   const ends = lit.flatMap((edge) => [edge.source, edge.target]);
   return { centres: new Set(centres), edges: new Set(lit), nodes: new Set([...centres, ...ends]) };
 }
@@ -53,7 +53,7 @@ function arrow(edge, scale, alpha) {
     x0: source.x, y0: source.y, x1: end.x, y1: end.y, hx: end.x, hy: end.y,
     cx: 2 * middle.x - (source.x + end.x) / 2, cy: 2 * middle.y - (source.y + end.y) / 2,
     angle: Math.atan2(ahead.y - end.y, ahead.x - end.x) - Math.PI / 2,
-    color: edge.sign < 0 ? data.style.negative : data.style.positive, width, head, alpha,
+    color: source.unmeasured ? data.style.muted : edge.sign < 0 ? data.style.negative : data.style.positive, width, head, alpha,
   };
 }
 
@@ -95,13 +95,14 @@ function onScreen({ x, y }, scale = zoom()) {
 
 function drawGraph() {
   const [scale, lit] = [zoom(), spotlight()];
-  const shown = edges.filter(passes).reverse();
+  const shown = [...showings, ...edges.filter(passes).reverse()];
   if (lit) shown.sort((a, b) => lit.edges.has(a) - lit.edges.has(b));
   const [plain, faint] = shown.length > 500 ? [0.55, 0.05] : shown.length > 60 ? [0.7, 0.1] : [0.95, 0.18];
   const arrows = shown.map((edge) => arrow(edge, scale, !lit ? plain : lit.edges.has(edge) ? 1 : faint));
   fillRows("graph", "edges", arrows);
   fillRows("graph", "nodes", nodes.map((node) => ({
-    x: node.x, y: node.y, color: node.color, label: node.label, size: 2 * radius(node, scale),
+    x: node.x, y: node.y, color: node.color, label: node.label, size: (node.unmeasured ? 2.8 : 2) * radius(node, scale),
+    marker: node.unmeasured ? "diamond" : "circle",
     alpha: !lit || lit.nodes.has(node) ? 1 : 0.25,
     rim: lit?.centres.has(node) ? 2.5 : node.unknown_drivers ? 2 : 0.6,
     dash: node.unknown_drivers ? "dotted" : "solid",

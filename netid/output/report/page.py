@@ -16,6 +16,7 @@ from netid.plot.scene import arrange
 from netid.records import describe_lag, describe_step
 
 _SCRIPTS = ("common.js", "graph.js", "details.js", "tables.js", "main.js")
+_MOST_POSSIBLE = 100
 _PAGE_BYTES = 17_000_000
 """Series are thinned so that the page stays below this size."""
 
@@ -37,6 +38,9 @@ def write_report(network: Network, file: BinaryIO, nodes: NodeTable = None) -> N
         settings={name: value for name, value in asdict(network.settings).items() if value is not None},
         set_aside=table.loc[table["set_aside"] != "", ["label", "set_aside", "equals"]].to_numpy().tolist(),
         unknown=int(table["unknown_drivers"].sum()),
+        drivers=content.driver_sentences(network),
+        drawn_drivers=bool(table["unmeasured"].any()),
+        possible=network.possible.head(_MOST_POSSIBLE).to_dict("records"),
         version=__version__,
         colors=colors,
         style=_asset("page.css"),

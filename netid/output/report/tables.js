@@ -3,7 +3,7 @@
 const PAGE = 50;
 const table = { column: "weight", descending: true, rows: PAGE };
 const COLUMNS = [
-  { name: "source", title: "Driver", key: (edge) => edge.source.label },
+  { name: "source", title: "Driver", key: driverOf },
   { name: "target", title: "Driven", key: (edge) => edge.target.label },
   { name: "sign", title: "After a rise", text: (sign) => (sign < 0 ? "falls" : "rises") },
   { name: "delay", title: "Starts", text: (delay) => data.delay.words[delay] },
