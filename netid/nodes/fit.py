@@ -45,6 +45,8 @@ class Fit:
     """The channels that show first an unmeasured driver of the target."""
     driver_coef: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
     """Their filters."""
+    spread: np.ndarray | None = None
+    """See :attr:`NodeModel.spread`."""
 
 
 def fit_parents(
@@ -113,16 +115,17 @@ def filters(
     sources, bounds = [group.source for group in groups], regression.columns.tolist()
     length = max(term.lags[-1] for term in regression.terms) + 1
     shortest = regression.dictionary.horizon.lags + any(each in undifferenced for each in sources)
-    coef, variance = np.zeros((2, len(sources), length))
+    coef = np.zeros((len(sources), length))
+    spread = np.zeros((len(posterior.spread), *coef.shape))
     for place, group in enumerate(groups):
         own = slice(bounds[place], bounds[place + 1])
         to_filter = np.hstack([term.to_filter(length, group.source in undifferenced) for term in group.terms])
         coef[place] = to_filter @ posterior.coef[own]
-        variance[place] = np.sum(to_filter @ posterior.covariance[own, own] * to_filter, axis=1)
+        spread[:, place] = posterior.spread[:, own] @ to_filter.T
     reach = max(
         np.flatnonzero(coef.any(axis=0)).max(initial=0) + 1, shortest
     )  # a window may have gone unused
-    coef, variance = coef[:, :reach], variance[:, :reach]
+    coef, spread = coef[:, :reach], spread[:, :, :reach]
     atoms = [
         {
             "source": str(names[sources[group]]),
@@ -136,9 +139,8 @@ def filters(
     ]
     error = np.append(-posterior.coef, 1)
     diagnostics = _explained(gram, bounds[1] if len(bounds) > 2 else 0, error @ gram @ error)
-    return Fit(
-        np.array(sources), coef, np.sqrt(np.abs(variance)), diagnostics=diagnostics, details={"atoms": atoms}
-    )
+    std = np.linalg.norm(spread, axis=0)
+    return Fit(np.array(sources), coef, std, diagnostics=diagnostics, details={"atoms": atoms}, spread=spread)
 
 
 def _by_levels(

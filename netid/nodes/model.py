@@ -85,6 +85,11 @@ class NodeModel:
     """For a parent, the channels that could each be the driver instead."""
     drivers: Equation | None = None
     """If it follows an unmeasured driver: filters on the channels that show that first. They are no edges."""
+    spread: np.ndarray | None = None
+    """The joint posterior of the filters, as (latents, sources, lags): ``coef`` plus a sum of these, each
+    times a standard normal number, is a draw from it. None if the method or the model file has none."""
+    usual_level: float | None = None
+    """Of a differenced channel: the mean of its level, after the logarithm and without the baseline."""
 
     @property
     def equation(self) -> Equation:

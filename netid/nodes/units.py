@@ -1,7 +1,7 @@
 """A fit of standardised series, stated in the channels' own units."""
 
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ class Units:
     final: Sequence[Transform]
     clock: Clock
     step: Any
+    level_centers: Mapping[int, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, prepared: Prepared, step: Any, undifferenced: Collection[int] = ()) -> "Units":
@@ -34,7 +35,9 @@ class Units:
             final[channel] = replace(
                 final[channel], differenced=False, center=center, scale=scale, memory=LONGEST_MEMORY
             )
-        return cls(prepared.names, prepared.transforms, tuple(final), prepared.clock, step)
+        return cls(
+            prepared.names, prepared.transforms, tuple(final), prepared.clock, step, prepared.level_centers
+        )
 
     def _through_drivers(self, fit: Fit) -> Equation:
         channels = fit.driver_sources.tolist()
@@ -75,5 +78,7 @@ class Units:
             step=self.step,
             diagnostics=diagnostics,
             details=fit.details,
+            spread=None if fit.spread is None else fit.spread * units,
+            usual_level=self.level_centers.get(sources[0]),
             drivers=self._through_drivers(fit) if len(fit.driver_sources) else None,
         )

@@ -9,6 +9,7 @@ import numpy as np
 from netid.compiled import compiled
 from netid.regression.greedy.dictionary import Shapes, pack
 from netid.regression.greedy.likelihood import MAX_LAMBDA, log_ratios_at, reduce_shape
+from netid.regression.greedy.linalg import cholesky_in_place
 from netid.regression.greedy.posterior import Prior, block_without, posterior, released
 from netid.regression.greedy.search import Atoms, Problem, stack
 from netid.regression.kernels import DECAYING, Kernel
@@ -31,6 +32,8 @@ class Estimate:
     covariance: np.ndarray
     noise: float
     """The variance of the noise."""
+    spread: np.ndarray
+    """As (latents, columns), such that ``covariance`` is ``spread.T @ spread``."""
 
 
 def refine(problem: Problem, kernels: Sequence[tuple[Kernel, int]], found: Atoms) -> Refined:
@@ -72,7 +75,10 @@ def estimate(gram: np.ndarray, columns: np.ndarray, rows: float, prior: Prior) -
     model = posterior(gram, columns, prior)
     noise = model.residual / rows
     covariance = noise * prior.loadings.T @ model.inverse @ prior.loadings
-    return Estimate(model.solved[:, -1] @ prior.loadings, covariance, noise)
+    lower = model.inverse.copy()
+    cholesky_in_place(lower, 1e-30)
+    spread = np.sqrt(noise) * np.tril(lower).T @ prior.loadings
+    return Estimate(model.solved[:, -1] @ prior.loadings, covariance, noise, spread)
 
 
 def _rho(logit: float) -> float:
