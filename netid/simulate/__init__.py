@@ -2,6 +2,7 @@
 
 from netid.simulate.armax import ArmaxCase, armax
 from netid.simulate.change import Switching, switching
+from netid.simulate.fast import averaged, subsampled, within_sample
 from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_lag, smooth
 from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
@@ -22,6 +23,7 @@ __all__ = [
     "Switching",
     "armax",
     "auroc",
+    "averaged",
     "building",
     "delayed",
     "drifting_texture",
@@ -36,5 +38,7 @@ __all__ = [
     "score",
     "shared_dynamics",
     "smooth",
+    "subsampled",
     "switching",
+    "within_sample",
 ]
