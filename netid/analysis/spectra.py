@@ -11,7 +11,7 @@ from netid.analysis.common.names import labels
 from netid.analysis.common.unknown import unknown_notes
 from netid.network.result import Network
 from netid.network.settings import whole_number
-from netid.network.weights import hidden_sources, links_of
+from netid.network.weights import hidden_sources, links_of, twins_of
 from netid.notebook import html_view
 
 MAX_POINTS = 4096
@@ -77,11 +77,13 @@ def spectra(network: Network, points: int = 128) -> Spectra:
     transfer = {name: node.coef @ waves[: node.lags] for name, node in network.nodes.items()}
     strength, response = np.zeros((len(edges), points)), np.zeros((len(edges), points), complex)
     places, links, curves = {name: place for place, name in enumerate(network)}, links_of(network.nodes), {}
-    for driver, (hidden, filters) in enumerate(
-        hidden_sources(links, network.shock_correlation, network.rows)
+    twins = twins_of(network.nodes.values(), places)
+    for driver, targets, hidden, filters in hidden_sources(
+        links, network.shock_correlation, network.rows, twins
     ):
-        for driven, taps in list(zip(links[driver], filters, strict=True))[1:]:
-            curves[driver, driven] = hidden.spectrum(taps, points)
+        for driven, taps in zip(targets, filters, strict=True):
+            if driven != driver:
+                curves[driver, driven] = hidden.spectrum(taps, points)
     for row, (source, target) in enumerate(zip(edges["source"], edges["target"], strict=True)):
         link = transfer[target][network[target].sources.index(source)]
         strength[row] = curves[places[source], places[target]]

@@ -6,10 +6,11 @@ get a least-squares autoregression on each other, which serves the weights and n
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from netid.network.weights import measures
+from netid.network.weights import measures, twins_of
 from netid.nodes.model import NodeModel
 from netid.preparation.persistence import autoregression
 from netid.preparation.prepared import Prepared
@@ -28,7 +29,8 @@ def with_weights_alone(
 ) -> list[NodeModel]:
     """The nodes with Geweke's measure for each source. ``transforms`` are every channel's final ones."""
     places = {name: place for place, name in enumerate(prepared.names)}
-    members = list(dict.fromkeys(places[name] for node in nodes for name in node.sources))
+    named = [chain(node.sources, *node.alternatives.values()) for node in nodes]
+    members = list(dict.fromkeys(places[name] for name in chain(*named)))
     measured = prepared.measured(members[0])
     stop = int(np.flatnonzero(measured).max()) + 1
     part = slice(max(stop - _MOST_ROWS, 0), stop)
@@ -71,7 +73,7 @@ def with_weights_alone(
     for target, taps in enumerate(filters):
         for source, link in taps.items():
             links[source][target] = link * deviations[source] / deviations[target]
-    found = measures(links, correlation, series.shape[1])
+    found = measures(links, correlation, series.shape[1], twins_of(nodes, local))
     return [
         replace(node, weights=np.array([found[local[source], target] for source in node.sources]))
         for target, node in given.items()

@@ -6,6 +6,8 @@ whose shocks are correlated with theirs or its own. If P is the filter's steady 
 with the filter h and shocks of variance 1 has the reduced error variance ``1 + h'Ph``. That is the variance
 of the best predictor without the source, with lags of any length.
 
+Several sources can be hidden together. The state then holds, for each lag, a value of each.
+
 All series here are in units of their shocks' deviations.
 """
 
@@ -30,14 +32,15 @@ class HiddenSource:
     """The precision of the next value and the state, once the next row of the others is known."""
 
     @classmethod
-    def of(cls, filters: np.ndarray, precision: np.ndarray, rows: int) -> "HiddenSource":
+    def of(cls, filters: np.ndarray, precision: np.ndarray, rows: int, count: int = 1) -> "HiddenSource":
         """``filters`` (channels, lags) lead from the source to itself, then to other channels.
 
         ``precision`` is that of their shocks. A filter that is not steady after ``rows`` rows stops there.
+        With ``count`` sources, those are the first channels, and ``filters`` is (channels, lags * count).
         """
-        equations = np.hstack([np.eye(len(filters), 1), -filters])
+        equations = np.hstack([np.eye(len(filters), count), -filters])
         row = equations.T @ precision @ equations
-        before, after = _steady_precision(row, rows)
+        before, after = _steady_precision(row, rows, count)
         return cls(before, after)
 
     def measures(self, filters: np.ndarray) -> np.ndarray:
@@ -51,12 +54,18 @@ class HiddenSource:
         predictor. If Q is not of minimum phase, as happens when shocks are strongly correlated, Geweke's
         curve falls short of the measure. The rest belongs to no frequency, and is spread evenly.
         """
-        lags = len(link)
-        update = np.linalg.solve(self.after, np.pad(np.column_stack([self.before, link]), ((1, 0), (0, 0))))
+        lags, count = len(link), len(self.after) - len(link)
+        update = np.linalg.solve(
+            self.after, np.pad(np.column_stack([self.before, link]), ((count, 0), (0, 0)))
+        )
         error, impulse = -update[:lags, lags], np.ones(lags + 1)
         for lag in range(1, lags + 1):
             impulse[lag], error = link @ error, update[:lags, :lags] @ error
-        poles = self.after[lags, ::-1] / self.after[lags, lags]  # the filter's characteristic polynomial
+        # The filter's characteristic polynomial is the determinant of the one in the last block row.
+        blocks = self.after[lags:].reshape(count, -1, count).swapaxes(0, 1)[::-1]
+        poles = np.fft.ifft(
+            np.linalg.det(np.fft.fft(np.linalg.solve(blocks[0], blocks), lags + 1, axis=0))
+        ).real
         fine = points * -(-max(_FINE, lags) // points)
         zeros = np.convolve(impulse, poles)[: lags + 1]
         midway = np.exp(-0.5j * np.pi * np.arange(lags + 1) / fine)  # a unit root has a pole at 0
@@ -66,22 +75,29 @@ class HiddenSource:
 
 
 @compiled
-def _steady_precision(row: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Add the information of one ``row`` and let the oldest value go, until that changes nothing."""
-    lags = len(row) - 1
-    before, after = np.eye(lags) * np.trace(row), row.copy()
+def _steady_precision(row: np.ndarray, rows: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Add the information of one ``row`` and let the ``count`` oldest values go, until nothing changes."""
+    lags = len(row) - count
+    before, after, left = np.eye(lags) * np.trace(row), row.copy(), row.copy()
     for step in range(rows + lags):
         for i in range(lags):
             for j in range(lags):
-                after[i + 1, j + 1] = row[i + 1, j + 1] + before[i, j]
+                after[i + count, j + count] = row[i + count, j + count] + before[i, j]
+        known = after
+        for oldest in range(len(row) - 1, lags, -1):
+            for i in range(oldest):
+                share = known[oldest, i] / known[oldest, oldest]
+                for j in range(oldest):
+                    left[i, j] = known[i, j] - share * known[oldest, j]
+            known = left
         change = size = 0.0
         for i in range(lags):
-            share = after[lags, i] / after[lags, lags]
+            share = known[lags, i] / known[lags, lags]
             for j in range(lags):
-                value = after[i, j] - share * after[lags, j] + (i == j) * _ROUNDING * after[i, i]
+                value = known[i, j] - share * known[lags, j] + (i == j) * _ROUNDING * after[i, i]
                 change += abs(value - before[i, j])
                 size += abs(value)
                 before[i, j] = value
-        if step >= lags and change < _SETTLED * size:
+        if step >= lags // count and change < _SETTLED * size:
             break
     return before, after

@@ -68,3 +68,13 @@ def test_chance_correlations_in_a_wide_record_do_not_shrink_a_weight():
     correlation = np.corrcoef(np.random.default_rng(0).normal(size=(300, 200)))
     links = [{0: np.zeros(1), 1: np.ones(1)}]
     assert measures(links, correlation, 200)[0, 1] == pytest.approx(np.log(2), rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_twins_weigh_what_the_whole_set_does(seed):
+    frame = netid.simulate.scenario("twin_sensors", seed=seed).frame
+    network, expected = netid.infer(frame), pytest.approx(refit(frame, ["u0", "u1"], "y", 10), rel=0.15)
+    for node in (network["y"], netid.identify(frame, "y")):
+        (link,) = node.links()
+        assert {link["source"], *link["alternatives"]} == {"u0", "u1"} and link["weight"] == expected
+    np.testing.assert_allclose(netid.spectra(network, 16).strength.mean(), network.edges["weight"], rtol=1e-3)
