@@ -14,6 +14,7 @@ from netid.network.parallel.memory import check_memory
 from netid.network.parallel.workers import Progress, Workers
 from netid.network.result import Network
 from netid.network.rounds import Outcome, complete_study, conclude, open_study, run_rival
+from netid.network.schedules import scheduled
 from netid.network.settings import Settings, whole_number
 from netid.network.stability import count_edges
 from netid.network.surroundings import with_weights_alone
@@ -127,6 +128,8 @@ def infer(
     residuals = unit_rows([fit.residuals for fit in fits.values()])
     correlation = residuals @ residuals.T
     np.fill_diagonal(correlation, 1)
+    stated = {(int(source), target) for target, fit in fits.items() for source in fit.sources}
+    possible = {**outcome.possible, **scheduled(record, prepared, known[0])}
     network = Network(
         nodes=with_weights({node.name: node for node in nodes}, correlation, len(record.frame)),
         log_odds=np.full(correlation.shape, np.nan) if outcome.odds is None else outcome.odds,
@@ -142,7 +145,8 @@ def infer(
         record=record,
         doubtful=tuple(
             (prepared.names[source], prepared.names[target], reason)
-            for (source, target), reason in outcome.possible.items()
+            for (source, target), reason in possible.items()
+            if (source, target) not in stated
         ),
         showings=tuple(
             (f"driver {number}", prepared.names[each.channel], each.lag, each.weight)
