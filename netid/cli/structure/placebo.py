@@ -15,10 +15,10 @@ from netid.cli.terminal import say
 @writes("A .csv of the edges that cross.")
 @fits
 def placebo(source: Source, outputs: Sequence[Path], fitting: Fitting) -> None:
-    """Check how many false edges a record invites.
+    """Check how many false edges a record invites, and how many links it shows.
 
     Half of the channels are shifted in time against the rest, by whole cycles. No edge between the
-    halves can then be real.
+    halves can then be real. Links are then planted between the halves, to see how many come back.
     """
     from netid.network.checks.placebo import placebo
     from netid.output import write_table

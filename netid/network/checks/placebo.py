@@ -1,8 +1,12 @@
-"""A check on the user's own record: move half of the channels in time, and count the edges across."""
+"""A check on the user's own record: move half of the channels in time, and count the edges across.
+
+Then plant links between the halves, and count those that come back.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +14,8 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.network.api import checked_preparation, infer
+from netid.network.checks.planting import STRENGTH, plant
+from netid.network.knowledge import candidates
 from netid.network.parallel.workers import Workers
 from netid.network.result import Network
 from netid.network.settings import Settings
@@ -17,8 +23,11 @@ from netid.network.summary import describe_link
 from netid.notebook import html_view
 from netid.preparation.prepared import Prepared
 from netid.records import Record, as_record, describe_lag
+from netid.wording import counted, first_few
 
 _SHOWN = 10
+_PLANTED = 10  # links at most: enough for a rough share, and too few to change what the record is like
+_TRIES = 3  # sources for each target
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +40,8 @@ class Placebo:
     """The channels that were moved."""
     shift: int
     """By how many samples."""
+    planted: pd.DataFrame
+    """The links that were then planted between the halves: source, target, and whether each was found."""
 
     @property
     def crossing(self) -> pd.DataFrame:
@@ -45,7 +56,24 @@ class Placebo:
         return len(self.crossing) / max(len(self.network.edges), 1)
 
     def summary(self) -> str:
-        """The count, what it means, and the strongest of the false edges."""
+        """The count of false edges, the strongest of them, and how many planted links came back."""
+        return f"{self._false_edges()}\n{self._planted_links()}"
+
+    def _planted_links(self) -> str:
+        if self.planted.empty:
+            return "No link could be planted: too few rows are complete, or no pair across is allowed."
+        missed = [f"{source} -> {target}" for source, target, found in self.planted.to_numpy() if not found]
+        return (
+            f"{len(self.planted) - len(missed)} of {counted(len(self.planted), 'planted link')} came back, "
+            f"each of a weight near {STRENGTH / self.network.rows:.2g}."
+            + (
+                f" Missed: {first_few(missed, _SHOWN // 2)}. Real links as strong may be missed too."
+                if missed
+                else ""
+            )
+        )
+
+    def _false_edges(self) -> str:
         crossing, step = self.crossing, self.network.step
         distance = describe_lag(self.shift, step)
         lines = [
@@ -66,7 +94,7 @@ class Placebo:
         return f"<Placebo: {len(self.crossing)} of {len(self.network.edges)} edges cross>"
 
     def _repr_html_(self) -> str:
-        return html_view(repr(self), self.crossing)
+        return html_view(repr(self), self.crossing, [self._planted_links()])
 
 
 def placebo(data: Any, **options: Any) -> Placebo:
@@ -75,6 +103,9 @@ def placebo(data: Any, **options: Any) -> Placebo:
     One half of the channels comes from the first half of the record, the other from the second. They still
     share their daily and weekly rhythms, but no real link joins them, so the edges that do show what the
     record invites by itself. Unmeasured drivers are moved apart too: their false edges do not show.
+
+    Then up to ten links are planted between the halves, and the graph is inferred again, to show whether
+    links of a known strength would be found in such data.
 
     ``data`` and ``options`` are those of :func:`netid.infer`.
     """
@@ -87,7 +118,43 @@ def placebo(data: Any, **options: Any) -> Placebo:
     if isinstance(lags := options.get("lags"), int | np.integer) and lags >= shift:
         raise InputError(f"lags={lags} would reach across a shift of {shift} rows. Use fewer lags.")
     network = infer(_move(record, prepared, moved, shift, round(max(periods, default=1))), **options)
-    return Placebo(network, tuple(prepared.names[channel] for channel in moved), shift)
+    planted = _planted(network, moved, list(periods), options)
+    return Placebo(network, tuple(prepared.names[channel] for channel in moved), shift, planted)
+
+
+def _planted(
+    network: Network, moved: list[int], periods: list[float], options: Mapping[str, Any]
+) -> pd.DataFrame:
+    """Plant links from the channels that stayed to those that moved, and look for them."""
+    record, names, rng = as_record(network.record), network.channels, np.random.default_rng(0)
+    allowed, required = candidates(names, *map(options.get, ("inputs", "forbid", "require", "allow")))
+    scales = [
+        replace(each, baselines=()) for each in network.transforms.values()
+    ]  # a price is planted in logs
+    values, positions = record.frame.to_numpy(copy=True), np.arange(len(record.frame))
+    used = [channel for channel, each in enumerate(scales) if not each.set_aside]
+    order = rng.permutation(sorted(used, key=lambda channel: str(names[channel]))).tolist()
+    sources, links = [channel for channel in order if channel not in moved], []
+    for target in [channel for channel in order if channel in moved]:
+        free = [source for source in sources if allowed[source, target] and not required[source, target]]
+        for source in free[:_TRIES] if len(links) < _PLANTED else ():
+            cause, effect = (scales[each].level(values[:, each], positions) for each in (source, target))
+            sources.append(sources.pop(sources.index(source)))  # the next target tries another first
+            if (driven := plant(rng, cause, effect, periods)) is not None:
+                values[:, target] = np.where(
+                    np.isnan(driven), values[:, target], scales[target].restore(driven, positions)
+                )
+                links.append((names[source], names[target]))
+                break
+    found = []
+    if links:
+        frame = pd.DataFrame(values, record.frame.index, record.frame.columns)
+        again = infer(replace(record, frame=frame), **{**options, "checkpoint": None, "stability": None})
+        found = [
+            source in chain(again[target].parents, *again[target].alternatives.values())
+            for source, target in links
+        ]
+    return pd.DataFrame(links, columns=["source", "target"]).assign(found=np.array(found, bool))
 
 
 def _half(prepared: Prepared) -> list[int]:

@@ -67,3 +67,22 @@ def test_the_shift_suits_all_cycles():
 def test_lags_must_not_reach_across(cyclic):
     with pytest.raises(netid.InputError, match="fewer lags"):
         netid.placebo(cyclic.iloc[:100], lags=70)
+
+
+def test_planted_links_come_back_and_leave_the_record_alone(cyclic):
+    before = cyclic.copy()
+    result = netid.placebo(cyclic)
+    assert len(result.planted) == 5 and result.planted["found"].sum() >= 4
+    assert result.planted["target"].isin(result.shifted).all() and result.planted["source"].is_unique
+    assert f"{result.planted['found'].sum()} of 5 planted links came back" in result.summary()
+    pd.testing.assert_frame_equal(cyclic, before)
+
+
+def test_a_method_that_cannot_see_the_planted_links_misses_them(cyclic):
+    result = netid.placebo(cyclic, method="mkl", gamma=1e9, lags=3)
+    assert "0 of 5 planted links came back" in result.summary() and "Missed: " in result.summary()
+
+
+def test_no_link_is_planted_where_none_is_allowed(cyclic):
+    result = netid.placebo(cyclic[["c0", "c1"]], forbid=[("c0", "c1"), ("c1", "c0")])
+    assert result.planted.empty and "No link could be planted" in result.summary()
