@@ -114,7 +114,7 @@ def _check(network: Network) -> None:
         if (
             node.sources[0] != name
             or node.coef.ndim != 2
-            or any(source not in network.nodes for source in node.sources)
+            or any(source not in network.nodes for source in node.equation.sources)
             or any(part is not None and len(part) != len(node.sources) for part in by_source)
             or (node.std is not None and node.std.shape != node.coef.shape)
         ):

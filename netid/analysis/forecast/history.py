@@ -80,7 +80,7 @@ def recent_history(network: Network, dynamics: Dynamics, record: Record) -> Hist
 
 def _optimism(node: NodeModel, transform: Transform) -> float:
     """The root of Akaike's final prediction error, counting the numbers in the cycles and in the filters."""
-    numbers = 1 + _NUMBERS_IN_FILTER * len(node.sources)
+    numbers = 1 + _NUMBERS_IN_FILTER * (len(node.sources) + (node.drivers is not None))
     for cycle in transform.baselines[0].cycles if transform.baselines else ():
         waves = np.abs(np.fft.rfft(cycle.profiles[0]))
         numbers += 2 * int(np.count_nonzero(waves > 1e-6 * waves.max()))

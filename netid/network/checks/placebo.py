@@ -134,7 +134,7 @@ def _planted(
     values, positions = record.frame.to_numpy(copy=True), np.arange(len(record.frame))
     used = [channel for channel, each in enumerate(scales) if not each.set_aside]
     order = rng.permutation(sorted(used, key=lambda channel: str(names[channel]))).tolist()
-    sources, links = [channel for channel in order if channel not in moved], []
+    sources, links = [channel for channel in order if channel not in moved], list[tuple[Hashable, Hashable]]()
     for target in [channel for channel in order if channel in moved]:
         free = [source for source in sources if allowed[source, target] and not required[source, target]]
         for source in free[:_TRIES] if len(links) < _PLANTED else ():
@@ -149,7 +149,8 @@ def _planted(
     found = []
     if links:
         frame = pd.DataFrame(values, record.frame.index, record.frame.columns)
-        again = infer(replace(record, frame=frame), **{**options, "checkpoint": None, "stability": None})
+        plain = {name: value for name, value in options.items() if name not in ("checkpoint", "stability")}
+        again = infer(replace(record, frame=frame), **plain)
         found = [
             source in chain(again[target].parents, *again[target].alternatives.values())
             for source, target in links

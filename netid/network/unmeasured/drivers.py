@@ -47,12 +47,19 @@ def find_drivers(
     for factor in np.flatnonzero(echoes.max(axis=0) < _SAME).tolist():
         delays, peaks = sizes[:, factor].argmax(axis=0), sizes[:, factor].max(axis=0)
         shown = np.flatnonzero(peaks > least)
+        shown = shown[[_recurs(series[factor], errors[k], delays[k]) for k in shown]]
         if np.count_nonzero(delays[shown] == 0) > 1:
             drivers[factor] = [
                 Showing(int(channels[k]), int(delays[k]), float(-np.log(max(1 - peaks[k] ** 2, 1e-6))))
                 for k in shown[np.lexsort((-peaks[shown], delays[shown]))]
             ]
     return dict(sorted(drivers.items(), key=lambda item: -sum(each.weight for each in item[1])))
+
+
+def _recurs(factor: np.ndarray, errors: np.ndarray, lag: int) -> bool:
+    """Whether a correlation is beyond chance by its own scatter. That of a few large events is not."""
+    products = factor[: len(factor) - lag] * errors[lag:]
+    return bool(abs(products.sum()) > _DEVIATIONS * np.linalg.norm(products))
 
 
 def _cross_correlation(earlier: np.ndarray, later: np.ndarray, lags: int) -> np.ndarray:
