@@ -2,8 +2,8 @@
 
     python examples/benchmarks/extensions.py [PART ...] [--seeds N] [--quick] [--cpu]
 
-The parts are agreement, switch, stream, knowledge, video, joint and times. Timed fits use one thread, except
-in `times`. With --cpu, times are processor time, which other work on the machine disturbs less.
+The parts are nuisances, agreement, switch, stream, knowledge, video, joint and times. Timed fits use one
+thread, except in `times`. With --cpu, times are processor time, which other work disturbs less.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -42,14 +43,42 @@ def seconds(work, repeats=1):
     return min(once() for _ in range(repeats))
 
 
-def follow(frame, stride, forgetting=FORGETTING, lags=5):
-    online = netid.OnlineNetwork(forgetting, lags)
+def follow(frame, stride, forgetting=FORGETTING, lags=5, raw=True):
+    online = netid.OnlineNetwork(forgetting, lags, raw=raw)
     for start in range(0, len(frame), stride):
         yield online.update(frame[start : start + stride]).network
 
 
+def nuisances():
+    title = "False edges; share of the links found. The mean of the readings after the first memory"
+    header(title, "Record", "Stream", "Raw stream", "infer on the last 1,500 rows", "Met")
+    size = {"channels": 10, "samples": 3 * MEMORY}
+    records = {
+        f"{kind}, {'linked' if linked else 'no links'}": partial(simulate.nuisance, kind, linked, **size)
+        for kind in ("cycle", *(kind for kind in simulate.NUISANCES if kind != "cycle"))
+        for linked in (False, True)
+    } | {"step test": partial(simulate.scenario, "step_test", samples=size["samples"])}
+    for name, make in cases(*records.items()):
+        counts = np.zeros((3, 4))
+        for seed in SEEDS:
+            case = make(seed=seed)
+            streams = [
+                list(follow(case.frame, 100, lags=None, raw=raw))[MEMORY // 100 :] for raw in (False, True)
+            ]
+            batches = [netid.infer(case.frame[stop - 1500 : stop], jobs=1) for stop in (1500, 3000)]
+            for count, networks in zip(counts, [*streams, batches], strict=True):
+                scores = [simulate.score(network.graph, case.truth) for network in networks]
+                count += np.sum([(1, each.false, each.found, case.truth.size()) for each in scores], axis=0)
+        false, found = counts[:, 1] / counts[:, 0], counts[:, 2] / np.maximum(counts[:, 3], 1)
+        cells = [
+            f"{a:.2f}" + (f"; {b:.2f}" if counts[0, 3] else "") for a, b in zip(false, found, strict=True)
+        ]
+        allowed = 0.2 + 0.08 * counts[0, 3] / counts[0, 0]
+        row(name, *cells, verdict(false[0] <= allowed and found[0] >= 0.9 * found[2]))
+
+
 def agreement():
-    title = "A stream without forgetting, against infer(raw=True) at 10 lags"
+    title = "A raw stream without forgetting, against infer(raw=True) at 10 lags"
     header(title, "Network", "Edges", "Pairs that differ", "Largest difference of a filter", "Met")
     for system, channels, rows in cases(
         (simulate.one_lag, 10, 1000), (simulate.smooth, 20, 500), (simulate.one_lag, 50, 1000)
@@ -66,12 +95,12 @@ def agreement():
 
 def switch():
     title = f"Memory lengths until a switch is followed, median (worst); forgetting {FORGETTING}"
-    header(title, "Size of the link", "On", "Off", "False edges before it", "Met")
-    for size in cases(0.4, 0.2, 1.0, 3.0):
+    header(title, "Size of the link", "Raw", "On", "Off", "False edges before it", "Met")
+    for size, raw in cases(*product((0.4, 0.2, 1.0, 3.0), (False, True))):
         delays, false = [], []
         for seed in SEEDS:
             case = simulate.switching(seed=seed, samples=6 * MEMORY, size=size)
-            graphs = [network.graph for network in follow(case.frame, 50)]
+            graphs = [network.graph for network in follow(case.frame, 50, lags=5 if raw else None, raw=raw)]
             now = case.switch // 50
             false += [simulate.score(graph, case.before).false_share for graph in graphs[MEMORY // 50 : now]]
             right = [[g.has_edge("c0", "c1"), not g.has_edge("c2", "c3")] for g in graphs[now:]]
@@ -79,12 +108,12 @@ def switch():
             held = np.lib.stride_tricks.sliding_window_view(right, 5, axis=0).all(axis=2)
             delays.append(np.where(held.any(axis=0), (held.argmax(axis=0) + 1) * 50 / MEMORY, np.inf))
         spans = [f"{np.median(each):.2f} ({max(each):.2f})" for each in np.transpose(delays)]
-        row(size, *spans, f"{np.mean(false):.1%}", verdict(np.max(delays) <= 2))
+        row(size, raw, *spans, f"{np.mean(false):.1%}", verdict(np.max(delays) <= 2))
 
 
 def stream():
     title = f"Milliseconds a reading: following a stream, and fitting the last {MEMORY:,} rows afresh"
-    columns = ["Stream", "Afresh, raw", "Ratio", "Met", "Ratio with edge tables", "Ratio to default infer"]
+    columns = ["Raw stream", "Afresh, raw", "Ratio", "Met", "With edge tables", "Stream", "Afresh", "Ratio"]
     header(title, "Channels x lags", "Rows between readings", *columns)
     for channels, lags, stride in cases(
         (10, 5, 100), (10, 5, 10), (20, 10, 100), (20, 10, 20), (50, 10, 100)
@@ -102,7 +131,13 @@ def stream():
             each(partial(map, fit, windows), len(windows), table)
             for fit, table in ((raw, False), (raw, True), (afresh, False))
         )
-        ratios = [f"{batch_tables / online_tables:.1f}", f"{default / online:.0f}"]
+        reviewed = each(partial(follow, frame, stride, lags=None, raw=False), readings, False)
+        ratios = [
+            f"{batch_tables / online_tables:.1f}",
+            f"{reviewed:.1f}",
+            f"{default:.0f}",
+            f"{default / reviewed:.1f}",
+        ]
         figures = [f"{online:.2f}", f"{batch:.0f}", f"{batch / online:.0f}", verdict(batch >= 10 * online)]
         row(f"{channels} x {lags}", stride, *figures, *ratios)
 
@@ -190,13 +225,14 @@ def times():
     jobs = [
         *(("rolling", frame, {}) for frame in cases(small, large)),
         *(("rolling", frame, {"forgetting": FORGETTING}) for frame in cases(small, large)),
+        *(("rolling", frame, {"forgetting": FORGETTING, "raw": True}) for frame in cases(small, large)),
         *(("infer", frame, {"inputs": "c0"}) for frame in cases(small, large)),
         *(("video", simulate.drifting_texture(size=size), {}) for size in cases(32, 64)),
         *(("joint", frame, {"inputs": "u0"}) for frame in cases(simulate.shared_dynamics(), many)),
     ]
     netid.rolling(small[:500], forgetting=0.99)
     for name, data, options in jobs:
-        flags = [f"--{option}={value}" for option, value in options.items()]
+        flags = [f"--{option}" + f"={value}" * (value is not True) for option, value in options.items()]
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "in.csv" if isinstance(data, pd.DataFrame) else "in.npy")
             if path.suffix == ".csv":
@@ -211,7 +247,9 @@ def times():
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (agreement, switch, stream, knowledge, video, joint, times)}
+    PARTS = {
+        part.__name__: part for part in (nuisances, agreement, switch, stream, knowledge, video, joint, times)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--seeds", type=int, default=10)

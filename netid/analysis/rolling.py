@@ -134,7 +134,7 @@ def rolling(
     stride : rows, or a duration
         From one window to the next; by default a quarter of the window, or of the memory.
     forgetting : optional, in place of ``window``
-        Follow the record with an `OnlineNetwork`: far quicker, but the data is only centred and scaled.
+        Follow the record with an `OnlineNetwork`, which is quicker, and far quicker with ``raw``.
     **options : of `netid.infer`, or with ``forgetting`` of `OnlineNetwork`
     """
     record = as_record(data)
@@ -184,7 +184,7 @@ def _fitter(record: Record, length: int, options: dict[str, Any]) -> Callable[[i
 def _stream(forgetting: float, window: Any, options: dict[str, Any]) -> OnlineNetwork:
     if window is not None:
         raise InputError("Give window or forgetting, not both; forgetting=0.999 remembers about 1,000 rows.")
-    own = {name: value for name, value in options.items() if name not in ("raw", "jobs")}
+    own = {name: value for name, value in options.items() if name != "jobs"}
     if foreign := sorted(own.keys() - signature(OnlineNetwork).parameters.keys()):
         raise InputError(f"A stream has no {' or '.join(foreign)}. Leave it out, or use window.")
     return OnlineNetwork(forgetting, **own)

@@ -58,7 +58,8 @@ class Network:
     """The pairs and reasons of :attr:`possible`."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "nodes", {name: self._with_parts(name) for name in self.nodes})
+        if isinstance(self.nodes, dict):  # a raw stream builds its nodes on demand, and has no totals
+            object.__setattr__(self, "nodes", {name: self._with_parts(name) for name in self.nodes})
 
     def _with_parts(self, name: Hashable) -> NodeModel:
         identity = (node := self.nodes[name]).transforms[0].equals

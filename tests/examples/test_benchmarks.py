@@ -45,8 +45,10 @@ def test_fit_jointly(printed):
 
 
 def test_the_benchmark_meets_its_untimed_targets(printed):
-    text = printed("benchmarks/extensions.py", "--quick", "agreement", "switch", "video", "joint")
-    assert text.count("| yes |") == 4 and "**no**" not in text
+    text = printed(
+        "benchmarks/extensions.py", "--quick", "nuisances", "agreement", "switch", "video", "joint"
+    )
+    assert text.count("| yes |") == 5 and "**no**" not in text
 
 
 def test_constants_counts_only_hand_set_numbers():

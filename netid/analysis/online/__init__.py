@@ -1,4 +1,4 @@
-"""A network that follows a stream: `sums` keeps the statistics, `tracker` the edges, `stream` the names."""
+"""A network that follows a stream: `review` by the default method, and `raw` by discounted sums."""
 
 from netid.analysis.online.stream import OnlineNetwork
 

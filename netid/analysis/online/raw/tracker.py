@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netid.analysis.online.moments import Moments
+from netid.analysis.online.raw.moments import Moments
 from netid.network.pooling import choose_edges, log_odds, passing_among_few, pool, starting_share
 from netid.nodes.fit import settle_prior
 from netid.nodes.regression import Regression
@@ -42,6 +42,18 @@ class Tracker:
         self._lags = dictionary.horizon.lags
         self._dictionary, self._fdr, self._allowed, self._required = dictionary, fdr, allowed, required
         self._forget()
+
+    @property
+    def alternatives(self) -> dict[int, dict[int, tuple[int, ...]]]:
+        """For each target and parent, the channels that could take the parent's place."""
+        return {
+            target: {
+                source: others
+                for source, others in selection.alternatives.items()
+                if self._members[source, target] and not self._required[source, target]
+            }
+            for target, selection in self._selections.items()
+        }
 
     def _forget(self) -> None:
         shape = self._allowed.shape

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from netid.analysis.online.moments import Moments
-from netid.analysis.online.tracker import Tracker
+from netid.analysis.online.raw.moments import Moments
+from netid.analysis.online.raw.tracker import Tracker
 from netid.network.weights import with_weights
 from netid.nodes.fit import Fit, filters
 from netid.nodes.model import NodeModel
@@ -31,7 +31,7 @@ class Nodes(Mapping[Hashable, NodeModel]):
     ) -> None:
         self._places, self._moments, self._clock, self._step = places, moments, clock, step
         self._settled, self._odds = dict(tracker.settled), tracker.odds.copy()
-        self._names, self._rows = tuple(places), rows
+        self._names, self._rows, self._alternatives = tuple(places), rows, tracker.alternatives
         self.shock_correlation = shock_correlation(moments, tracker.coef)
         self._models: dict[Hashable, NodeModel] = {}
 
@@ -46,11 +46,17 @@ class Nodes(Mapping[Hashable, NodeModel]):
             transforms = [_transform(self._moments, place) for place in self._places.values()]
             units = Units(self._names, transforms, transforms, self._clock, self._step)
             models = {
-                each: units.model(self._fit(place), self._odds[:, place])
+                each: replace(
+                    units.model(self._fit(place), self._odds[:, place]), alternatives=self._others(place)
+                )
                 for each, place in self._places.items()
             }
             self._models = with_weights(models, self.shock_correlation, self._rows)
         return self._models[name]
+
+    def _others(self, target: int) -> dict[Hashable, tuple[Hashable, ...]]:
+        names, found = self._names, self._alternatives.get(target, {})
+        return {names[source]: tuple(names[other] for other in others) for source, others in found.items()}
 
     def _fit(self, target: int) -> Fit:
         if target not in self._settled:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netid.analysis.online.moments import Moments
+from netid.analysis.online.raw.moments import Moments
 from netid.errors import InputError
 from netid.preparation.fill import fill
 from netid.preparation.persistence import memory
