@@ -43,7 +43,8 @@ def read_attributes(nodes: NodeTable, channels: Sequence[Hashable]) -> pd.DataFr
         raise InputError(
             f"{what} has several rows for {table.index[table.index.duplicated()][0]!r}; keep one."
         )
-    table = table.convert_dtypes().reindex(names).reset_index(drop=True)
+    with np.errstate(invalid="ignore"):  # pandas 2 tries an infinity as an integer
+        table = table.convert_dtypes().reindex(names).reset_index(drop=True)
     places(table)
     return table
 

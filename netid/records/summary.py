@@ -46,7 +46,10 @@ def future_index(record: Record, steps: int) -> pd.Index:
     elif isinstance(step, pd.Timedelta) and step.days and step == pd.Timedelta(days=step.days):
         step = pd.DateOffset(days=step.days)  # the same time of day, also after the clocks change
     assert step is not None
-    return pd.Index([index[-1] + step * k for k in range(1, steps + 1)], name=index.name)
+    future = pd.Index([index[-1] + step * k for k in range(1, steps + 1)], name=index.name)
+    if isinstance(index, pd.DatetimeIndex) and steps and (future.as_unit(index.unit) == future).all():
+        return future.as_unit(index.unit)  # for pandas 2, the same times in other units are other labels
+    return future
 
 
 def _channel_table(frame: pd.DataFrame) -> list[str]:

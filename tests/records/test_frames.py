@@ -47,6 +47,11 @@ def test_an_index_is_kept_and_continued(series, same, freq, zone):
     assert future_index(record, 5).tolist() == index[40:].tolist()
 
 
+def test_future_times_label_the_rows_of_a_longer_record(read, series):
+    record = read(series().to_csv())
+    assert future_index(record.part(0, 30), 10).equals(record.frame.index[30:])
+
+
 def test_frames_go_on_the_same_grid_as_files(series, same):
     frame = series()
     given = frame.drop(frame.index[7])[::-1]

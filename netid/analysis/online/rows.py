@@ -129,7 +129,7 @@ def first_record(data: np.ndarray | pd.DataFrame | Record) -> Record:
     """The first rows, read as any data is. A lone row shows no step, so it gives only its channels."""
     if not isinstance(data, pd.DataFrame) or len(data) > 1:
         return as_record(data, all_fields=True)
-    numbers = data.fillna(np.nan).infer_objects().select_dtypes(["number", "bool"])
+    numbers = data.map(lambda cell: np.nan if pd.isna(cell) else cell).select_dtypes(["number", "bool"])
     channels = numbers.loc[:, [not names_time(name) for name in numbers.columns]]
     record = as_record(channels.reset_index(drop=True), all_fields=True)
     return replace(record, frame=record.frame.set_axis(_labels(data, record.frame.columns)))
