@@ -121,7 +121,11 @@ def _stationary(
     stretches = [part for part in stretches if part.stop > part.start]
     if max(part.stop - part.start for part in stretches) < MIN_ROWS:
         plain = Channel(transform.level(series, positions), transform)
-        return _differenced(plain, runs) if chosen else _without_run_levels(plain, positions, runs)
+        return (
+            replace(_differenced(plain, runs), level=None)
+            if chosen
+            else _without_run_levels(plain, positions, runs)
+        )
 
     steps, free = np.diff(calm), chosen is None and _may_difference(series)
     if meter := free and is_meter(steps):
@@ -161,7 +165,7 @@ def _stationary(
         channel.series[resets] = np.nan
         masked = transform.masked | {"counter resets": int(resets.sum())}
         channel = replace(channel, transform=replace(channel.transform, masked=masked))
-    return replace(channel, level=None) if meter else channel
+    return replace(channel, level=None) if meter or chosen else channel
 
 
 def _may_difference(series: np.ndarray) -> bool:

@@ -55,3 +55,10 @@ def test_a_table_replaces_no_input_and_no_other_output(netid_command, chain):
         "two outputs" in netid_command("infer", file, "-o", "x.csv", "--possible", "./x.csv", code=2).output
     )
     assert file.read_bytes() == before
+
+
+def test_transform_is_given_as_name_and_kind(netid_command, chain):
+    netid_command("infer", chain(), "--transform", "p*=diff", "--transform", "idle=diff", "-o", "m.npz")
+    assert netid.load("m.npz").differenced == {"pump", "idle"}
+    for bad, message in [("pump", "="), ("pump=cube", "log-diff"), ("pump=log", "0 or less")]:
+        assert message in netid_command("infer", chain(), "--transform", bad, code=2).output
