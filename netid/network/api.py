@@ -292,7 +292,7 @@ def _notes(network: Network, outcome: Outcome) -> tuple[str, ...]:
     if network.settings.raw:
         notes.append("Raw: the data was only centred and scaled, and no unmeasured driver was allowed for.")
     elif followers := len({each.channel for showings in outcome.drivers for each in showings}):
-        notes.append(f"An unmeasured driver was allowed for: {followers} of the channels follow it.")
+        notes.append(f"An unmeasured driver was allowed for: {followers} of the channels show one.")
     elif outcome.background:
         notes.append("Channels share shocks within a sample, which was allowed for.")
     elif network.settings.pooled:

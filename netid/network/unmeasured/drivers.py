@@ -37,23 +37,37 @@ def find_drivers(
     echoes = np.abs(_cross_correlation(series, series, lags)[1:]).max(axis=0) * (1 - np.eye(len(series)))
     correlation = _cross_correlation(series, errors, lags)
     # A channel is part of the factor, and must not be counted as following itself.
-    own, weights = (
-        np.vecdot(unit_rows(list(factors.innovations[channels])), errors),
-        factors.weights[:, channels],
-    )
+    shocks, weights = unit_rows(list(factors.innovations[channels])), factors.weights[:, channels]
+    own = np.vecdot(shocks, errors)
     rest = 1 - 2 * weights * factors.loadings[:, channels] + weights**2
     correlation[0] = (correlation[0] - weights * own) / np.sqrt(np.maximum(rest, 1e-6))
     sizes, least, drivers = np.abs(correlation), max(_CLEAR, _DEVIATIONS / np.sqrt(rows)), {}
     for factor in np.flatnonzero(echoes.max(axis=0) < _SAME).tolist():
         delays, peaks = sizes[:, factor].argmax(axis=0), sizes[:, factor].max(axis=0)
         shown = np.flatnonzero(peaks > least)
-        shown = shown[[_recurs(series[factor], errors[k], delays[k]) for k in shown]]
-        if np.count_nonzero(delays[shown] == 0) > 1:
+        rests = (series[factor] - (not delays[k]) * weights[factor, k] * shocks[k] for k in shown)
+        shown = shown[[_recurs(rest, errors[k], delays[k]) for k, rest in zip(shown, rests, strict=True)]]
+        first = shown[delays[shown] == 0]
+        if len(first) > 1 and not _made_by_gaps(series, factor, errors[first[peaks[first].argmax()]] != 0):
             drivers[factor] = [
                 Showing(int(channels[k]), int(delays[k]), float(-np.log(max(1 - peaks[k] ** 2, 1e-6))))
                 for k in shown[np.lexsort((-peaks[shown], delays[shown]))]
             ]
-    return dict(sorted(drivers.items(), key=lambda item: -sum(each.weight for each in item[1])))
+    following = {each.channel for showings in drivers.values() for each in showings if each.lag}
+    distinct = [item for item in drivers.items() if not _seen_later(item[1], following)]
+    return dict(sorted(distinct, key=lambda item: -sum(each.weight for each in item[1])))
+
+
+def _seen_later(showings: Sequence[Showing], following: Collection[int]) -> bool:
+    """Whether a factor leads no channel, and most of its own follow other drivers: it is a mix of those."""
+    late = sum(each.channel in following for each in showings)
+    return 2 * late > len(showings) and not any(each.lag for each in showings)
+
+
+def _made_by_gaps(series: np.ndarray, factor: int, measured: np.ndarray) -> bool:
+    """Channels with the same gaps make a factor. In the rows where they are measured, it is the others."""
+    own, others = series[factor, measured], np.delete(series[:, measured], factor, axis=0).T
+    return bool(np.linalg.norm(others @ np.linalg.lstsq(others, own)[0]) > _SAME * np.linalg.norm(own))
 
 
 def _recurs(factor: np.ndarray, errors: np.ndarray, lag: int) -> bool:
