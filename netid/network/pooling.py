@@ -10,7 +10,7 @@ _PSEUDO_COUNTS = 10.0  # links that the starting prior is worth
 _BINS = 30  # of the screened evidence, which EM needs only roughly
 _HUGE = 50.0  # nats beyond which a ratio would leave single precision
 EM_STEPS = 15  # after which the weights no longer move
-_FILTER_PRICE = 5.0  # nats between the fit of one lag and its Bayes factor
+_FILTER_PRICE = 4.0  # nats between the fit of one lag and its Bayes factor
 _POWER = 0.84  # the normal quantile of four in five
 _FEW_PAIRS = 30  # those of six channels: too few to learn a prior from
 _NULL_TAIL = (
@@ -72,7 +72,9 @@ def p_values(log_factors: np.ndarray, rows: float) -> np.ndarray:
 
 def detectable_weight(rows: float, pairs: int, fdr: float) -> float:
     """The weight at which a lone link at one lag becomes an edge four times in five."""
-    needed = np.log(p_values(np.zeros(1), rows)[0] * max(pairs, 1) / fdr) + _FILTER_PRICE
+    # Among many pairs the prior decides, and with a lone link it is about two in ``pairs``.
+    chance = p_values(np.zeros(1), rows)[0] if pairs <= _FEW_PAIRS else 0.5
+    needed = np.log(chance * max(pairs, 1) / fdr) + _FILTER_PRICE
     return float((np.sqrt(2 * max(needed, 0)) + _POWER) ** 2 / rows)
 
 
