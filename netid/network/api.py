@@ -2,14 +2,15 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from netid.errors import InputError
-from netid.network.knowledge import candidates, locate, matching
+from netid.network.knowledge import candidates, matching, only_match
 from netid.network.parallel.memory import check_memory
 from netid.network.parallel.workers import Progress, Workers
 from netid.network.result import Network
@@ -17,6 +18,7 @@ from netid.network.rounds import Outcome, complete_study, conclude, open_study, 
 from netid.network.schedules import scheduled
 from netid.network.settings import Settings, whole_number
 from netid.network.stability import count_edges
+from netid.network.study import Study
 from netid.network.surroundings import with_weights_alone
 from netid.network.unmeasured.components import unit_rows
 from netid.network.weights import with_weights
@@ -185,7 +187,7 @@ def identify(
     """
     settings = Settings.among(locals())
     record = as_record(data)
-    (place,) = locate(record.frame.columns, [target], "target")
+    place = only_match(record.frame.columns, target, "target")
     check_memory(record, settings, 1, targets=1)
     with Workers(jobs, progress) as workers:
         task, proposal = _task(
@@ -205,6 +207,23 @@ def identify(
     node = units.model(outcome.fits[0], None if odds is None else odds[:, place])
     (node,) = with_weights_alone(_with_alternatives([node], outcome), prepared, units.final)
     return replace(node, notes=tuple(describe_preparation(prepared.names, units.final, record)))
+
+
+@contextmanager
+def studied(
+    record: Record,
+    settings: Settings,
+    known: tuple[np.ndarray, np.ndarray],
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Study]:
+    """The finished study from which ``infer`` would choose its edges. ``known`` comes from ``candidates``."""
+    check_memory(record, settings, jobs, targets=record.frame.shape[1])
+    with Workers(jobs, progress) as workers:
+        task, proposal = _task(record, settings, workers, known)
+        study = open_study(task, settings, np.flatnonzero(task.prepared.usable), workers, False, proposal)
+        complete_study(study, settings)
+        yield study
 
 
 def checked_preparation(record: Record, settings: Settings, workers: Workers) -> tuple[Prepared, Proposal]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
-from netid.wording import did_you_mean
+from netid.wording import did_you_mean, listing
 
 
 def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> list[int]:
@@ -25,11 +25,26 @@ def locate(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> lis
 
 def matching(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> list[int]:
     """As `locate`, but a name that no channel has may be a pattern, such as "temp*"."""
-    texts, found = list(map(str, names)), []
-    for name in map(str, wanted):
-        fits = [] if name in texts else [place for place, text in enumerate(texts) if fnmatchcase(text, name)]
-        found += fits or locate(names, [name], option)
+    return [place for fits in _matches(names, wanted, option).values() for place in fits]
+
+
+def _matches(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> dict[str, list[int]]:
+    places, found = {str(name): place for place, name in enumerate(names)}, {}
+    for name in dict.fromkeys(map(str, wanted)):
+        fits = (
+            [places[name]] if name in places else [places[text] for text in places if fnmatchcase(text, name)]
+        )
+        found[name] = fits or locate(names, [name], option)
     return found
+
+
+def only_match(names: Sequence[Hashable], wanted: Any, option: str) -> int:
+    """The place of the one channel that a name or a pattern stands for."""
+    found = matching(names, [wanted], option)
+    if len(found) > 1:
+        fits = listing(names[place] for place in found)
+        raise InputError(f"{option} takes one channel, but {str(wanted)!r} fits {fits}. Name one of them.")
+    return found[0]
 
 
 def driven_channels(names: Sequence[Hashable], inputs: Any) -> np.ndarray:
@@ -82,7 +97,11 @@ def _pairs(names: Sequence[Hashable], given: Any, option: str) -> np.ndarray:
         raise InputError(
             f"{option} takes a list of (source, target) pairs, a table with those columns, or a DiGraph."
         )
-    matrix[locate(names, (p[0] for p in pairs), option), locate(names, (p[1] for p in pairs), option)] = True
+    ends = _matches(names, (end for pair in pairs for end in pair), option)
+    for source, target in pairs:
+        block = np.ix_(ends[str(source)], ends[str(target)])
+        # A pattern may fit both ends, and does not then ask for a channel's own past.
+        matrix[block] |= (block[0] != block[1]) | (block[0].size * block[1].size == 1)
     return matrix
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import netid
-from netid.network.knowledge import candidates
+from netid.network.knowledge import candidates, only_match
 
 NAMES = ["a", "b", "c"]
 PAIRS = [("a", "b"), ("c", "a")]
@@ -102,3 +102,18 @@ def test_contradictions_and_mistakes_are_refused_by_name(frame, options, message
 def test_a_required_edge_of_a_constant_channel_is_refused(frame):
     with pytest.raises(netid.InputError, match="'d' -> 'a'.*set aside"):
         netid.infer(frame.assign(d=1.0), require=[("d", "a")])
+
+
+def test_pairs_take_patterns():
+    names = ["t1", "t2", "flow", "t*x"]
+    allowed, required = candidates(names, forbid=[("t?", "flow"), ("t*x", "t1")], require=[("t?", "t?")])
+    assert np.argwhere(required).tolist() == [[0, 1], [1, 0]]
+    assert np.argwhere(~allowed & ~np.eye(4, dtype=bool)).tolist() == [[0, 2], [1, 2], [3, 0]]
+    with pytest.raises(netid.InputError, match=r"forbid names 'p\*', which is not a channel"):
+        candidates(names, forbid=[("p*", "flow")])
+
+
+def test_a_pattern_for_one_channel_must_fit_only_one():
+    assert only_match(["t1", "t2", "flow"], "f*", "target") == 2
+    with pytest.raises(netid.InputError, match="fits 't1', 't2'"):
+        only_match(["t1", "t2", "flow"], "t*", "target")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from netid.errors import InputError
-from netid.network.knowledge import locate
+from netid.network.knowledge import matching
 from netid.records import Record, as_record, describe_step
 from netid.wording import first_few
 
@@ -18,11 +18,11 @@ def labels(names: Sequence[Hashable], title: str | None = None) -> pd.Index:
 
 
 def places(names: Sequence[Hashable], given: Any, option: str) -> list[int]:
-    """The places of the one or several channels that an option names, each once."""
+    """The places of the one or several channels that an option names or matches, each once."""
     single = (
         isinstance(given, str) or not isinstance(given, Iterable) or (type(given) is tuple and given in names)
     )
-    found = list(dict.fromkeys(locate(names, [given] if single else given, option)))
+    found = list(dict.fromkeys(matching(names, [given] if single else given, option)))
     if not found:
         raise InputError(f"{option} names no channel. Name at least one, or leave it out.")
     return found
