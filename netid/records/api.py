@@ -26,6 +26,7 @@ from netid.records.channels.roles import table_blocks
 from netid.records.channels.stacking import end_to_end
 from netid.records.formats.files import read_table, tables_in
 from netid.records.frames import frame_record, stack_runs
+from netid.records.period import between
 from netid.records.record import Record
 from netid.records.steps import parse_step
 from netid.records.table import Options
@@ -36,6 +37,8 @@ Names = str | Iterable[str] | None
 
 def read(
     *paths: str | os.PathLike[str],
+    since: object = None,
+    until: object = None,
     time: Names = None,
     run: str | None = None,
     step: object = None,
@@ -60,6 +63,9 @@ def read(
     *paths : path
         Delimited text (also compressed), a workbook, JSON or Parquet; a folder of them; or "-" for
         standard input.
+    since, until : str, date or number
+        The first and last time to keep, such as "2024-03" or "2024-03-13 08:00".
+        A month or a day counts whole.
     time : str or list of str
         The time column, or the columns of the date and the time of day. "none" takes the rows as they come.
     run : str
@@ -116,7 +122,7 @@ def read(
     notes = [f"{first_few(at, 3)}: {note}" if len(sources) > 1 else note for note, at in noted.items()]
     files = end_to_end(files, notes)
     blocks = without_empty_rows(chosen(named_apart(files), options.columns, _words(exclude)), notes)
-    record = join(blocks, grid_step, timezone, notes)
+    record = between(join(blocks, grid_step, timezone, notes), since, until)
     return replace(
         record,
         notes=record.notes + slower_channels(record) + little_overlap(record, blocks),

@@ -55,7 +55,7 @@ def stack_runs(records: list[Record]) -> Record:
                 f"Runs 1 and {number} differ in the columns {listing(sorted(odd, key=str))}. "
                 "Give every run the same columns, with NaN where one was not measured."
             )
-        if record.step != first.step and not _close(record.step, first.step):
+        if not same_step(record, first):
             raise InputError(
                 f"Runs 1 and {number} have different steps in time ({first.step} and {record.step}). "
                 "Resample them to one step, or pass arrays."
@@ -69,8 +69,11 @@ def stack_runs(records: list[Record]) -> Record:
     return replace(first, frame=frame, runs=tuple(runs), notes=notes, sources=sources)
 
 
-def _close(one: object, other: object) -> bool:
-    return isinstance(one, float) and isinstance(other, float) and abs(one - other) <= 1e-3 * one
+def same_step(first: Record, second: Record) -> bool:
+    one, other = first.step, second.step
+    return one == other or (
+        isinstance(one, float) and isinstance(other, float) and abs(one - other) <= 1e-3 * one
+    )
 
 
 def _holds_time(labels: pd.Index) -> bool:
