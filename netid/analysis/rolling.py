@@ -1,6 +1,7 @@
 """A graph for each window of a record."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from netid.analysis.online import OnlineNetwork
+from netid.analysis.spillovers import spillovers
 from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.parallel.workers import Progress
@@ -86,6 +88,18 @@ class Rolling:
         )
         return table.iloc[np.lexsort([-table["range"], table["share"] == 1])]
 
+    @cached_property
+    def connectedness(self) -> pd.DataFrame:
+        """By end of window, in per cent: the ``total`` spillover ten rows ahead, and the ``contemporaneous``
+        part, which correlated shocks give without any edge. NaN for a window without a model."""
+        values = np.full((len(self.networks), 2), np.nan)
+        for row, network in zip(values, self.networks, strict=True):
+            if network:
+                with suppress(InputError):  # fewer than two of its channels have a model
+                    found = spillovers(network)
+                    row[:] = found.total, found.contemporaneous
+        return pd.DataFrame(values, pd.Index(self.windows["end"]), ["total", "contemporaneous"])
+
     def summary(self, strongest: int = 10) -> str:
         """The windows, and the edges that come or go most clearly."""
         fitted = self.windows[self.windows["note"] == ""]
@@ -96,6 +110,11 @@ class Rolling:
             f"In every window: {counted(len(self.changes) - len(changing), 'edge')}. "
             f"In some only: {len(changing):,}.",
         ]
+        if len(index := self.connectedness["total"].dropna()):
+            lines.append(
+                f"Connectedness runs from {index.min():.1f} % to {index.max():.1f} %, "
+                f"and is highest in the window that ends at {index.idxmax()}."
+            )
         if failed := len(self.windows) - len(fitted):
             reason = next(note for note in self.windows["note"] if note)
             lines.append(f"Not fitted: {counted(failed, 'window')}. {reason}")

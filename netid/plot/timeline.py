@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from netid.network.settings import whole_number
 from netid.plot import colors
-from netid.plot.canvas import date_ticks, literal, new_axes, shown
+from netid.plot.canvas import date_ticks, literal, new_axes, shown, tidy
 from netid.plot.display import time_axis
 
 if TYPE_CHECKING:
@@ -62,4 +62,19 @@ def rolling(result: "Rolling", ax: Axes | None = None, *, pairs: int = _MOST_PAI
         date_ticks(ax)
     cut = f": the {len(chosen)} of {len(result.changes):,} that change most" * (len(result.changes) > pairs)
     ax.set_title(f"Edges over time{cut}", loc="left")
+    return ax
+
+
+def connectedness(result: "Rolling", ax: Axes | None = None) -> Axes:
+    """Draw each window's total spillover where it ends, and what correlated shocks alone give."""
+    ax = new_axes(ax, (9, 4))
+    times, index = time_axis(result.record)[result.slots[1:]], result.connectedness
+    ax.plot(times, index["total"], ".-", color=colors.POSITIVE, label="total")
+    ax.plot(times, index["contemporaneous"], "--", color=colors.MUTED, label="correlated shocks alone")
+    ax.set(xlabel="end of window", ylabel="per cent of the forecast errors", ylim=(0, None))
+    if isinstance(times, pd.DatetimeIndex):
+        date_ticks(ax)
+    ax.set_title("Connectedness over time", loc="left")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderaxespad=0)
+    tidy(ax)
     return ax

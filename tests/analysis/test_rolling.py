@@ -160,3 +160,10 @@ def test_a_window_of_months():
         netid.rolling(frame, *spans).windows for spans in (("2 months", "1 month"), (61, 30))
     )
     pd.testing.assert_frame_equal(by_months, by_rows)
+
+
+def test_connectedness_rises_with_a_link():
+    values = np.random.default_rng(0).standard_normal((800, 2))
+    values[401:, 1] += values[400:-1, 0]
+    index = netid.rolling(values, window=400, stride=400).connectedness
+    assert index["total"].tolist() == pytest.approx([0, 25], abs=4) and index["contemporaneous"].max() < 2
