@@ -3,7 +3,10 @@ from . import plot as plot
 from . import simulate as simulate
 from . import theory as theory
 from .analysis.compare import compare as compare
+from .analysis.contrast import contrast as contrast
 from .analysis.forecast import forecast as forecast
+from .analysis.granger import granger as granger
+from .analysis.group_graph import group_graph as group_graph
 from .analysis.joint import joint as joint
 from .analysis.online import OnlineNetwork as OnlineNetwork
 from .analysis.place import place as place

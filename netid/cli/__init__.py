@@ -5,12 +5,16 @@ Modules here import numerical libraries inside their commands only, so that ``--
 
 from netid.cli.prediction import forecast, place, responses, spectra, spillovers
 from netid.cli.program import main, program
+from netid.cli.questions import contrast, granger, group_graph
 from netid.cli.structure import compare, export, infer, inspect, joint, node, placebo, rolling, video
 
 program.add_command(infer.infer)
 program.add_command(inspect.inspect)
 program.add_command(node.node)
 program.add_command(export.export)
+program.add_command(granger.granger)
+program.add_command(group_graph.group_graph)
+program.add_command(contrast.contrast)
 program.add_command(placebo.placebo)
 program.add_command(compare.compare)
 program.add_command(forecast.forecast)

@@ -41,6 +41,17 @@ def model_and_record(
     return load(models[0]), source.read_all() if needs_data else None
 
 
+def check_records(
+    source: Source, outputs: Sequence[Path], fitting: Fitting, tables: Sequence[Path] = ()
+) -> None:
+    """Before the work of a command that tests on the rows, and so has no use for a saved model."""
+    check_outputs(outputs, [*source.paths, *fitting.tables, *tables], FORMATS)
+    if models := [path for path in source.paths if is_model(path)]:
+        raise InputError(
+            f"{models[0]} holds no data, and this question is tested on the rows. Name the record."
+        )
+
+
 def network_of(source: Source, outputs: Sequence[Path], fitting: Fitting) -> "Network":
     network, record = model_and_record(source, outputs, fitting, needs_data=False)
     return network or fitted(record, fitting)

@@ -20,7 +20,7 @@ import click
 
 from netid.cli.names import listed, read_names, read_pairs
 from netid.cli.terminal import note, progress
-from netid.network.settings import Settings
+from netid.network.settings import QUESTION_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from netid.network.result import Network
@@ -89,7 +89,7 @@ class Fitting:
             return infer(record, **keywords, **more)
 
 
-def _assignments(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> Any:
+def assignments(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> Any:
     """``NAME=VALUE``, once for each name. A name may hold ``=`` itself."""
     parts = [text.rpartition("=") for text in texts]
     if not all(name and value for name, _, value in parts):
@@ -132,6 +132,8 @@ _READING = [
     click.Argument(["files"], nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path)),
     _option("--columns", "NAMES", "Only these channels: names, or patterns such as 'temp*'.", multiple=True),
     _option("--exclude", "NAMES", "Leave these channels out.", multiple=True),
+    _option("--since", "TIME", "Only the rows from this time on, such as 2024-03-13."),
+    _option("--until", "TIME", "Only the rows up to this time; a day or a month counts whole."),
     _option("--time", "NAMES", "The time column, or those of date and time, or 'none'.", **_MANY),
     _option("--run", "NAME", "The column that labels independent runs, or 'none'."),
     _option("--names", "NAMES", "The columns that name the series of a long table, or 'none'.", **_MANY),
@@ -167,7 +169,7 @@ def setting_option(setting: Field) -> click.Option:
     if kinds == {bool}:
         how = {"is_flag": True, "default": None}
     elif kinds & {Mapping, dict}:
-        how = {"multiple": True, "callback": _assignments}
+        how = {"multiple": True, "callback": assignments}
     elif Sequence in kinds:
         how = _MANY
     else:
@@ -194,6 +196,7 @@ reads: Decorator = _group("source", lambda given: Source(given.pop("files"), giv
 fits = fit_options()
 fits_at_length = fit_options(*_LONG_RUN)
 fits_node = fit_options(scopes=["identify"])
+fits_questions = fit_options(only=(*QUESTION_SETTINGS, "jobs", "inputs", *_PAIR_OPTIONS))
 fits_methods = fit_options(scopes=["infer", "identify"], without=("method", "inputs", *_PAIR_OPTIONS))
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from netid.errors import InputError
 
 MAX_LAGS = 500
+QUESTION_SETTINGS = ("lags", "fdr", "kernel", "raw", "transform", "linear")  # of granger and its like
 TRANSFORMS = ("level", "log", "diff", "log-diff")
 
 

@@ -49,7 +49,7 @@ def row_precision(
 
 def effective_rows(prepared: Prepared, target: int, precision: np.ndarray) -> float:
     """The rows used, less the share that preparation spent on the target's baseline."""
-    spent = min(prepared.fitted[target] / np.count_nonzero(prepared.measured(target)), _SPENT)
+    spent = min(prepared.fitted[target] / (np.count_nonzero(prepared.measured(target)) or 1), _SPENT)
     return float(np.count_nonzero(precision) * (1 - spent) - 1)
 
 

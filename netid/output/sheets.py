@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from matplotlib.figure import Figure
 
 from netid import plot
+from netid.plot.questions import links
 
 if TYPE_CHECKING:
     from netid.analysis.forecast import Forecast
@@ -35,6 +36,11 @@ def single_figure(kind: str, result: Any, size: tuple[float, float] = (9, 4.5)) 
     figure = Figure(size, layout="constrained")
     getattr(plot, kind)(result, figure.add_subplot())
     return figure
+
+
+def rows_figure(kind: str, result: Any, rows: int) -> Figure:
+    """A single figure that is as tall as its rows need."""
+    return single_figure(kind, result, links.figure_size(rows))
 
 
 def _panels(kind: str, result: Any, keyword: str, names: Sequence[Hashable]) -> Figure:

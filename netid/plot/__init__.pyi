@@ -7,7 +7,11 @@ from .joint import hankel as hankel
 from .node import filters as filters
 from .node import predictions as predictions
 from .node import residuals as residuals
+from .questions.groups import group_graph as group_graph
+from .questions.links import contrast as contrast
+from .questions.links import granger as granger
 from .sensors import placement as placement
+from .timeline import connectedness as connectedness
 from .timeline import rolling as rolling
 from .video import flow as flow
 from .weights import matrix as matrix

@@ -1,7 +1,7 @@
 """The arrays that the nodes are fitted to."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,20 @@ class Prepared:
     @cached_property
     def usable(self) -> np.ndarray:
         return np.array([transform.set_aside is None for transform in self.transforms])
+
+    def part(self, rows: slice) -> "Prepared":
+        """These rows, which hold whole runs, as the whole record prepared them."""
+        inside = [run for run in self.runs if rows.start <= run.start < rows.stop]
+        return replace(
+            self,
+            values=np.ascontiguousarray(self.values[:, rows]),
+            doubts={channel: series[rows] for channel, series in self.doubts.items()},
+            levels={channel: series[rows] for channel, series in self.levels.items()},
+            removed={channel: series[rows] for channel, series in self.removed.items()},
+            fitted=self.fitted * (rows.stop - rows.start) / len(self.positions),
+            runs=tuple(slice(run.start - rows.start, run.stop - rows.start) for run in inside),
+            positions=self.positions[rows],
+        )
 
     def measured(self, channel: int) -> np.ndarray:
         """The rows where a channel has a value of its own."""

@@ -3,6 +3,7 @@
 from netid.simulate.armax import ArmaxCase, armax
 from netid.simulate.change import Switching, switching
 from netid.simulate.fast import averaged, subsampled, within_sample
+from netid.simulate.groups import leading_group
 from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_lag, smooth
 from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
@@ -29,6 +30,7 @@ __all__ = [
     "drifting_texture",
     "hidden_drivers",
     "hub",
+    "leading_group",
     "lorenz96",
     "market",
     "nuisance",

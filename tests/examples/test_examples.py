@@ -36,3 +36,9 @@ def test_node_by_node(run):
     said = run("node_by_node.py")
     assert "server_room is driven by server_power" in said
     assert min(map(float, re.findall(r"COD: (\S+)", said))) > 0.5
+
+
+def test_ask_questions(run):
+    said = run("ask_questions.py")
+    assert "Yes: server_power helps" in said and "energy leads transport." in said
+    assert "c2 -> c3 vanished" in said and Path("questions.png").exists()

@@ -55,7 +55,8 @@ def place(
     options = {option: named(texts, list(record.frame.columns)) for option, texts in lists.items()}
     result = place(record, count, lags, **options)
     if virtual:
-        general = {key: value for key, value in source.options.items() if key not in ("columns", "exclude")}
+        chosen = ("columns", "exclude", "since", "until")
+        general = {key: value for key, value in source.options.items() if key not in chosen}
         rebuilt = result.predict(Source((apply,), general).read_all() if apply else record)
         deliver([virtual], (), lambda: rebuilt, None)
     deliver(
