@@ -151,7 +151,7 @@ def _explain(ax: Axes, scene: Scene, font: float, width: float) -> None:
         ]
     title = "Arrows run from driver to driven. Width: weight. Size: influence. Fill: community."
     if scene.edges.empty:
-        title = "No edge between channels was found; weak links are not ruled out."
+        title = "No edges were found between channels; weak links are not ruled out."
     elif len(scene.nodes) > MOST_LABELS:
         title += f" The {_LABELS_WHEN_CROWDED} strongest drivers are named."
     font = min(font, width / (0.54 * len(title)))
