@@ -14,6 +14,7 @@ from .analysis.responses import responses as responses
 from .analysis.rolling import rolling as rolling
 from .analysis.spectra import spectra as spectra
 from .analysis.spillovers import spillovers as spillovers
+from .analysis.step_response import step_response as step_response
 from .analysis.video import video as video
 from .errors import InputError as InputError
 from .network.api import identify as identify

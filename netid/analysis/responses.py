@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts
+from netid.analysis.common.draws import DRAWS, NO_POSTERIOR, band, deviations, have_posterior, normal_draws
+from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts, network_from
 from netid.analysis.common.names import labels, places
 from netid.analysis.common.unknown import modelled, unknown_links, unknown_notes
 from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.network.result import Network
-from netid.network.settings import whole_number
+from netid.network.settings import check_share, whole_number
+from netid.nodes.model import NodeModel
 from netid.notebook import html_view
 
 SHOCKS = ("own", "unit", "generalized", "orthogonal")
 MAX_VALUES = 30_000_000
+_MOST_PRODUCTS = 2e9  # multiplications that bands may take: a few seconds
 _UNKNOWN = "A response is NaN where only unknown links could carry it, and leaves them out elsewhere."
 
 
@@ -34,15 +37,37 @@ class Responses:
     shock: str
     cumulative: bool
     step: Any
+    lower: np.ndarray
+    """Like ``values``, as is ``upper``. NaN if there is no band; the notes say why."""
+    upper: np.ndarray
+    level: float
+    """The probability that a true response lies between ``lower`` and ``upper``."""
     notes: tuple[str, ...] = ()
 
     def __getitem__(self, source: Hashable) -> pd.DataFrame:
+        return self._frame(self.values, source)
+
+    def band(self, source: Hashable) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The lower and the upper end of the band of ``responses[source]``."""
+        return self._frame(self.lower, source), self._frame(self.upper, source)
+
+    def _frame(self, values: np.ndarray, source: Hashable) -> pd.DataFrame:
         (place,) = locate(self.sources, [source], "source")
-        steps = pd.RangeIndex(len(self.values), name="step")
-        return pd.DataFrame(self.values[:, place], steps, labels(self.targets, "target"))
+        steps = pd.RangeIndex(len(values), name="step")
+        return pd.DataFrame(values[:, place], steps, labels(self.targets, "target"))
+
+    def summary(self) -> str:
+        """The largest response in a sentence."""
+        if (peaks := self.peaks()).empty:
+            return "No other channel responds."
+        top = peaks.astype(object).iloc[0]
+        return (
+            f"The largest response is that of {top['target']} to {top['source']}: {top['response']:+.3g}, "
+            f"at step {top['step']}."
+        )
 
     def table(self) -> pd.DataFrame:
-        """Source, target, step and response, for the pairs that respond, or may."""
+        """Source, target, step, response, lower and upper, for the pairs that respond, or may."""
         source, target = np.nonzero(self.values.any(axis=0))  # NaN counts
         steps = len(self.values)
         return pd.DataFrame(
@@ -51,6 +76,8 @@ class Responses:
                 "target": labels(self.targets)[target.repeat(steps)],
                 "step": np.tile(np.arange(steps), len(source)),
                 "response": self.values[:, source, target].T.ravel(),
+                "lower": self.lower[:, source, target].T.ravel(),
+                "upper": self.upper[:, source, target].T.ravel(),
             }
         )
 
@@ -83,16 +110,23 @@ class Responses:
         return f"<Responses: {len(self.values) - 1} steps, {len(self.sources)} sources>"
 
     def _repr_html_(self) -> str:
-        return html_view(repr(self), self.peaks(), self.notes)
+        return html_view(self.summary(), self.peaks(), self.notes)
 
 
 def responses(
-    network: Network, steps: int = 20, sources: Any = None, shock: str = "own", cumulative: bool = False
+    network: Any,
+    steps: int = 20,
+    sources: Any = None,
+    shock: str = "own",
+    cumulative: bool = False,
+    level: float = 0.9,
 ) -> Responses:
     """Follow a shock to each channel through the network, along direct and indirect paths.
 
     Parameters
     ----------
+    network
+        A network; or data, for ``infer`` with its defaults.
     steps
         How many rows to follow it for.
     sources
@@ -103,6 +137,8 @@ def responses(
         "orthogonal": by the Cholesky factor of the shocks' covariance, which depends on column order.
     cumulative
         Sum over the steps, which gives the response of a differenced channel's level.
+    level
+        The probability that a true response lies in its band.
 
     Examples
     --------
@@ -114,6 +150,8 @@ def responses(
     steps = whole_number("steps", steps, 1, MAX_STEPS)
     if shock not in SHOCKS:
         raise InputError(f"shock must be one of {', '.join(SHOCKS)}; got {shock!r}.")
+    check_share("level", level, 0.9)
+    network = network_from(network)
     dynamics, names = Dynamics.of(network), network.channels
     chosen = list(range(len(names))) if sources is None else places(names, sources, "sources")
     if (steps + 1) * len(chosen) * len(names) > MAX_VALUES:
@@ -128,7 +166,73 @@ def responses(
     notes = growth_notes(dynamics, values) + unknown_notes(network, _UNKNOWN)
     values[:, unknown_links(network)[chosen] & ~values[1:].any(axis=0)] = np.nan
     values[1:, :, ~modelled(network)] = np.nan
+    bounds = np.broadcast_to(np.nan, (2, *values.shape))
+    if not have_posterior(network.nodes.values()):
+        notes += (NO_POSTERIOR,)
+    elif (
+        DRAWS * dynamics.matrix.nnz * steps * len(chosen) > _MOST_PRODUCTS
+        or DRAWS * values[:, 0].size > MAX_VALUES
+    ):
+        notes += (
+            "There are no bands, since so many would take long. Name fewer sources, or take fewer steps.",
+        )
+    else:
+        bounds = _bounds(network, dynamics, chosen, shock, steps, cumulative, level)
+        bounds[:, np.isnan(values)] = np.nan
     shocked = tuple(names[place] for place in chosen)
     return Responses(
-        values, shocked, tuple(names), dynamics.deviations, shock, cumulative, network.step, notes
+        values,
+        shocked,
+        tuple(names),
+        dynamics.deviations,
+        shock,
+        cumulative,
+        network.step,
+        bounds[0],
+        bounds[1],
+        float(level),
+        notes,
     )
+
+
+def _bounds(
+    network: Network,
+    dynamics: Dynamics,
+    chosen: list[int],
+    shock: str,
+    steps: int,
+    cumulative: bool,
+    level: float,
+) -> np.ndarray:
+    """The band as (2, steps + 1, sources, targets), from draws of the filters and the shocks' sizes."""
+    nodes = list(network.nodes.values())
+    filters = [np.repeat(node.equation.coef[None], DRAWS, axis=0) for node in nodes]
+    for node, each in zip(nodes, filters, strict=True):
+        each[:, : len(node.sources)] += deviations(node)
+    drawn, sizes, bounds = Dynamics.side_by_side(nodes, filters), impacts(dynamics, shock), []
+    factor = dynamics.shock_factor()
+    with np.errstate(over="ignore", invalid="ignore"):
+        for source in chosen:
+            first = _drawn_impacts(sizes[:, source], factor, source, shock, nodes[source])
+            paths = np.reshape(list(drawn.respond(first.reshape(-1, 1), steps + 1)), (steps + 1, DRAWS, -1))
+            moving, ends = paths.any(axis=(0, 1)), np.zeros((2, steps + 1, len(nodes)))
+            paths = paths[:, :, moving]
+            ends[:, :, moving] = band(paths.cumsum(axis=0) if cumulative else paths, level, axis=1)
+            bounds.append(ends)
+    return np.stack(bounds, axis=2)
+
+
+def _drawn_impacts(
+    impact: np.ndarray, factor: np.ndarray, source: int, shock: str, node: NodeModel
+) -> np.ndarray:
+    """A shock's own row as (DRAWS, channels), by Bartlett's decomposition of a sample covariance."""
+    if shock == "unit" or not impact.any():
+        return np.tile(impact, (DRAWS, 1))
+    noise = normal_draws(("shock", str(node.name)), 1 + len(impact) * (shock != "own"))
+    errors, others = noise[:, :1] * impact / np.sqrt(2), noise[:, 1:]
+    if shock == "orthogonal":
+        errors += others[:, source + 1 :] @ factor[:, source + 1 :].T
+    elif shock == "generalized":
+        others = others @ factor.T
+        errors += others - others[:, [source]] * impact / impact[source]
+    return impact + errors / np.sqrt(max(node.diagnostics.rows, 1))

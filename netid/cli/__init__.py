@@ -3,7 +3,7 @@
 Modules here import numerical libraries inside their commands only, so that ``--help`` is quick.
 """
 
-from netid.cli.prediction import forecast, place, responses, spectra, spillovers
+from netid.cli.prediction import forecast, place, responses, spectra, spillovers, step_response
 from netid.cli.program import main, program
 from netid.cli.questions import contrast, granger, group_graph
 from netid.cli.structure import compare, export, infer, inspect, joint, node, placebo, rolling, video
@@ -20,6 +20,7 @@ program.add_command(compare.compare)
 program.add_command(forecast.forecast)
 program.add_command(place.place)
 program.add_command(responses.responses)
+program.add_command(step_response.step_response)
 program.add_command(spillovers.spillovers)
 program.add_command(spectra.spectra)
 program.add_command(rolling.rolling)

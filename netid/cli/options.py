@@ -200,7 +200,17 @@ fits_questions = fit_options(only=(*QUESTION_SETTINGS, "jobs", "inputs", *_PAIR_
 fits_methods = fit_options(scopes=["infer", "identify"], without=("method", "inputs", *_PAIR_OPTIONS))
 
 
-def count_option(flag: str, default: int, text: str, low: int = 1, high: int = 10_000) -> Any:
+level_option = click.option(
+    "--level",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.9,
+    show_default=True,
+    metavar="SHARE",
+    help="The probability that a value lies in its interval.",
+)
+
+
+def count_option(flag: str, default: int | None, text: str, low: int = 1, high: int = 10_000) -> Any:
     return click.option(
         flag, type=click.IntRange(low, high), default=default, show_default=True, metavar="N", help=text
     )

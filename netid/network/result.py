@@ -56,6 +56,8 @@ class Network:
     """The rows of :attr:`drivers`."""
     doubtful: tuple[tuple[Hashable, Hashable, str], ...] = ()
     """The pairs and reasons of :attr:`possible`."""
+    in_levels: tuple[NodeModel, ...] | None = None
+    """From a model file, in place of the record: see `netid.analysis.common.levels`."""
 
     def __post_init__(self) -> None:
         if isinstance(self.nodes, dict):  # a raw stream builds its nodes on demand, and has no totals

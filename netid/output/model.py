@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from netid import __version__
+from netid.analysis.common.levels import level_nodes
 from netid.errors import InputError
 from netid.network.packing import Packer, UnknownName, Unpacker
 from netid.network.result import Network
@@ -29,7 +30,7 @@ _NOT_STORED = ("record",)
 
 def write_model(network: Network, file: BinaryIO) -> None:
     """What nodes share is stored once: channels, clock, step, and a list of transforms that they index."""
-    packer = Packer()
+    packer, network = Packer(), replace(network, in_levels=level_nodes(network))
     transforms = {id(each): each for node in network.nodes.values() for each in node.transforms}
     place = {key: index for index, key in enumerate(transforms)}
     header = {
@@ -117,6 +118,7 @@ def _check(network: Network) -> None:
             or any(source not in network.nodes for source in node.equation.sources)
             or any(part is not None and len(part) != len(node.sources) for part in by_source)
             or (node.std is not None and node.std.shape != node.coef.shape)
+            or (node.spread is not None and node.spread.shape[1:] != node.coef.shape)
         ):
             raise ValueError(f"the parts of node {name!r} disagree")
     network.edges  # noqa: B018

@@ -10,6 +10,7 @@ from .node import residuals as residuals
 from .questions.groups import group_graph as group_graph
 from .questions.links import contrast as contrast
 from .questions.links import granger as granger
+from .questions.step_response import step_response as step_response
 from .sensors import placement as placement
 from .timeline import connectedness as connectedness
 from .timeline import rolling as rolling

@@ -24,7 +24,7 @@ _SHARES = LinearSegmentedColormap.from_list("shares", [colors.BLANK, colors.POSI
 
 
 def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable | None = None) -> Axes:
-    """Draw a shock's own decay and the five largest responses to it; by default for the widest-felt shock."""
+    """Draw a shock's own decay and the five largest responses, with bands; by default the widest felt."""
     source = result.by_reach()[0] if source is None else source
     (row,) = locate(result.sources, [source], "source")
     (own,) = locate(result.targets, [source], "source")
@@ -39,6 +39,10 @@ def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable |
     lines = ax.plot(delays, sizes[:, own], "--", color=colors.MUTED, linewidth=1)
     for place, color in zip(others, colors.LINES, strict=False):
         lines += ax.plot(delays, sizes[:, place], color=color)
+        bounds = (
+            each[:, row, place] / (result.deviations[place] or 1) for each in (result.lower, result.upper)
+        )
+        ax.fill_between(delays, *bounds, color=color, alpha=0.15, linewidth=0)  # type: ignore[arg-type]
     _legend(ax, lines, ["itself", *(shown(result.targets[place]) for place in others)])
     title = f"After a shock to {shown(source)}"
     ax.set_title(title, loc="left", **literal(title))

@@ -53,7 +53,7 @@ def test_bad_input_is_refused_by_name(network, frame):
     for call, message in [
         (lambda: netid.responses(network, shock="big"), "shock"),
         (lambda: netid.responses(network, sources=["c9"]), "c9"),
-        (lambda: netid.responses(frame), "network first"),
+        (lambda: netid.spectra(frame), "network first"),
         (lambda: netid.spillovers(network, 0), "horizon"),
         (lambda: netid.spillovers(frame, var=400), "Too few"),
         (lambda: netid.spillovers(replace(network, record=None), var=2), "needs data"),

@@ -36,8 +36,22 @@ def run(line, code=0):
     return result
 
 
+def test_step_response_and_plan_commands():
+    said = run("step-response model.npz --source pump --target t* -o step.csv -o step.png").stdout
+    assert re.match(r"When pump rises by 1 and stays there, tank rises by (1.9|2)", said)
+    assert list(pd.read_csv("step.csv")) == ["step", "response", "lower", "upper"]
+    Path("plan.csv").write_text("pump\n5\n5\n5\n")
+    run("forecast model.npz plant.csv --plan plan.csv -o out.csv")
+    assert pd.read_csv("out.csv").query("channel == 'tank'")["mean"].iloc[-1] == pytest.approx(10, abs=1)
+    assert "3 rows" in run("forecast model.npz plant.csv --plan plan.csv --steps 4", 2).stderr
+    run("forecast plant.csv --plan plan.csv -o plan.csv", 2)
+    assert Path("plan.csv").read_text() == "pump\n5\n5\n5\n"
+
+
 def test_forecast_command():
     said = run("forecast plant.csv --steps 3 --show tank").stdout
+    sentence, said = said.split("\n", 1)
+    assert sentence.startswith("In 3 steps, tank is expected")
     assert said.count("tank") == 3 and "pump" not in said and "2024-03-15 18:40" in said
     run("forecast model.npz plant.csv --steps 3 --level 0.5 -o out.csv -o out.svg")
     expected = netid.forecast(netid.load("model.npz"), "plant.csv", 3, 0.5).table()

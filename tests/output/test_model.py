@@ -12,11 +12,11 @@ from netid.network.weights import with_weights
 
 
 def assert_same(first, second):
-    """Every field, all the way down, but the record."""
+    """Every field, all the way down, but the record and what a file keeps in its place."""
     if dataclasses.is_dataclass(first):
         assert type(first) is type(second)
         for field in dataclasses.fields(first):
-            if field.name != "record":
+            if field.name not in ("record", "in_levels"):
                 assert_same(getattr(first, field.name), getattr(second, field.name))
     elif isinstance(first, Mapping):
         assert_same(list(first.items()), list(second.items()))

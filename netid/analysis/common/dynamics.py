@@ -1,6 +1,6 @@
 """A network as one sparse vector autoregression, which can be run forward."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -10,7 +10,9 @@ from scipy import sparse
 
 from netid.analysis.common.unknown import modelled
 from netid.errors import InputError
+from netid.network.api import infer
 from netid.network.result import Network
+from netid.nodes.model import NodeModel
 from netid.preparation.magnitude import require_ordinary
 from netid.preparation.redundancy import unusable
 from netid.records import Record
@@ -30,6 +32,11 @@ def require_network(network: Any) -> Network:
     return network
 
 
+def network_from(given: Any) -> Network:
+    """A network as it is; of data, the one that ``infer`` finds with its defaults."""
+    return given if isinstance(given, Network) else infer(given)
+
+
 @dataclass(frozen=True)
 class Dynamics:
     """``z(t) = intercept + matrix @ [z(t - lags), ..., z(t - 1)] + shock``, for the prepared series ``z``."""
@@ -45,27 +52,21 @@ class Dynamics:
     @classmethod
     def of(cls, network: Network) -> "Dynamics":
         nodes, count = list(require_network(network).nodes.values()), len(network)
-        places, lags = {name: place for place, name in enumerate(network)}, max(node.lags for node in nodes)
-        columns = [
-            np.add.outer(
-                [places[name] for name in node.equation.sources], count * (lags - 1 - np.arange(node.lags))
-            )
-            for node in nodes
-        ]
-        matrix = sparse.csr_array(
-            (
-                np.concatenate([node.equation.coef.ravel() for node in nodes]),
-                np.concatenate([part.ravel() for part in columns]),
-                np.cumsum([0, *(part.size for part in columns)]),
-            ),
-            shape=(count, lags * count),
-        )
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
+        matrix = _stacked(nodes, [node.equation.coef[None] for node in nodes])
         deviations = np.sqrt([node.noise_variance for node in nodes])
         known = modelled(network)  # the others have no shocks to correlate
         correlation = np.where(np.outer(known, known), network.shock_correlation, np.eye(count))
         return cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation)
+
+    @classmethod
+    def side_by_side(cls, nodes: Sequence[NodeModel], filters: Sequence[np.ndarray]) -> "Dynamics":
+        """Versions of these nodes as one system, version after version, without constants or shocks.
+
+        ``filters`` has an array (versions, sources, lags) for each node, on its equation's first sources.
+        Those that are not among the nodes stay at rest.
+        """
+        matrix = _stacked(nodes, filters)
+        return cls(matrix, np.zeros(matrix.shape[0]), np.zeros(matrix.shape[0]), np.zeros((0, 0)))
 
     @classmethod
     def least_squares(cls, record: Record, lags: int) -> "Dynamics":
@@ -110,10 +111,21 @@ class Dynamics:
         """The lag of each stored coefficient."""
         return self.lags - self.matrix.indices // self.matrix.shape[0]
 
+    def holding(self, channels: Sequence[int]) -> "Dynamics":
+        """The system in which these channels are set from outside: they have no equation and no shocks."""
+        free = np.ones(self.matrix.shape[0])
+        free[list(channels)] = 0
+        matrix = self.matrix.copy()
+        matrix.data *= free.repeat(np.diff(matrix.indptr))
+        return replace(
+            self, matrix=matrix, intercept=free * self.intercept, deviations=free * self.deviations
+        )
+
     def run(self, past: np.ndarray, constant: bool = True) -> Iterator[np.ndarray]:
         """Yield the rows (channels, cases) that follow ``past`` (lags, channels, cases), without new shocks.
 
         ``past`` is oldest first, and is overwritten: it serves as a ring, so nothing is ever shifted.
+        What the caller changes in a row, in place, counts for the rows after it.
         """
         count, width = self.matrix.shape
         matrix, ring, oldest = self.matrix.copy(), past.reshape(width, -1), 0
@@ -121,11 +133,11 @@ class Dynamics:
             row = matrix @ ring
             if constant:
                 row += self.intercept[:, None]
+            yield row
             ring[oldest : oldest + count] = row
             oldest = (oldest + count) % width
             matrix.indices += count
             matrix.indices[matrix.indices >= width] -= width
-            yield row
 
     def respond(self, shocks: np.ndarray, steps: int) -> Iterator[np.ndarray]:
         """Yield ``shocks`` (channels, cases), then their effect in each later row: ``steps`` in all."""
@@ -145,9 +157,10 @@ class Dynamics:
         past = np.random.default_rng(0).standard_normal((self.lags, len(scales), 1)) * scales
         rows, steps, sizes = self.run(past, constant=False), max(_PROBE_STEPS, 4 * self.lags), []
         for _ in range(0, steps, 20):
-            list(islice(rows, 20))
-            sizes.append(np.linalg.norm(past / scales) + 1e-300)
+            *_, latest = islice(rows, 20)
+            sizes.append(np.hypot(np.linalg.norm(past / scales), np.linalg.norm(latest / scales)) + 1e-300)
             past /= sizes[-1]
+            latest /= sizes[-1]
         return float(np.exp(np.log(sizes[len(sizes) // 2 :]).mean() / 20))
 
     def damped(self, factor: float) -> "Dynamics":
@@ -164,6 +177,29 @@ class Dynamics:
             values, vectors = np.linalg.eigh(self.correlation)
             factor = vectors * np.sqrt(np.maximum(values, 0))
         return self.deviations[:, None] * factor / np.linalg.norm(factor, axis=1, keepdims=True)
+
+
+def _stacked(nodes: Sequence[NodeModel], filters: Sequence[np.ndarray]) -> sparse.csr_array:
+    """The matrix of `Dynamics`, from each node's filters as (versions, sources, lags)."""
+    places, versions = {node.name: place for place, node in enumerate(nodes)}, len(filters[0])
+    count, lags = versions * len(nodes), max(each.shape[2] for each in filters)
+    columns, values = [], []
+    for node, each in zip(nodes, filters, strict=True):
+        sources = np.array([places.get(name, -1) for name in node.equation.sources[: each.shape[1]]])
+        delays = count * (lags - 1 - np.arange(each.shape[2]))
+        columns.append(np.add.outer(sources[sources >= 0], delays).ravel())
+        values.append(each[:, sources >= 0].reshape(versions, -1))
+    matrix = sparse.csr_array(
+        (
+            np.hstack(values).ravel(),
+            np.add.outer(len(nodes) * np.arange(versions), np.concatenate(columns)).ravel(),
+            np.cumsum([0, *[part.size for part in columns] * versions]),
+        ),
+        shape=(count, lags * count),
+    )
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def impacts(dynamics: Dynamics, shock: str) -> np.ndarray:

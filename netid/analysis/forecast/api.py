@@ -1,30 +1,38 @@
 """``forecast``: the network run forward, corrected, and put back into the channels' own units."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
 from statistics import NormalDist
 from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
-from netid.analysis.common.dynamics import MAX_STEPS, Dynamics
+from netid.analysis.common.draws import DRAWS, band, deviations
+from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, require_network
+from netid.analysis.common.levels import in_levels, level_notes
 from netid.analysis.common.names import listed, require_step, with_channels
 from netid.analysis.common.unknown import unknown_notes
 from netid.analysis.forecast.calibration import MIN_ORIGINS, ErrorModel
 from netid.analysis.forecast.history import History, recent_history
 from netid.analysis.forecast.identities import keep_identities
+from netid.analysis.forecast.plan import Plan
 from netid.analysis.forecast.wrapping import Circle
 from netid.errors import InputError
+from netid.network.knowledge import locate
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
 from netid.notebook import html_view
 from netid.preparation.magnitude import without_units
 from netid.records import Record, as_record, future_index
+from netid.wording import counted
 
+_USUAL_STEPS = 12
 _LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
 _EXACT = 500  # horizons; beyond them the variance grows in a straight line
+_ONE_DEVIATION = 0.6827  # the share of a normal variable within it; a few unstable draws do not move this
 _PRIOR_ERRORS = 10  # the network's own variance counts as much as this many past errors
 
 
@@ -40,6 +48,23 @@ class Forecast:
     past: pd.DataFrame
     """The last rows of the data, up to the origin."""
     notes: tuple[str, ...] = ()
+    planned: tuple[Hashable, ...] = ()
+    """The channels whose values a plan gave."""
+
+    def summary(self, channel: Hashable | None = None) -> str:
+        """Where one channel will be, in a sentence; by default the one that moves most for its spread."""
+        now, steps = self.past.ffill().iloc[-1], len(self.mean)
+        moves = np.nan_to_num(
+            ((self.mean.iloc[-1] - now) / (self.upper - self.lower).iloc[-1]).abs(), posinf=0
+        )
+        moves[[name in self.planned for name in self.mean]] = -1
+        (place,) = [moves.argmax()] if channel is None else locate(self.mean.columns, [channel], "channel")
+        mean, low, high = (each.iloc[-1, place] for each in (self.mean, self.lower, self.upper))
+        return (
+            f"In {counted(steps, 'step')}{' of this plan' * bool(self.planned)}, {self.mean.columns[place]} "
+            f"is expected to go from {now.iloc[place]:.6g} to {mean:.6g} ({100 * self.level:.4g} % interval "
+            f"{low:.6g} to {high:.6g})."
+        )
 
     def table(self) -> pd.DataFrame:
         """A row for each time and channel: time, channel, step, mean, lower, upper."""
@@ -56,10 +81,12 @@ class Forecast:
         return f"<Forecast: {len(self.mean)} steps of {self.mean.shape[1]} channels>"
 
     def _repr_html_(self) -> str:
-        return html_view(repr(self), self.table(), self.notes)
+        return html_view(self.summary(), self.table(), self.notes)
 
 
-def forecast(network: Network, data: Any = None, steps: int = 12, level: float = 0.9) -> Forecast:
+def forecast(
+    network: Network, data: Any = None, steps: int | None = None, level: float = 0.9, plan: Any = None
+) -> Forecast:
     """Forecast all channels for the ``steps`` rows after the last row of ``data``.
 
     Parameters
@@ -70,9 +97,12 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
         The record up to the origin; by default the one that the network was fitted to. Give all that you
         have: the last 3,000 rows bring levels and cycles up to date, and calibrate the intervals.
     steps
-        How many rows to forecast.
+        How many rows to forecast; by default 12, or as many as the plan has.
     level
         The probability that a value lies in its interval.
+    plan
+        What you will set some channels to, which nothing may drive: a frame or a file with a row for each
+        step, or a mapping from names or patterns to sequences, or to values that are held.
 
     Examples
     --------
@@ -82,9 +112,13 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
     (4, 15)
     """
     check_share("level", level, 0.9)
-    steps = whole_number("steps", steps, 1, MAX_STEPS)
-    dynamics, record, notes = Dynamics.of(network), _matching_record(network, data), []
-    past = record.frame.iloc[record.runs[-1]]
+    steps = None if steps is None else whole_number("steps", steps, 1, MAX_STEPS)
+    network, restated = (network, []) if plan is None else in_levels(require_network(network))
+    dynamics, record, notes = Dynamics.of(network), _matching_record(network, data), level_notes(restated)
+    plan = Plan.of(network, plan, steps, _USUAL_STEPS)
+    steps = whole_number("steps", plan.values.shape[1], 1, MAX_STEPS)
+    past, index = record.frame.iloc[record.runs[-1]], future_index(record, steps)
+    plan.require_times(index)
     units = np.array([transform.unit for transform in network.transforms.values()])
     if (units != 1).any():
         network, record = _without_units(network), replace(record, frame=record.frame / units)
@@ -92,17 +126,30 @@ def forecast(network: Network, data: Any = None, steps: int = 12, level: float =
         dynamics = dynamics.damped(1 / growth)
         if growth > 1.001:
             notes.append(f"The network's responses grow by {growth - 1:.1%} a step; they were held level.")
-    history = recent_history(network, dynamics, record)
+    history = recent_history(network, dynamics, record, plan.channels)
     future = history.positions[-1] + np.arange(1, steps + 1)
-    middle, half_width = _levels(dynamics, history, future, level)
+    settings = _settings(history, plan, units, future)
+    dynamics = dynamics.holding(plan.channels)
+    middle, half_width = _levels(dynamics, history, future, level, settings)
+    doubt = NormalDist().inv_cdf((1 + level) / 2) * _doubt_of_effect(network, history, settings, steps)
+    half_width = np.hypot(half_width, doubt)
     bands = _in_own_units(history, future, middle, half_width, level)
     _keep_on_circles(network, record, history, bands, level)
+    bands[:, :, plan.channels] = plan.values.T / units[plan.channels]
     keep_identities(network, dynamics, history, bands, level)
 
-    names, index = record.frame.columns, future_index(record, steps)
-    mean, lower, upper = (pd.DataFrame(band * units, index, names) for band in bands)
+    names = record.frame.columns
+    mean, lower, upper = (pd.DataFrame(each * units, index, names) for each in bands)
     past = past.iloc[-len(history.positions) :]
-    return Forecast(mean, lower, upper, float(level), past, (*notes, *_notes(network, record, history)))
+    return Forecast(
+        mean,
+        lower,
+        upper,
+        float(level),
+        past,
+        (*notes, *_notes(network, record, history)),
+        tuple(names[plan.channels]),
+    )
 
 
 def _matching_record(network: Network, data: Any) -> Record:
@@ -126,13 +173,52 @@ def _without_units(network: Network) -> Network:
     return replace(network, nodes=nodes)
 
 
+def _settings(history: History, plan: Plan, units: np.ndarray, future: np.ndarray) -> dict[int, np.ndarray]:
+    """The prepared series of each planned channel, over the history's rows and then the plan's."""
+    settings = {}
+    for channel, values in zip(plan.channels, plan.values, strict=True):
+        transform, rows = history.transforms[channel], len(history.positions)
+        levels = replace(transform, codes=()).level(values / units[channel], future)
+        ahead = np.diff(levels, prepend=history.levels[channel, -1]) if transform.differenced else levels
+        settings[channel] = np.append(history.prepared[channel, -rows:], ahead - transform.center)
+    return settings
+
+
+def _doubt_of_effect(
+    network: Network, history: History, settings: Mapping[int, np.ndarray], steps: int
+) -> np.ndarray | float:
+    """The posterior deviation (steps, channels) of what a plan changes, against keeping the last values.
+
+    Past errors cannot show it where the plan moves further than the record did.
+    """
+    names = network.channels
+    moved = {names[channel] for channel in settings}
+    moved = moved.union(*(nx.descendants(network.graph, name) for name in moved))
+    reached = [place for place, name in enumerate(names) if name in moved]
+    if len(reached) == len(settings):
+        return 0.0
+    nodes = [network[names[place]] for place in reached]
+    drawn = Dynamics.side_by_side(nodes, [node.coef + deviations(node) for node in nodes])
+    kept, doubt = np.array([node.transforms[0].differenced for node in nodes]), np.zeros((steps, len(names)))
+    total, rows = np.zeros((DRAWS, len(nodes))), drawn.run(np.zeros((drawn.lags, DRAWS * len(nodes), 1)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for step, row in zip(range(-steps, 0), rows, strict=False):
+            for channel, series in settings.items():
+                transform = history.transforms[channel]
+                unmoved = -transform.center if transform.differenced else series[-steps - 1]
+                row[reached.index(channel) :: len(nodes)] = series[step] - unmoved
+            total = kept * total + row.reshape(total.shape)
+            doubt[step, reached] = np.ptp(band(total, _ONE_DEVIATION), axis=0) / 2
+    return np.nan_to_num(doubt)
+
+
 def _levels(
-    dynamics: Dynamics, history: History, future: np.ndarray, level: float
+    dynamics: Dynamics, history: History, future: np.ndarray, level: float, settings: Mapping[int, np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The forecast of each level and half the width of its interval, as (steps, channels)."""
     steps, (count, rows) = len(future), history.levels.shape
     middle = np.array(
-        [row[:, 0] for _, row in zip(future, _paths(dynamics, history, rows - 1), strict=False)]
+        [row[:, 0] for _, row in zip(future, _paths(dynamics, history, rows - 1, settings), strict=False)]
     )
     staleness = history.staleness
     variances = _variances(dynamics, history, steps + int(staleness.max()))
@@ -144,7 +230,7 @@ def _levels(
         positions = np.append(history.positions[first:], future)
         baseline = np.array([transform.baseline(positions) for transform in history.transforms])
         corrections, past_errors = np.zeros((steps, count)), None
-        for index, predicted in zip(range(steps), _paths(dynamics, history, first), strict=False):
+        for index, predicted in zip(range(steps), _paths(dynamics, history, first, settings), strict=False):
             past_errors = past_errors or ErrorModel(history, first, baseline, predicted)
             if index >= min(max(_LEARNED, past_errors.period), past_errors.count // 3):
                 period = past_errors.period or 1
@@ -163,14 +249,21 @@ def _levels(
     return middle, factors * np.take_along_axis(half_width, np.arange(steps)[:, None] + staleness, axis=0)
 
 
-def _paths(dynamics: Dynamics, history: History, first: int) -> Iterator[np.ndarray]:
-    """Forecasts of the levels (channels, origins) from row ``first`` on, at horizons 1, 2, ..."""
+def _paths(
+    dynamics: Dynamics, history: History, first: int, settings: Mapping[int, np.ndarray]
+) -> Iterator[np.ndarray]:
+    """Forecasts of the levels (channels, origins) from row ``first`` on, at horizons 1, 2, ...
+
+    From every origin, the channels in ``settings`` are known ahead, so past errors are like those to come.
+    """
     origins = history.levels.shape[1] - first
     past = np.array([history.prepared[:, first + 1 + lag :][:, :origins] for lag in range(dynamics.lags)])
     kept = np.array([[transform.differenced] for transform in history.transforms])
     centers = np.array([[transform.center] for transform in history.transforms])
     levels = history.levels[:, first:]
-    for row in dynamics.run(past):
+    for start, row in enumerate(dynamics.run(past), first + 1):
+        for channel, series in settings.items():
+            row[channel] = series[start : start + origins]
         levels = kept * levels + row + centers
         yield levels
 

@@ -46,8 +46,13 @@ class History:
         return np.where(known.any(axis=1), known[:, ::-1].argmax(axis=1), known.shape[1])
 
 
-def recent_history(network: Network, dynamics: Dynamics, record: Record) -> History:
-    """Prepare the end of a record that has the network's channels, in its order."""
+def recent_history(
+    network: Network, dynamics: Dynamics, record: Record, planned: Sequence[int] = ()
+) -> History:
+    """Prepare the end of a record that has the network's channels, in its order.
+
+    A jump in a ``planned`` channel is a move that someone made, and no glitch.
+    """
     rows = int(np.clip(_CELLS // len(network), *_ROWS)) + dynamics.lags
     values, positions = _window(network, record, rows)
     transforms = [
@@ -56,13 +61,18 @@ def recent_history(network: Network, dynamics: Dynamics, record: Record) -> Hist
     ]
     measured = np.array([t.level(series, positions) for t, series in zip(transforms, values, strict=True)])
     taking_part = np.array([not transform.set_aside for transform in transforms])
+    moves = measured[list(planned)]
+    measured[list(planned)] = 0
     jumps = mask_glitches(measured.copy() if network.settings.raw else measured, values, taking_part)
+    measured[list(planned)] = moves
     if network.settings.raw:  # every value counts, but a last one may still be a glitch
         jumps = replace(jumps, ignored=np.zeros_like(jumps.ignored))
     differenced = np.array([transform.differenced for transform in transforms])
     centers = np.array([transform.center for transform in transforms])
     prepared = np.where(differenced[:, None], np.diff(measured, prepend=np.nan), measured) - centers[:, None]
-    for channel in [] if network.settings.raw else np.flatnonzero(differenced).tolist():
+    for channel in (
+        [] if network.settings.raw else np.setdiff1d(np.flatnonzero(differenced), list(planned)).tolist()
+    ):
         prepared[channel, find_spikes(prepared[channel])] = np.nan  # a split or a reset drives nothing
 
     levels, lags = measured.copy(), dynamics.lags

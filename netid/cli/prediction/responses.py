@@ -8,7 +8,7 @@ import click
 
 from netid.cli.models import network_of
 from netid.cli.names import named, names_option
-from netid.cli.options import Fitting, Source, count_option, fits, reads
+from netid.cli.options import Fitting, Source, count_option, fits, level_option, reads
 from netid.cli.outputs import OUTPUT_HELP, deliver, writes
 from netid.cli.terminal import say, say_head
 
@@ -24,6 +24,7 @@ from netid.cli.terminal import say, say_head
     help="One deviation (default) or 1 in the source alone, or one deviation with the correlated shocks.",
 )
 @click.option("--cumulative", is_flag=True, help="Sum over the steps.")
+@level_option
 @writes(OUTPUT_HELP)
 @fits
 def responses(
@@ -39,5 +40,5 @@ def responses(
     result = responses(network, sources=named(sources, network.channels), **options)
     deliver(outputs, result.notes, result.table, lambda sheets: sheets.responses_figure(result))
     peaks = result.peaks()
-    say("Peak responses; size is in the target's own shocks." if len(peaks) else "No other channel responds.")
+    say(result.summary() + (" Peak responses; size is in the target's own shocks." if len(peaks) else ""))
     say_head(peaks)
