@@ -104,7 +104,7 @@ def _preferred(
     delays = dict(zip(node.sources, np.where(peaks < lags, 0, peaks - lags // 2), strict=True)) | {
         node.name: 0
     }
-    known, reach = np.isfinite(list(levels.values())).all(axis=0), max(lags, 0) + max(delays.values()) + 2
+    known, reach = np.isfinite(np.sum(list(levels.values()), axis=0)), max(lags, 0) + max(delays.values()) + 2
     for run in record.runs:
         known[run.start] = False
     rows = np.flatnonzero(np.convolve(known, np.ones(reach))[: len(known)] == reach)

@@ -11,8 +11,10 @@ import pandas as pd
 from netid.analysis.common.names import listed, places
 from netid.errors import InputError
 from netid.network.result import Network
-from netid.records import Record, read, read_cells
+from netid.records import Record, read_cells
 from netid.wording import counted
+
+_ROW_LABELS = ("", "time", "step", "row", "year")  # titles of a first column of numbers that is no channel
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +59,7 @@ def _columns(given: Any, channels: list[Hashable]) -> list[tuple[Any, Any]]:
     if given is None:
         return []
     if isinstance(given, str | os.PathLike):
-        header = read_cells(given)[0][0]
-        untimed = len(header) == 1 or header[0].strip() in map(
-            str, channels
-        )  # a ramp looks like a time column
-        given = read(given, time="none" if untimed else None)
+        given = _read(given, channels)
     if isinstance(given, Record):
         given = given.frame
     if isinstance(given, pd.Series) and given.name is not None:
@@ -71,6 +69,24 @@ def _columns(given: Any, channels: list[Hashable]) -> list[tuple[Any, Any]]:
             "plan must have a column for each channel that you will set, and a row for each step."
         )
     return list(given.items())
+
+
+def _read(path: str | os.PathLike[str], channels: list[Hashable]) -> pd.DataFrame:
+    """Not read as a record, in which a planned ramp would pass for a time column."""
+    (header, *rows), decimal = read_cells(path)
+    cells = pd.DataFrame(rows, columns=[name.strip() for name in header], dtype=str)
+    table = cells.apply(lambda column: pd.to_numeric(column.str.replace(decimal, "."), errors="coerce"))
+    first = cells.columns[0]
+    if first in map(str, channels) or not (first.lower() in _ROW_LABELS or table.iloc[:, 0].isna().all()):
+        return table
+    dated = len(rows) and cells.iloc[:, 0].str.match(r"\d{4}-\d\d-\d\d").all()
+    zoned = bool(dated and cells.iloc[:, 0].str.contains(r":\d\d(?:Z|[+-]\d\d:?\d\d)$").all())
+    times = (
+        pd.to_datetime(cells.iloc[:, 0], errors="coerce", format="ISO8601", utc=zoned)
+        if dated
+        else table.index
+    )
+    return table.iloc[:, 1:].set_axis(pd.Index(times))
 
 
 def _numbers(name: Any, values: Any) -> np.ndarray:
