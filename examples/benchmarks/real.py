@@ -72,19 +72,24 @@ def unrelated(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, b
         yield name, frame.iloc[:shift], frame.iloc[shift:], sensors
 
 
+def side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    """Both on the clock of the left one, whose names start with A; the others start with B."""
+    rows = min(len(left), len(right))
+    left, right = left.iloc[:rows].add_prefix("A "), right.iloc[:rows].add_prefix("B ")
+    return left.join(right.set_axis(left.index))
+
+
 def placebos(options: argparse.Namespace) -> None:
     tables.header("placebos: edges across / all edges", "Side by side", *options.methods, "Target", "Met")
     for name, left, right, sensors in unrelated(options.folder):
         if not links.chosen(name, options.cases):
             continue
-        rows = min(len(left), len(right))
-        left, right = left.iloc[:rows].add_prefix("A "), right.iloc[:rows].add_prefix("B ")
-        frame = left.join(right.set_axis(left.index))
+        frame = side_by_side(left, right)
         least = sensors * (frame.nunique() > 1).sum() / 2
         cells, met = [], None
         for method in options.methods:
             graph, _ = infer(method, as_record(frame), options.cache)
-            across = sum((source in left) != (target in left) for source, target in graph.edges)
+            across = sum(source[0] != target[0] for source, target in graph.edges)
             cells.append(f"{across} / {graph.size()}")
             if method == "netid":
                 met = across <= 0.05 * graph.size() and graph.size() - across >= least

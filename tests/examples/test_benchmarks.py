@@ -54,3 +54,9 @@ def test_the_benchmark_meets_its_untimed_targets(printed):
 def test_constants_counts_only_hand_set_numbers():
     hand_set = runpy.run_path(str(EXAMPLES / "benchmarks" / "constants.py"))["hand_set"]
     assert hand_set("a = 0.5 * x**2 + 1e-9, True, '7'\nb = f(-3, 0.01)") == [(2, 0.01), (2, 3)]
+
+
+def test_ablation_shows_what_a_mechanism_gives(printed):
+    options = ["--suites", "scenarios", "--off", "proposals", "--jobs", "1", "-v"]
+    text = printed("benchmarks/ablation.py", "step_test", *options)
+    assert "| nothing | 0; 0 |" in text and re.search(r"\| proposals \| \+[1-9].*step_test/0 \+", text)
