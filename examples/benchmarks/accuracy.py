@@ -60,6 +60,15 @@ GROUPS = {
         "lorenz96": clean(simulate.lorenz96),
         "delayed": Suite(simulate.delayed, rivals=(), seeds=20),
     },
+    "nonlinear": {
+        "curves": Suite(simulate.curves, "F1 ≥ .95", lambda own, _: own.f1 >= 0.95),
+        "products": Suite(simulate.products, "F1 ≥ .92", lambda own, _: own.f1 >= 0.92),
+        "henon": Suite(simulate.henon, "F1 ≥ .92", lambda own, _: own.f1 >= 0.92),
+        "lorenz96_40": Suite(
+            partial(simulate.lorenz96, forcing=40), "F1 ≥ .90", lambda own, _: own.f1 >= 0.9
+        ),
+    },
+    "sampling": {name: Suite(getattr(simulate, name)) for name in ("subsampled", "averaged")},
     "unlinked": {
         f"{kind}_unlinked": at_most(0.2, partial(simulate.nuisance, kind, linked=False))
         for kind in simulate.NUISANCES

@@ -26,7 +26,7 @@ def _without(name):
 
 SWITCHES = {
     "pooling": ("network.study.pool", lambda selections, prior, share: (prior, share)),
-    "few pairs": ("network.edges.passing_among_few", _no_pairs),
+    "few pairs": ("network.decision.edges.passing_among_few", _no_pairs),
     "proposals": ("network.rounds.decide_proposals", _first),
     "treating alike": ("preparation.prepare.treat_alike", _first),
     "row precision": ("nodes.precision.precisions", lambda prepared, target, errors, rows, cap: 1.0 * rows),
@@ -39,15 +39,22 @@ SWITCHES = {
         "nodes.regression.stand_ins",
         lambda problem, found: np.zeros(found.instead.shape, bool),
     ),
-    "twin readings": ("network.edges.twin_readings", lambda prepared, linked, residuals: linked & False),
+    "twin readings": (
+        "network.decision.edges.twin_readings",
+        lambda prepared, linked, residuals: linked & False,
+    ),
     "background": ("network.rounds.allow_for_background", _returning(None)),
     "shared shocks": (
         "network.study.Study.shocks",
         property(lambda study: [None] * len(study.targets), _returning(None)),
     ),
     "diffuse background": ("network.rounds.crowded", _returning(False)),
-    "stand-in penalty": ("network.edges.stand_in_penalty", _returning(0.0)),
-    "prior by ties": ("network.edges.reweigh", _first),
+    "stand-in penalty": ("network.decision.edges.stand_in_penalty", _returning(0.0)),
+    "prior by ties": ("network.decision.edges.reweigh", _first),
+    "curves and products": ("network.rounds.find_nonlinear", _returning(None)),
+    "noisy sensors": ("network.rounds.allow_for_sensor_noise", _returning(None)),
+    "shortcuts": ("network.decision.edges.without_shortcuts", _first),
+    "hubs": ("network.decision.edges.with_hubs", _first),
     "longer horizon": ("network.rounds.extend_horizon", _returning(False)),
     **{
         f"{name} term": _without(name)

@@ -18,7 +18,7 @@ import netid
 from netid import simulate
 from netid.analysis.common.questions import given_the_rest, study_of
 from netid.analysis.granger import twins_of
-from netid.network.edges import choose
+from netid.network.decision.edges import choose
 from netid.records import as_record
 
 LEVEL = 0.05

@@ -11,7 +11,7 @@ from netid.analysis.common.addition import LEVEL
 from netid.analysis.common.names import places
 from netid.analysis.common.questions import Trial, given_the_rest, record_and_options, settings_of, study_of
 from netid.errors import InputError
-from netid.network.edges import Choice, choose
+from netid.network.decision.edges import Choice, choose
 from netid.network.study import Study
 from netid.notebook import html_view
 from netid.preparation.notes import describe_preparation

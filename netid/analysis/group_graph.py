@@ -16,7 +16,7 @@ from scipy.special import expit, logit, logsumexp
 from netid.analysis.common.names import labels, listed, places
 from netid.analysis.common.questions import given_the_rest, record_and_options, settings_of, study_of
 from netid.errors import InputError
-from netid.network.edges import choose
+from netid.network.decision.edges import choose
 from netid.network.pooling import choose_edges, passing_among_few, starting_share
 from netid.network.study import Study
 from netid.network.unmeasured.components import leading, shared_directions, unit_rows

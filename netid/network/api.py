@@ -51,6 +51,7 @@ def infer(
     *,
     start: str | None = None,
     transform: Mapping[Any, str] | None = None,
+    linear: bool = False,
     inputs: Any = None,
     forbid: Any = None,
     require: Any = None,
@@ -85,6 +86,8 @@ def infer(
         Where plain PARD starts: "greedy", "common", "mkl", "random" or "all".
     transform
         For a name or a pattern, "level", "log", "diff" or "log-diff", in place of netid's choice.
+    linear
+        Leave out curves and products, so that every link is a linear filter.
     inputs
         Channels that nothing drives.
     forbid, require, allow
@@ -173,6 +176,7 @@ def identify(
     order: int | str | None = None,
     start: str | None = None,
     transform: Mapping[Any, str] | None = None,
+    linear: bool = False,
     inputs: Any = None,
     forbid: Any = None,
     require: Any = None,

@@ -8,6 +8,7 @@ import numpy as np
 from netid.network.study import Study
 from netid.nodes.task import Selection
 from netid.preparation.persistence import own_innovations, quantile
+from netid.terms.delayed import Delayed
 from netid.terms.term import Role, longest_lag
 
 _LONGEST_RESPONSE = 40  # lags; the cost of a search grows with their cube
@@ -101,9 +102,12 @@ def find_delays(study: Study) -> bool:
         echoes = np.abs(np.fft.irfft(np.sum(own * sources[:, :, target], axis=1))[lags + 1 : reach + 1])
         if echoes.max() * np.sqrt(rows) > threshold:
             found.append((target, target, lags + 1 + int(echoes.argmax())))
-    if found:
-        study.look_back(replace(study.horizon, delays=tuple(found)))
-    return bool(found)
+    return study.propose(
+        [
+            [Delayed.around(source, lag) for source, to, lag in found if to == target]
+            for target in study.targets
+        ]
+    )
 
 
 def _spectra(series: np.ndarray, reach: int, before: bool) -> np.ndarray:

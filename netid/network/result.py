@@ -119,7 +119,8 @@ class Network:
             k: np.array([link[k] for link in links], kind) for k, kind in kinds.items()
         }
         others = pd.Series([link["alternatives"] for link in links], dtype=object)
-        return pd.DataFrame(ends | figures | {"alternatives": others})
+        words = {name: pd.Series([link[name] for link in links], dtype=str) for name in ("kind", "form")}
+        return pd.DataFrame(ends | figures | {"alternatives": others} | words)
 
     @cached_property
     def drivers(self) -> pd.DataFrame:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from netid.network.edges import Pair, choose
+from netid.network.decision.edges import Pair, choose
 from netid.network.horizon import extend_horizon, find_delays
+from netid.network.offers import allow_for_sensor_noise, find_nonlinear
 from netid.network.parallel.workers import Workers
 from netid.network.proposals import decide_proposals
 from netid.network.settings import Settings
@@ -63,11 +64,15 @@ def complete_study(study: Study, settings: Settings) -> None:
     """All further rounds, after which the study holds the final prior and evidence."""
     if settings.lags is None and find_delays(study):
         study.search("Searching long delays")
+    if not settings.linear:
+        find_nonlinear(study)
     if not (study.alone or study.task.raw):
         allow_for_background(study)
     extended = settings.lags is None and extend_horizon(study)
     if not (study.alone and extended):
         study.learn()
+        if not (study.alone or study.task.raw):
+            allow_for_sensor_noise(study)
         study.search("Searching again")
     study.learn()
 

@@ -37,6 +37,7 @@ class Settings:
     transform: Mapping[str, str] | None = _option(
         None, "level, log, diff or log-diff for a channel.", "NAME=KIND"
     )
+    linear: bool = _option(False, "Leave out curves and products.")
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Settings":

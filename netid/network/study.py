@@ -14,7 +14,7 @@ from netid.nodes.search import errors_and_precision, search_nodes, target_statis
 from netid.nodes.select import select_terms
 from netid.nodes.task import Background, Hyperparameters, Selection, Task
 from netid.terms.dictionary import Dictionary
-from netid.terms.term import Horizon
+from netid.terms.term import Horizon, Role, Term
 
 _SHORT_RECORD = 400  # rows; below this, many links are near the threshold, and exact evidence is cheap
 _BATCH, _BATCH_CELLS = 32, 1 << 21  # at most so many targets, and targets x rows, share one screening product
@@ -35,6 +35,8 @@ class Study:
             alone,
         )
         self.starting_share = starting_share(int(task.prepared.usable.sum()))
+        self.proposed: dict[int, tuple[Term, ...]] = {}
+        self.predictions: dict[int, np.ndarray] = {}
         self.restart(Background())
         self.selections: list[Selection] = []
         self.shocks: Sequence[np.ndarray | None] = [None] * len(targets)
@@ -45,10 +47,18 @@ class Study:
     def restart(self, background: Background) -> None:
         """Go back to the starting prior, under this background and the present horizon."""
         prepared = self.task.prepared
-        dictionary = Dictionary.of(background.signals(prepared), self.horizon, nuisances=not self.task.raw)
+        signals = replace(background.signals(prepared), proposed=self.proposed, predictions=self.predictions)
+        dictionary = Dictionary.of(signals, self.horizon, nuisances=not self.task.raw)
         exhaustive = self.alone or background.diffuse is not None or prepared.values.shape[1] < _SHORT_RECORD
         self.hyper = Hyperparameters(
-            dictionary, dictionary.starting_prior, self.starting_share, background, exhaustive
+            dictionary,
+            dictionary.starting_prior,
+            self.starting_share,
+            background,
+            exhaustive,
+            None,
+            self.proposed,
+            self.predictions,
         )
 
     def on(self, task: Task) -> "Study":
@@ -57,9 +67,23 @@ class Study:
 
     def look_back(self, horizon: Horizon) -> None:
         """Change the horizon. Of the prior, only the share of links carries over."""
-        self.horizon, share = horizon, self.hyper.share
-        self.restart(self.hyper.background)
-        self.hyper = replace(self.hyper, share=share)
+        self.horizon, old = horizon, self.hyper
+        self.restart(old.background)
+        self.hyper = replace(self.hyper, share=old.share)
+
+    def propose(self, terms: Sequence[Sequence[Term]]) -> bool:
+        """Offer each target these further terms from now on. Say whether there are any."""
+        found = {target: each for target, each in zip(self.targets.tolist(), terms, strict=True) if each}
+        if found:
+            self.proposed = self.proposed | {
+                to: (*self.proposed.get(to, ()), *each) for to, each in found.items()
+            }
+            self.look_back(self.horizon)
+        return bool(found)
+
+    def members(self, role: Role) -> list[Term]:
+        """The terms of a role that are in the latest models."""
+        return [term for each in self.selections for term in each.terms if term.role is role]
 
     def supported(self, selection: Selection) -> np.ndarray:
         """The parents in a model that keep odds above 1 once their evidence is tempered."""
@@ -74,6 +98,10 @@ class Study:
             parents = np.concatenate([each.parents for each in self.selections])
             reach = np.bincount(parents, minlength=len(self.task.allowed)) / len(self.targets)
             self.hyper = replace(self.hyper, reach=reach)
+        products = len(self.targets) * len(self.task.allowed) ** 2  # pairs, at two lags
+        self.hyper = replace(
+            self.hyper, joint_odds=float(np.log((len(self.members(Role.JOINT)) + 1) / products))
+        )
         self.selections = self.run(stage, search_nodes, (self.hyper,), self.targets, earlier, self.shocks)
 
     @property

@@ -28,6 +28,8 @@ def describe_link(link: Mapping[Any, Any], step: Any, differenced: Collection[Ha
     when = f"{describe_lag(link['lag'], step)} later"
     if link["lag"] > link["delay"]:
         when += f", first felt after {describe_lag(link['delay'], step)}"
+    if link.get("kind") == "nonlinear":
+        return f"{source} drives {target}: {effect} {link['form']} ({when}; {', '.join(figures)})"
     return f"{source} drives {target}: after {cause} rises, {effect} {way} ({when}; {', '.join(figures)})"
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from netid.nodes.curves import Nonlinear, nonlinear_parts
 from netid.nodes.model import Diagnostics
 from netid.nodes.precision import MIN_ROWS, effective_rows, row_precision, usable_rows
 from netid.nodes.regression import Regression
@@ -17,11 +18,14 @@ from netid.preparation.prepared import Prepared
 from netid.regression.greedy.refine import Estimate, Refined, estimate, refine
 from netid.regression.greedy.search import search
 from netid.regression.lags import Design
+from netid.terms.curve import Curve
+from netid.terms.delayed import Delayed
 from netid.terms.dictionary import Dictionary
 from netid.terms.factor import Factor
 from netid.terms.lags import Lags
 from netid.terms.level import Level
-from netid.terms.term import Horizon, Role, Signals
+from netid.terms.product import Product
+from netid.terms.term import Horizon, Role, Signals, Term
 
 _LENT_LEVEL = 50.0  # the prior of a level that has already earned its place, over its starting one
 
@@ -45,6 +49,7 @@ class Fit:
     """The channels that show first an unmeasured driver of the target."""
     driver_coef: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
     """Their filters."""
+    curves: tuple[Nonlinear, ...] = ()
     spread: np.ndarray | None = None
     """See :attr:`NodeModel.spread`."""
 
@@ -64,14 +69,16 @@ def fit_parents(
     (task,), fits = shared, []
     prepared = task.prepared
     signals = Signals(prepared, {channel: prepared.levels[channel] for channel in undifferenced})
-    dictionary = Dictionary.of(signals, horizon, nuisances=False)
     for selection, chosen, sums in zip(selections, parents, drivers, strict=True):
         target = selection.target
         precision = row_precision(task, target, horizon.lags, selection.residuals, selection) * selection.used
         if np.count_nonzero(precision) < MIN_ROWS:
             fits.append(without_past(prepared, target, horizon.lags))
             continue
+        signals = replace(signals, proposed={target: _kept_proposals(selection, chosen, undifferenced)})
+        dictionary = Dictionary.of(signals, horizon, nuisances=False)
         groups = [dictionary.offer(signals, source, target) for source in [target, *chosen.tolist()]]
+        groups += dictionary.joint(signals, target)
         signals = replace(signals, factors=sums @ prepared.values if len(sums) else sums)
         groups += [dictionary.group([term]) for term in Factor.nuisances(signals, horizon, [target])]
         regression, rows = Regression(dictionary, groups), effective_rows(prepared, target, precision)
@@ -83,6 +90,9 @@ def fit_parents(
         residuals = statistics.response - statistics.design(regression.terms).outputs(posterior.coef[None])[0]
         own = slice(horizon.lags)
         fit = with_residuals(fit, residuals, precision, posterior.coef[own], posterior.covariance[own, own])
+        parts = regression.by_term(posterior.coef)
+        curves = tuple(nonlinear_parts(regression.terms, parts, prepared.values, fit.noise_variance + 1e-300))
+        fit = replace(fit, curves=curves, intercept=fit.intercept + sum(each.offset for each in curves))
         if len(sums):
             taps = posterior.coef[-len(sums) * horizon.lags :].reshape(len(sums), -1)
             fit = replace(
@@ -92,6 +102,21 @@ def fit_parents(
             )
         fits.append(_by_levels(prepared, fit, regression, posterior.coef, undifferenced))
     return fits
+
+
+def _kept_proposals(selection: Selection, parents: np.ndarray, undifferenced: Collection[int]) -> list[Term]:
+    """The long delays, curves and products that earned a place, and whose sources are all edges.
+
+    A curve of a channel's change cannot be stated for its level.
+    """
+    sources = {selection.target, *parents.tolist()}
+    return [
+        term
+        for term, coef in zip(selection.terms, selection.coef, strict=True)
+        if coef.any() and sources.issuperset(term.sources)
+        if isinstance(term, Delayed)
+        or (isinstance(term, Curve | Product) and set(term.sources).isdisjoint(undifferenced))
+    ]
 
 
 def settle_prior(regression: Regression, gram: np.ndarray, rows: float) -> Refined:
@@ -111,7 +136,7 @@ def filters(
     undifferenced: Collection[int] = (),
 ) -> Fit:
     """A filter for each source from its terms, and how much of the target they explain."""
-    groups = [group for group in regression.groups if group.role is not Role.NUISANCE]
+    groups = [group for group in regression.groups if group.role in (Role.OWN, Role.LINK)]
     sources, bounds = [group.source for group in groups], regression.columns.tolist()
     length = max(term.lags[-1] for term in regression.terms) + 1
     shortest = regression.dictionary.horizon.lags + any(each in undifferenced for each in sources)
@@ -122,9 +147,7 @@ def filters(
         to_filter = np.hstack([term.to_filter(length, group.source in undifferenced) for term in group.terms])
         coef[place] = to_filter @ posterior.coef[own]
         spread[:, place] = posterior.spread[:, own] @ to_filter.T
-    reach = max(
-        np.flatnonzero(coef.any(axis=0)).max(initial=0) + 1, shortest
-    )  # a window may have gone unused
+    reach = max(np.flatnonzero(coef.any(axis=0)).max(initial=0) + 1, shortest)
     coef, spread = coef[:, :reach], spread[:, :, :reach]
     atoms = [
         {

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netid.errors import InputError
+from netid.nodes.curves import Nonlinear, form
 from netid.nodes.predict import predict_run
 from netid.nodes.response import timing
 from netid.notebook import html_view
@@ -85,6 +86,9 @@ class NodeModel:
     """For a parent, the channels that could each be the driver instead."""
     drivers: Equation | None = None
     """If it follows an unmeasured driver: filters on the channels that show that first. They are no edges."""
+    curves: tuple[Nonlinear, ...] = ()
+    """Added to the filters' prediction, which is its linear part. Each is called with the prepared values of
+    its ``sources`` (all among :attr:`sources`) ``lag`` rows earlier; that is never more than :attr:`lags`."""
     spread: np.ndarray | None = None
     """The joint posterior of the filters, as (latents, sources, lags): ``coef`` plus a sum of these, each
     times a standard normal number, is a draw from it. None if the method or the model file has none."""
@@ -140,7 +144,20 @@ class NodeModel:
             )
             rows.append(row | response._asdict() | {"gain": float(self.coef[index].sum())})
             rows[-1]["alternatives"] = self.alternatives.get(self.sources[index], ())
+            rows[-1] |= self._nonlinear(index)
         return rows
+
+    def _nonlinear(self, index: int) -> dict[str, Any]:
+        """A parent's kind and form. Its curves add to its weight, and set its timing if they dominate."""
+        source, linear = self.sources[index], float(self.weights[index])
+        if not (parts := [part for part in self.curves if source in part.sources]):
+            return {"kind": "linear", "form": ""}
+        main, strength = max(parts, key=lambda part: part.strength), sum(part.strength for part in parts)
+        sign, words = form(main, source, self.coef[index, main.lag - 1])
+        facts = {"kind": "nonlinear", "form": f"{'rises' if sign > 0 else 'falls'} {words}"}
+        weight = float(np.logaddexp(linear, np.log(strength + 1e-300)))
+        timing = {"sign": sign, "lag": main.lag, "delay": min(part.lag for part in parts)}
+        return facts | {"weight": weight} | (timing if weight > 2 * linear else {})
 
     def _tap_std(self, index: int) -> np.ndarray:
         """Without a posterior: the error of least squares, were the source a first-order autoregression."""
@@ -197,8 +214,9 @@ class NodeModel:
         if own.equals and self.parts:
             return own.equals([part._predict(record, steps)[0] for part in self.parts]), actual
         positions = self.clock.positions(record)
+        curves = [(part, [sources.index(name) for name in part.sources]) for part in self.curves]
         runs = [
-            predict_run(coef, self.intercept, transforms, values[:, run], positions[run], steps)
+            predict_run(coef, self.intercept, transforms, values[:, run], positions[run], steps, curves)
             for run in record.runs
         ]
         return np.concatenate(runs), actual

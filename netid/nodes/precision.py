@@ -126,7 +126,7 @@ def _by_phase(prepared: Prepared, target: int, errors: np.ndarray, usable: np.nd
 @compiled
 def _garch_precision(errors: np.ndarray, usable: np.ndarray, by_phase: np.ndarray, cap: float) -> np.ndarray:
     """From the likeliest of a few GARCH(1, 1) models, or from a constant variance."""
-    squares, total, count = np.zeros(len(usable)), 1e-300, np.count_nonzero(usable)
+    squares, total, count = np.zeros(len(usable)), 1e-300, int(np.count_nonzero(usable))
     for t in range(len(usable)):
         squares[t] = errors[t] ** 2 / (by_phase[t] if len(by_phase) else 1.0) * usable[t]
         total += squares[t]

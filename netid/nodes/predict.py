@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from netid.nodes.curves import Nonlinear
 from netid.preparation.fill import fill
 from netid.preparation.transform import Transform
 
@@ -15,10 +16,12 @@ def predict_run(
     values: np.ndarray,
     positions: np.ndarray,
     steps: int,
+    curves: Sequence[tuple[Nonlinear, Sequence[int]]] = (),
 ) -> np.ndarray:
     """Predict one run of source 0 from itself up to t - steps and the other sources up to t - 1.
 
-    ``coef`` is (sources, lags) and ``values`` is (sources, rows), in the channels' own units.
+    ``coef`` is (sources, lags) and ``values`` is (sources, rows), in the channels' own units. Each of
+    the ``curves`` comes with the places of its sources.
     """
     lags, rows, own = coef.shape[1], values.shape[1], transforms[0]
     unknown = lags + steps - 1 + any(transform.differenced for transform in transforms)
@@ -34,6 +37,10 @@ def predict_run(
     change = np.zeros(rows)
     for _ in range(steps):
         predicted = driven + sum(weight * past for weight, past in zip(coef[0], recent, strict=True))
+        for part, places in curves:
+            predicted += part(
+                *(_delay(series[each], part.lag) if each else recent[part.lag - 1] for each in places)
+            )
         change = _delay(change, 1) + predicted + own.center
         recent = [_delay(past, 1) for past in [predicted, *recent[:-1]]]
 

@@ -39,6 +39,10 @@ class Regression:
         return np.array([group.role is Role.LINK for group in self.groups])
 
     @cached_property
+    def joint(self) -> np.ndarray:
+        return np.array([group.role is Role.JOINT for group in self.groups])
+
+    @cached_property
     def own(self) -> int:
         """The place of the target's own past."""
         return next(place for place, group in enumerate(self.groups) if group.role is Role.OWN)
@@ -58,7 +62,7 @@ class Regression:
     ) -> Problem:
         """Links take ``prior``, and the other groups the starting one. The own past is always in."""
         dictionary, own = self.dictionary, self.own
-        priors = np.log(np.array([dictionary.starting_prior, prior])) - self.prices
+        priors = np.log(np.array([dictionary.unpooled_prior, prior])) - self.prices
         offsets, odds = np.array([group.offsets for group in self.groups]), odds.copy()
         shapes, lambdas = np.zeros((len(odds), FIXED_ATOMS), np.int64), np.zeros((len(odds), FIXED_ATOMS))
         odds[own], kernels = np.inf, [kernel for kernel, _ in dictionary.kernels]

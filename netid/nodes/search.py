@@ -33,12 +33,14 @@ def search_nodes(
     candidates = task.allowed[:, targets].T & overlapping(task.prepared, precisions > 0)
     scores = np.zeros(candidates.shape)
     if needs_screening(candidates):
-        scores = hyper.dictionary.screen(hyper.background.signals(task.prepared), targets, weighted)
+        scores = hyper.dictionary.screen(hyper.signals(task.prepared), targets, weighted)
     scores[~candidates] = np.nan
     selections = []
     for (target, before, shock), precision, score in zip(jobs, precisions, scores, strict=True):
         least = _FIRST_SCORE * rows if before is None and rows > _LONG_RECORD else -np.inf
-        sources = np.append(target, short_list(hyper, task.required[:, target], score, before, least))
+        wanted = task.required[:, target].copy()
+        wanted[[source for term in hyper.proposed.get(target, ()) for source in term.sources]] = True
+        sources = np.append(target, short_list(hyper, wanted, score, before, least))
         statistics = target_statistics(task, hyper, target, precision.astype(float), shock)
         selections.append(select_terms(task, hyper, statistics, sources, screened_evidence(score), before))
     return selections
@@ -53,7 +55,7 @@ def errors_and_precision(
         errors = np.where(before.used, before.residuals, errors)
     if shock is not None:
         errors = errors - shock
-    reach = max([horizon.lags, *horizon.delays_into(target).values()])
+    reach = max([horizon.lags, *(term.first for term in hyper.proposed.get(target, ()))])
     return errors, row_precision(task, target, reach, errors, before)
 
 
@@ -63,4 +65,4 @@ def target_statistics(
     prepared = task.prepared
     response = prepared.values[target] if shock is None else prepared.values[target] - shock
     rows = effective_rows(prepared, target, precision)
-    return RecordStatistics(hyper.background.signals(prepared), response, precision, rows)
+    return RecordStatistics(hyper.signals(prepared), response, precision, rows)

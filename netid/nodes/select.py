@@ -40,6 +40,7 @@ def select_terms(
         return Selection(target, (), (), listed, ratios, screened[listed], screened, zeros, zeros > 0)
 
     groups = [dictionary.offer(signals, source, target) for source in sources.tolist()]
+    groups += dictionary.joint(signals, target)
     regression = Regression(dictionary, groups + dictionary.nuisances(signals, sources.tolist()))
     forced = [diffuse is not None and isinstance(group.terms[0], Factor) for group in regression.groups]
     odds, spurious = (
@@ -47,6 +48,7 @@ def select_terms(
         SPURIOUS * (prepared.wandering[listed] & prepared.wandering[target]),
     )
     spurious *= not task.raw
+    odds[regression.joint] = hyper.joint_odds
     odds[regression.links] = np.where(task.required[listed, target], np.inf, hyper.odds - spurious)
     gram = statistics.gram(regression.terms, diffuse)
     problem, integrated = (
@@ -63,8 +65,10 @@ def select_terms(
     selection = regression.selection(problem, members, evidence, screened)
 
     # The first output is the whole prediction; the others are what each parent alone adds to it.
-    parents = members & regression.links
-    sets = np.concatenate([evidence.coef[None], evidence.unique[parents & (not task.raw)]])
+    parents, joint = members & regression.links, np.flatnonzero(members & regression.joint)
+    sets = np.concatenate(
+        [evidence.coef[None], evidence.unique[parents & (not task.raw)], evidence.unique[joint]]
+    )
     (model, columns), series = regression.subset(members), prepared.values[target]
     outputs = statistics.design(model.terms).outputs(sets[:, columns])
     if diffuse is not None:
@@ -76,7 +80,20 @@ def select_terms(
         (series - statistics.response) * used,
     )
     if not task.raw:
-        _discount(selection, outputs[1:], errors, statistics.precision, prepared.tied[target], shock, hyper)
+        _discount(
+            selection,
+            outputs[1 : len(outputs) - len(joint)],
+            errors,
+            statistics.precision,
+            prepared.tied[target],
+            shock,
+            hyper,
+        )
+    for group, effect in zip(joint.tolist(), outputs[len(outputs) - len(joint) :], strict=True):
+        worth = discount(effect, errors, statistics.precision, prepared.tied[target], 0.0)
+        total = worth.applied(evidence.odds[group] - hyper.joint_odds) + hyper.joint_odds
+        for source in set(regression.groups[group].terms[0].sources) - {target}:
+            selection.joint[source] = selection.joint.get(source, 0.0) + float(np.logaddexp(0, total))
     selection.log_ratios[:] -= spurious[:, None, None]
     price, response = integrated.price + _ATOM_PRICE * np.count_nonzero(atoms.lambdas), regression.columns[-1]
     return replace(

@@ -1,7 +1,7 @@
 """All that a search needs of the data: Gram matrices of terms and a response."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -28,13 +28,18 @@ class RecordStatistics:
     precision: np.ndarray
     """Of each row; 0 for one that is not used."""
     rows: float
+    _columns: dict[Term, list[tuple[np.ndarray, range]]] = field(default_factory=dict, init=False)
 
     def gram(self, terms: Sequence[Term], extra: np.ndarray | None = None) -> np.ndarray:
         """The ``extra`` series come last."""
         return self.design(terms).gram(self.response, self.precision, extra)
 
     def design(self, terms: Sequence[Term]) -> Design:
-        return Design([term.series(self.signals) for term in terms], tuple(term.lags for term in terms))
+        for term in terms:
+            if term not in self._columns:
+                self._columns[term] = term.columns(self.signals)
+        series, lags = zip(*(each for term in terms for each in self._columns[term]), strict=True)
+        return Design(series, lags)
 
     def centred(self, errors: np.ndarray) -> np.ndarray:
         """About their weighted mean, and 0 in the rows that are not used."""

@@ -1,12 +1,15 @@
 """What goes into a round of the search, and what comes out of it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from netid.preparation.prepared import Prepared
+from netid.terms.curve import Curve
 from netid.terms.dictionary import Dictionary
 from netid.terms.lags import Lags
+from netid.terms.product import Product
 from netid.terms.term import Role, Signals, Term
 
 
@@ -52,6 +55,15 @@ class Hyperparameters:
     """Whether to list many sources: screening is least to be trusted where they are much alike."""
     reach: np.ndarray | None = None
     """Where shared shocks are taken out: for each channel, the share of targets that had it for a parent."""
+    proposed: Mapping[int, Sequence[Term]] = field(default_factory=dict)
+    predictions: Mapping[int, np.ndarray] = field(default_factory=dict)
+    joint_odds: float = 0.0
+    """The prior log-odds of a term of several sources."""
+
+    def signals(self, prepared: Prepared) -> Signals:
+        return replace(
+            self.background.signals(prepared), proposed=self.proposed, predictions=self.predictions
+        )
 
     @property
     def odds(self) -> float:
@@ -84,6 +96,8 @@ class Selection:
     """For a parent, the channels that could each take its place, the likeliest first."""
     discounted: dict[int, str] = field(default_factory=dict)
     """For a parent whose strong evidence was worth far less, the reason."""
+    joint: dict[int, float] = field(default_factory=dict)
+    """For a source of terms that several share, the log of 1 + the odds that any of them is real."""
     cost: float = 0.0
     """Minus the log marginal likelihood of the model, for each row, against that of no model."""
     complexity: float = 0.0
@@ -105,7 +119,7 @@ class Selection:
     @property
     def in_model(self) -> np.ndarray:
         """For each listed channel, whether it is."""
-        members = {term.source for term in self.terms if term.role is not Role.NUISANCE}
+        members = {term.source for term in self.terms if term.role is Role.LINK}
         return np.array([source in members for source in self.listed.tolist()], bool)
 
     @property
@@ -113,6 +127,12 @@ class Selection:
         """The channels in the model, the best supported first."""
         members = self.in_model
         return self.listed[members][np.argsort(-self.log_ratios[members].max(axis=(1, 2), initial=-np.inf))]
+
+    @property
+    def nonlinear(self) -> int:
+        """How many curves and products have a part in the model."""
+        pairs = zip(self.terms, self.coef, strict=True)
+        return sum(isinstance(term, Curve | Product) and bool(coef.any()) for term, coef in pairs)
 
     @property
     def filters(self) -> list[tuple[Term, np.ndarray]]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from netid.nodes.curves import Nonlinear
 from netid.nodes.fit import Fit
 from netid.nodes.model import Equation, NodeModel
 from netid.preparation.clock import Clock
@@ -38,6 +39,14 @@ class Units:
         return cls(
             prepared.names, prepared.transforms, tuple(final), prepared.clock, step, prepared.level_centers
         )
+
+    def _in_units(self, part: Nonlinear, scale: float) -> Nonlinear:
+        places = cast(tuple[int, ...], part.sources)
+        names, scales = (
+            tuple(self.names[each] for each in places),
+            tuple(self.searched[each].scale for each in places),
+        )
+        return replace(part, sources=names, scales=scales, coef=part.coef * scale, offset=part.offset * scale)
 
     def _through_drivers(self, fit: Fit) -> Equation:
         channels = fit.driver_sources.tolist()
@@ -78,6 +87,7 @@ class Units:
             step=self.step,
             diagnostics=diagnostics,
             details=fit.details,
+            curves=tuple(self._in_units(each, searched.scale) for each in fit.curves),
             spread=None if fit.spread is None else fit.spread * units,
             usual_level=self.level_centers.get(sources[0]),
             drivers=self._through_drivers(fit) if len(fit.driver_sources) else None,

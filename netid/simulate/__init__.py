@@ -5,6 +5,7 @@ from netid.simulate.change import Switching, switching
 from netid.simulate.fast import averaged, subsampled, within_sample
 from netid.simulate.groups import leading_group
 from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_lag, smooth
+from netid.simulate.nonlinear import curves, henon, products
 from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
 from netid.simulate.samples import building, market
@@ -26,8 +27,10 @@ __all__ = [
     "auroc",
     "averaged",
     "building",
+    "curves",
     "delayed",
     "drifting_texture",
+    "henon",
     "hidden_drivers",
     "hub",
     "leading_group",
@@ -36,6 +39,7 @@ __all__ = [
     "nuisance",
     "one_lag",
     "pitfall",
+    "products",
     "scenario",
     "score",
     "shared_dynamics",

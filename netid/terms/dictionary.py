@@ -8,6 +8,7 @@ import numpy as np
 
 from netid.regression.greedy.dictionary import SCALE_PRIOR, Shapes, pack
 from netid.regression.kernels import Kernel
+from netid.terms.curve import Curve
 from netid.terms.delayed import Delayed
 from netid.terms.factor import Factor
 from netid.terms.innovations import Innovations
@@ -15,11 +16,26 @@ from netid.terms.lags import Lags
 from netid.terms.level import Level
 from netid.terms.memory import Memory
 from netid.terms.own import OwnPast
+from netid.terms.prediction import Prediction
+from netid.terms.product import Product
 from netid.terms.removed import Removed
 from netid.terms.season import Season
 from netid.terms.term import Horizon, Role, Shape, Signals, Term
 
-KINDS: tuple[type[Term], ...] = (OwnPast, Lags, Innovations, Level, Delayed, Factor, Removed, Memory, Season)
+KINDS: tuple[type[Term], ...] = (
+    OwnPast,
+    Lags,
+    Innovations,
+    Level,
+    Prediction,
+    Delayed,
+    Curve,
+    Product,
+    Factor,
+    Removed,
+    Memory,
+    Season,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +84,18 @@ class Dictionary:
         return np.outer(weights / weights.sum(), SCALE_PRIOR)
 
     @cached_property
+    def unpooled_prior(self) -> np.ndarray:
+        """The starting prior, but with a total of 1 for each kind that is alone in its groups."""
+        prior = self.starting_prior.copy()
+        for kind in self.kinds:
+            if kind.role is Role.JOINT:
+                prior[_owned(self, kind.shapes)] /= prior[_owned(self, kind.shapes)].sum()
+        return prior
+
+    @cached_property
     def width(self) -> int:
-        """Of the widest group of a link."""
-        linking = {kind.shapes for kind in self.kinds if kind.role is Role.LINK}
+        """Of the widest group of a link, without proposed terms."""
+        linking = {kind.shapes for kind in self.kinds if kind.role is Role.LINK and not kind.proposed}
         return sum({maker: len(shape.factor) for maker, shape in self._shapes if maker in linking}.values())
 
     def of_kind(self, kind: type[Term]) -> np.ndarray:
@@ -80,7 +105,12 @@ class Dictionary:
     def offer(self, signals: Signals, source: int, target: int) -> Group:
         """All terms by which a channel may act on a target."""
         offers = (kind.offer(signals, self.horizon, source, target) for kind in self.kinds)
-        return self.group([term for term in offers if term])
+        proposed = [term for term in signals.proposed.get(target, ()) if term.sources == (source,)]
+        return self.group([term for term in offers if term] + proposed)
+
+    def joint(self, signals: Signals, target: int) -> list[Group]:
+        """The terms of several sources that were proposed for a target."""
+        return [self.group([term]) for term in signals.proposed.get(target, ()) if term.role is Role.JOINT]
 
     def nuisances(self, signals: Signals, sources: Sequence[int]) -> list[Group]:
         return [

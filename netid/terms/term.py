@@ -18,6 +18,8 @@ _ROWS_PER_LAG = 10  # in a run, so that little of it is lost as history
 class Role(Enum):
     OWN = "own past"
     LINK = "link"
+    JOINT = "joint link"
+    """Of several sources at once."""
     NUISANCE = "nuisance"
 
 
@@ -27,11 +29,6 @@ class Horizon:
 
     lags: int
     families: tuple[str, ...] | None = None
-    delays: tuple[tuple[int, int, int], ...] = ()
-    """Source, target and lag of each peak beyond ``lags``."""
-
-    def delays_into(self, target: int) -> dict[int, int]:
-        return {source: lag for source, each, lag in self.delays if each == target}
 
 
 def longest_lag(runs: Sequence[slice]) -> int:
@@ -61,6 +58,10 @@ class Signals:
     """As (channels, rows): what each channel's own past and parents do not explain."""
     factors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
     """As (factors, rows): stand-ins for unmeasured drivers."""
+    predictions: Mapping[int, np.ndarray] = field(default_factory=dict)
+    """For channels with parents, what their models predicted."""
+    proposed: Mapping[int, Sequence["Term"]] = field(default_factory=dict)
+    """For each target, the terms that its residuals have suggested."""
 
 
 class Shape(NamedTuple):
@@ -75,21 +76,25 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Term:
-    """Some lags of a series that is made from one source."""
+    """Some lags of series that are made from a source."""
 
     source: int
     """A channel; for a nuisance, a number that its kind gives a meaning."""
     width: int
-    """The number of lags."""
+    """The number of columns."""
     first: int = 1
-    """The shortest of them."""
+    """The shortest lag."""
 
     role: ClassVar[Role] = Role.LINK
+    proposed: ClassVar[bool] = False
+    """Whether there are too many to offer all, so that only those in `Signals.proposed` are."""
 
     @classmethod
     def available(cls, signals: Signals, horizon: Horizon) -> bool:
         """Whether any target can be offered this kind."""
-        return True
+        return not cls.proposed or any(
+            type(term) is cls for each in signals.proposed.values() for term in each
+        )
 
     @classmethod
     def offer(cls, signals: Signals, horizon: Horizon, source: int, target: int) -> "Term | None":
@@ -114,11 +119,19 @@ class Term:
         return -np.inf
 
     @property
+    def sources(self) -> tuple[int, ...]:
+        return (self.source,)
+
+    @property
     def lags(self) -> range:
         return range(self.first, self.first + self.width)
 
+    def columns(self, signals: Signals) -> list[tuple[np.ndarray, range]]:
+        """Each series, with its lags."""
+        return [(self.series(signals), self.lags)]
+
     def series(self, signals: Signals) -> np.ndarray:
-        """The series whose :attr:`lags` are the columns."""
+        """The one series of a kind that has no more."""
         raise NotImplementedError
 
     def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:

@@ -6,7 +6,7 @@ import pytest
 from scipy.signal import lfilter
 
 import netid
-from netid.network.edges import JUST_MISSES
+from netid.network.decision.edges import JUST_MISSES
 from netid.network.pooling import detectable_weight
 from netid.network.schedules import CLOCK
 from netid.nodes.checks.discount import INCONSISTENT, ONE_EVENT

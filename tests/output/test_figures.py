@@ -29,7 +29,7 @@ def test_a_node_sheet_has_each_filter(tmp_path, make, pooled):
 def test_no_edges_is_said(tmp_path, make):
     for figure in ("network", "matrix"):
         netid.write(make([0, 1], {}), tmp_path / "graph.svg", figure=figure)
-        assert any(text.startswith("No edges") for text in texts(tmp_path / "graph.svg"))
+        assert any(text.startswith("No edge") for text in texts(tmp_path / "graph.svg"))
 
 
 @pytest.mark.filterwarnings("error")

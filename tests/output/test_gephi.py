@@ -90,7 +90,7 @@ def export(request, tmp_path):
 def test_statistics_are_columns(export, awkward):
     nodes, edges = export(awkward)
     found = {(edge["source"], edge["target"]): edge for edge in edges}
-    for row in awkward.edges.drop(columns="alternatives").to_dict("records"):
+    for row in awkward.edges.drop(columns=["alternatives", "form"]).to_dict("records"):
         assert row.items() <= found[row["source"], row["target"]].items()
     for node in nodes[:-1]:
         assert node["strength_out"] == pytest.approx(awkward.graph.out_degree(node["id"], "weight"))

@@ -16,8 +16,8 @@ def test_the_edge_table_reads_back_exactly(tmp_path, make):
     network = make(["a", "b,c", 'd "e"', "温度"])
     netid.write(network, tmp_path / "edges.csv")
     table = pd.read_csv(tmp_path / "edges.csv")
-    assert table.pop("alternatives").isna().all()
-    pd.testing.assert_frame_equal(table, network.edges.drop(columns="alternatives"))
+    assert table.pop("alternatives").isna().all() and table.pop("form").isna().all()
+    pd.testing.assert_frame_equal(table, network.edges.drop(columns=["alternatives", "form"]))
     assert table_bytes(pd.DataFrame({"alternatives": [("=a", "b")]})) == b'alternatives\r\n"\'=a, b"\r\n'
 
 

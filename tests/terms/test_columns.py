@@ -9,6 +9,7 @@ from netid import simulate
 from netid.nodes.statistics import RecordStatistics
 from netid.preparation.prepare import prepare
 from netid.records import as_record
+from netid.terms.curve import CURVES, Curve
 from netid.terms.delayed import Delayed
 from netid.terms.dictionary import Dictionary
 from netid.terms.factor import Factor
@@ -17,12 +18,14 @@ from netid.terms.lags import Lags
 from netid.terms.level import Level
 from netid.terms.memory import Memory
 from netid.terms.own import OwnPast
+from netid.terms.prediction import Prediction
+from netid.terms.product import Product
 from netid.terms.removed import Removed
 from netid.terms.season import Season
 from netid.terms.term import Horizon, Signals
 
 ROWS, FIRST = 960, 300  # no term reaches back further than FIRST
-HORIZON = Horizon(5, delays=((1, 0, 60),))
+HORIZON = Horizon(5)
 TIMES = np.arange(FIRST, ROWS)
 
 
@@ -60,8 +63,25 @@ def test_lags_and_own_past(signals):
 
 
 def test_a_window_lies_around_its_delay(signals):
-    check(signals, Delayed.offer(signals, HORIZON, 1, 0), at(signals.prepared.values[1], range(58, 68)))
-    assert Delayed.offer(signals, HORIZON, 0, 1) is None
+    check(signals, Delayed.around(1, 60), at(signals.prepared.values[1], range(58, 68)))
+    proposed = replace(signals, proposed={0: [Delayed.around(1, 60)]})
+    dictionary = Dictionary.of(proposed, HORIZON)
+    assert Delayed.around(1, 60) in dictionary.offer(proposed, 1, 0).terms
+    assert Delayed.around(1, 60) not in dictionary.offer(proposed, 1, 2).terms
+
+
+def test_curves_are_what_least_squares_on_a_line_leaves(signals):
+    z = np.clip(signals.prepared.values[1], -4, 4)
+    left = [curve(z) - np.polyval(np.polyfit(z, curve(z), 1), z) for curve in CURVES.values()]
+    check(signals, Curve(1), np.vstack([at(each / each.std(), range(1, 4)) for each in left]))
+
+
+def test_products_and_predictions(signals):
+    a, b = np.clip(signals.prepared.values[:2], -4, 4)
+    check(
+        signals, Product(0, first=2, other=1), np.vstack([at(a * b, [2]), at(np.tanh(a) * np.tanh(b), [2])])
+    )
+    check(replace(signals, predictions={1: a}), Prediction(1), at(a, range(1, 4)))
 
 
 def test_a_level_is_on_the_scale_of_its_changes(frame, signals):
@@ -113,4 +133,6 @@ def test_a_kind_needs_its_signals(signals):
     plain = Signals(replace(signals.prepared, removed={}), {})
     optional = {Innovations, Level, Delayed, Removed, Season}
     assert not optional & set(Dictionary.of(plain, Horizon(5)).kinds)
-    assert optional <= set(Dictionary.of(signals, HORIZON).kinds)
+    assert optional <= set(
+        Dictionary.of(replace(signals, proposed={0: [Delayed.around(1, 60)]}), HORIZON).kinds
+    )

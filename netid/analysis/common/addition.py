@@ -126,7 +126,7 @@ class Addition:
         """
         count = len(self.score)
         rows = max(self.freedom - count / 2, 1)
-        statistic = rows * np.arctanh(min(np.linalg.norm(self.score), 1 - _COLLINEAR)) ** 2
+        statistic = rows * np.arctanh(min(float(np.linalg.norm(self.score)), 1 - _COLLINEAR)) ** 2
         if not count or chdtr(count, statistic) <= 1 - quantile:
             return 0.0
         bounded = min(statistic, _NORMAL)

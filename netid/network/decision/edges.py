@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netid.network.decision.hubs import with_hubs
+from netid.network.decision.shortcuts import without_shortcuts
 from netid.network.knowledge import refuse_required
 from netid.network.pooling import choose_edges, log_odds, passing_among_few
 from netid.network.study import Study
@@ -12,6 +14,7 @@ from netid.network.unmeasured.twins import twin_readings
 
 JUST_MISSES = "it just misses"
 TWINS = "both read one quantity"
+SHORTCUT = "it may only pass through a third channel within one sample"
 STAND_IN = "it may only reflect an unmeasured driver"
 
 _NEAR = -1.0  # the log-odds from which a pair just misses: a probability above a quarter
@@ -37,21 +40,25 @@ def choose(study: Study, fdr: float) -> Choice:
     odds = np.full(task.allowed.shape, np.nan)
     for selection in selections:
         odds[:, selection.target] = log_odds(selection, hyper)
-    convincing, twins = odds > _CONVINCING, np.zeros(odds.shape, bool)
+    rows = max(float(np.median([each.rows for each in selections])), 1)
+    convincing, (twins, shortcuts) = odds > _CONVINCING, np.zeros((2, *odds.shape), bool)
+    if hyper.background.followers is None and not task.raw:  # under a driver, a hub may be a stand-in
+        odds = with_hubs(odds, hyper.odds)
     if hyper.background.followers is not None:
         odds -= stand_in_penalty(odds, hyper.background.followers, selections)
     if hyper.background.diffuse is not None:
         odds[np.ix_(targets, targets)] = reweigh(odds[np.ix_(targets, targets)], selections)
     if not task.raw:
-        twins = twin_readings(task.prepared, odds > 0, {each.target: each.residuals for each in selections})
+        residuals = {each.target: each.residuals for each in selections}
+        if not study.alone:
+            direct = without_shortcuts(odds, residuals, rows)
+            odds, shortcuts = direct, (odds > _CONVINCING) & (direct < odds)
+        twins = twin_readings(task.prepared, odds > 0, residuals)
         odds[twins] = min(hyper.odds, _NEAR)
     required = task.required & np.isin(np.arange(len(odds)), targets)
     reason = "they overlap too little, or one was set aside"
     refuse_required(task.prepared.names, required & np.isnan(odds), reason)
-    free, rows = (
-        np.where(required, np.nan, odds),
-        max(float(np.median([each.rows for each in selections])), 1),
-    )
+    free = np.where(required, np.nan, odds)
     edges = choose_edges(free, fdr) | passing_among_few(free, hyper.odds, rows, fdr) | required
 
     alternatives = {
@@ -61,7 +68,7 @@ def choose(study: Study, fdr: float) -> Choice:
         if edges[source, each.target] and not required[source, each.target]
     }
     possible = _marked(odds > _NEAR, JUST_MISSES) | _marked(convincing, STAND_IN) | _marked(twins, TWINS)
-    possible |= study.discounted
+    possible |= _marked(shortcuts, SHORTCUT) | study.discounted
     stated = {(other, target) for (_, target), others in alternatives.items() for other in others}
     return Choice(
         odds,

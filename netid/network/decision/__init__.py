@@ -1,0 +1,1 @@
+"""From the evidence of all pairs to the edges."""

@@ -1,0 +1,93 @@
+"""Which curves and products show in the targets' residuals, and so are worth exact evidence."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from netid.nodes.search import errors_and_precision
+from netid.nodes.task import Hyperparameters, Selection, Task
+from netid.terms import curve, product
+from netid.terms.term import Term
+
+_ROWS = 20_000  # the newest; a bend that these do not show hardly matters
+_SCREENED = 4  # of the curves: the others are much like them
+_ALL_PAIRS = 5e8  # channels cubed x rows, up to which every product is screened, and not only the parents'
+_MOST = 4  # new terms of each kind for one target in one round
+
+
+_COMMON = 4.0  # deviations that a term must show once some have proved real
+
+
+def propose_nonlinear(
+    shared: tuple[Task], hyper: Hyperparameters, proved: bool, selections: Sequence[Selection]
+) -> list[list[Term]]:
+    """New terms for each target.
+
+    Until any has ``proved`` real, a term must stand out among all that the network has, so that a linear
+    record seldom needs another round. Scores are over their robust deviations: a variance that changes with a
+    source is no curve.
+    """
+    (task,), part = shared, slice(-_ROWS, None)
+    values, targets = task.prepared.single_precision[:, part], [each.target for each in selections]
+    errors = np.array(
+        [np.prod(errors_and_precision(task, hyper, each.target, each, None), 0)[part] for each in selections],
+        np.float32,
+    )
+    allowed = task.allowed[:, targets].T | (np.arange(len(values)) == np.c_[targets])
+    allowed &= ~np.isin(targets, list(task.prepared.intervals))[:, None]
+    lags, count = min(curve.LAGS, hyper.dictionary.horizon.lags), len(values)
+    curves = _curve_scores(values, errors, lags) * allowed
+    least = [
+        _COMMON if proved else np.sqrt(2 * np.log(count**2 * each)) + 0.5
+        for each in (_SCREENED * lags, count)
+    ]
+    clipped, found = np.clip(values, -curve.REACH, curve.REACH), []
+    for selection, error, scores, sources in zip(selections, errors, curves, allowed, strict=True):
+        known = set(hyper.proposed.get(selection.target, ()))
+        terms: list[Term] = [curve.Curve(int(source)) for source in _best(scores, least[0])]
+        firsts = np.flatnonzero(sources)
+        if count**3 * len(error) > _ALL_PAIRS:
+            firsts = np.append(selection.target, selection.parents)
+        scores = _product_scores(clipped, error, firsts, product.LAGS[:lags]) * sources
+        pairs = zip(*np.unravel_index(_best(scores.ravel(), least[1]), scores.shape), strict=True)
+        ends = [(product.LAGS[lag], *sorted((int(firsts[one]), int(other)))) for lag, one, other in pairs]
+        products = [product.Product(one, first=lag, other=other) for lag, one, other in dict.fromkeys(ends)]
+        # A product of members is nearly what their curves give, so its score says little.
+        members = [selection.target, *selection.parents.tolist()][: _MOST if selection.nonlinear else 0]
+        among = [product.Product(one, other=other) for one, other in combinations(sorted(members), 2)]
+        found.append(
+            [
+                new
+                for kind in (terms, products)
+                for new in [each for each in kind if each not in known][:_MOST]
+            ]
+        )
+        found[-1] += [each for each in among if each not in known and each not in found[-1]]
+    return found
+
+
+def _best(scores: np.ndarray, least: float) -> np.ndarray:
+    places = np.flatnonzero(scores > least)
+    return places[np.argsort(-scores[places])]
+
+
+def _curve_scores(values: np.ndarray, errors: np.ndarray, lags: int) -> np.ndarray:
+    """The largest score of any curve and lag, as (targets, channels)."""
+    bends = np.concatenate([curve.bends(series, count=_SCREENED) for series in values])
+    scores = [_scores(errors[:, lag:], bends[:, :-lag]) for lag in range(1, lags + 1)]
+    return np.max(scores, axis=0).reshape(len(errors), len(values), -1).max(axis=2)
+
+
+def _product_scores(
+    values: np.ndarray, errors: np.ndarray, firsts: np.ndarray, lags: Sequence[int]
+) -> np.ndarray:
+    """As (lags, firsts, channels)."""
+    scores = np.array([_scores(values[firsts, :-lag] * errors[lag:], values[:, :-lag]) for lag in lags])
+    scores[:, np.arange(len(firsts)), firsts] = 0  # a square is a curve
+    return scores
+
+
+def _scores(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The sizes of all sums of products, over the deviations that their own terms give."""
+    return np.abs(left @ right.T) / np.sqrt(np.square(left) @ np.square(right).T + 1e-30)
