@@ -1,6 +1,7 @@
 """Systems with known graphs, and scores of an inferred graph against them."""
 
 from netid.simulate.armax import ArmaxCase, armax
+from netid.simulate.breakdowns import BREAKDOWNS, Breakdown, breakdown
 from netid.simulate.change import Switching, switching
 from netid.simulate.fast import averaged, subsampled, within_sample
 from netid.simulate.groups import leading_group
@@ -14,18 +15,22 @@ from netid.simulate.scoring import Score, auroc, score
 from netid.simulate.shared import shared_dynamics
 from netid.simulate.simulation import Simulation
 from netid.simulate.texture import drifting_texture
+from netid.simulate.volatility import volatility
 
 __all__ = [
+    "BREAKDOWNS",
     "NUISANCES",
     "PITFALLS",
     "SCENARIOS",
     "ArmaxCase",
+    "Breakdown",
     "Score",
     "Simulation",
     "Switching",
     "armax",
     "auroc",
     "averaged",
+    "breakdown",
     "building",
     "curves",
     "delayed",
@@ -47,4 +52,5 @@ __all__ = [
     "subsampled",
     "switching",
     "within_sample",
+    "volatility",
 ]
