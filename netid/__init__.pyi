@@ -4,6 +4,7 @@ from . import simulate as simulate
 from . import theory as theory
 from .analysis.compare import compare as compare
 from .analysis.contrast import contrast as contrast
+from .analysis.diagnose import diagnose as diagnose
 from .analysis.forecast import forecast as forecast
 from .analysis.granger import granger as granger
 from .analysis.group_graph import group_graph as group_graph

@@ -142,6 +142,10 @@ def _plans(methods: Any, target: Hashable | None, options: dict[str, Any]) -> di
         shared = {k: v for k, v in given.items() if k not in particular or k in rivals.OPTIONS[method]}
         plans[label], unused = {**shared, **own}, unused - set(shared)
         chosen = Settings.among(plans[label])
+        if chosen.volatility:
+            raise InputError(
+                "compare scores predictions of values, which volatility does not give. Leave it out."
+            )
         if target is None and (method == "pem" or chosen.order is not None):
             raise InputError(
                 "Method pem and the option order are for one channel. Give a target, or drop them."

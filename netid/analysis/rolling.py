@@ -13,6 +13,7 @@ import pandas as pd
 from netid.analysis.online import OnlineNetwork
 from netid.analysis.spillovers import spillovers
 from netid.errors import InputError
+from netid.network import volatility
 from netid.network.api import infer
 from netid.network.parallel.workers import Progress
 from netid.network.result import Network
@@ -115,6 +116,8 @@ class Rolling:
                 f"Connectedness runs from {index.min():.1f} % to {index.max():.1f} %, "
                 f"and is highest in the window that ends at {index.idxmax()}."
             )
+        if any(network and network.settings.volatility for network in self.networks):
+            lines.append(volatility.NOTE)
         if failed := len(self.windows) - len(fitted):
             reason = next(note for note in self.windows["note"] if note)
             lines.append(f"Not fitted: {counted(failed, 'window')}. {reason}")

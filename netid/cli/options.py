@@ -194,10 +194,13 @@ def fit_options(
 
 reads: Decorator = _group("source", lambda given: Source(given.pop("files"), given), _READING)
 fits = fit_options()
+fits_levels = fit_options(without=("volatility",))
 fits_at_length = fit_options(*_LONG_RUN)
 fits_node = fit_options(scopes=["identify"])
 fits_questions = fit_options(only=(*QUESTION_SETTINGS, "jobs", "inputs", *_PAIR_OPTIONS))
-fits_methods = fit_options(scopes=["infer", "identify"], without=("method", "inputs", *_PAIR_OPTIONS))
+fits_methods = fit_options(
+    scopes=["infer", "identify"], without=("method", "volatility", "inputs", *_PAIR_OPTIONS)
+)
 
 
 level_option = click.option(

@@ -21,6 +21,7 @@ from netid.network.stability import count_edges
 from netid.network.study import Study
 from netid.network.surroundings import with_weights_alone
 from netid.network.unmeasured.components import unit_rows
+from netid.network.volatility import infer_volatility
 from netid.network.weights import with_weights
 from netid.nodes.fit import without_past
 from netid.nodes.model import NodeModel
@@ -52,6 +53,7 @@ def infer(
     start: str | None = None,
     transform: Mapping[Any, str] | None = None,
     linear: bool = False,
+    volatility: bool = False,
     inputs: Any = None,
     forbid: Any = None,
     require: Any = None,
@@ -88,6 +90,8 @@ def infer(
         For a name or a pattern, "level", "log", "diff" or "log-diff", in place of netid's choice.
     linear
         Leave out curves and products, so that every link is a linear filter.
+    volatility
+        Find whose turbulence passes to whom, from prices or returns. Such a network predicts no values.
     inputs
         Channels that nothing drives.
     forbid, require, allow
@@ -108,11 +112,13 @@ def infer(
     >>> list(network.edges.columns[:4])
     ['source', 'target', 'weight', 'probability']
     """
-    settings = Settings.among(locals())
+    settings = Settings.among(arguments := dict(locals()))
     if settings.method == "pem":
         raise InputError("Method 'pem' fits one channel and finds no graph; use identify, or `netid node`.")
     resamples = 0 if stability is None else whole_number("stability", stability, 0, _MAX_RESAMPLES)
     record = as_record(data)
+    if settings.volatility:
+        return infer_volatility(infer, record, arguments)
     check_memory(record, settings, jobs, targets=record.frame.shape[1], local=client is None)
     known, saved = candidates(record.frame.columns, inputs, forbid, require, allow), None
     if checkpoint is not None:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from netid.network.settings import Settings
 from netid.network.summary import describe_drivers, describe_possible, describe_reach, summarize
+from netid.network.usual import Usual
 from netid.nodes.model import NodeModel
 from netid.notebook import html_view
 from netid.preparation.clock import Clock
@@ -58,6 +59,8 @@ class Network:
     """The pairs and reasons of :attr:`possible`."""
     in_levels: tuple[NodeModel, ...] | None = None
     """From a model file, in place of the record: see `netid.analysis.common.levels`."""
+    usual: Usual | None = None
+    """In a network that was loaded from a file: what ``diagnose`` needs to know of the record."""
 
     def __post_init__(self) -> None:
         if isinstance(self.nodes, dict):  # a raw stream builds its nodes on demand, and has no totals

@@ -38,6 +38,7 @@ class Settings:
         None, "level, log, diff or log-diff for a channel.", "NAME=KIND"
     )
     linear: bool = _option(False, "Leave out curves and products.")
+    volatility: bool = _option(False, "Find whose turbulence passes to whom, not whose level.", scope="infer")
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Settings":

@@ -16,7 +16,9 @@ _FEW = 5  # drivers, delays of one driver, and possible links that a summary giv
 _STATED = 0.01  # a lower probability tells only that the evidence was discounted, which the reason says
 
 
-def describe_link(link: Mapping[Any, Any], step: Any, differenced: Collection[Hashable]) -> str:
+def describe_link(
+    link: Mapping[Any, Any], step: Any, differenced: Collection[Hashable], volatility: bool = False
+) -> str:
     """A row of the edge table as a sentence that cannot be read backwards."""
     figures = [f"weight {link['weight']:.3g}"]
     figures += [f"{name} {link[name]:.2f}" for name in ("probability", "stability") if name in link]
@@ -30,6 +32,12 @@ def describe_link(link: Mapping[Any, Any], step: Any, differenced: Collection[Ha
         when += f", first felt after {describe_lag(link['delay'], step)}"
     if link.get("kind") == "nonlinear":
         return f"{source} drives {target}: {effect} {link['form']} ({when}; {', '.join(figures)})"
+    if volatility:
+        verb, state = ("passes turbulence to", "more") if link["sign"] > 0 else ("calms", "less")
+        return (
+            f"{source} {verb} {target}: after a large move of {cause}, up or down, {effect} is {state} "
+            f"turbulent ({when}; {', '.join(figures)})"
+        )
     return f"{source} drives {target}: after {cause} rises, {effect} {way} ({when}; {', '.join(figures)})"
 
 
@@ -114,5 +122,5 @@ def summarize(
     elif strongest:
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
         shown = edges.head(strongest).to_dict("records")
-        lines += [f"  {describe_link(link, step, differenced)}" for link in shown]
+        lines += [f"  {describe_link(link, step, differenced, settings.volatility)}" for link in shown]
     return "\n".join(lines)

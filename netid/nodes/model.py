@@ -16,6 +16,11 @@ from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 from netid.records import Record, as_record
 
+ONLY_TURBULENCE = (
+    "A network fitted with volatility says whose turbulence passes to whom, and cannot predict values or "
+    "trace shocks to them. Fit one without volatility for that."
+)
+
 
 @dataclass(frozen=True)
 class Diagnostics:
@@ -94,6 +99,8 @@ class NodeModel:
     times a standard normal number, is a draw from it. None if the method or the model file has none."""
     usual_level: float | None = None
     """Of a differenced channel: the mean of its level, after the logarithm and without the baseline."""
+    volatility: bool = False
+    """Whether the equation relates the channels' turbulence, so that it cannot predict their values."""
 
     @property
     def equation(self) -> Equation:
@@ -201,6 +208,8 @@ class NodeModel:
         return self.transforms[0].differenced or any(part._wanders for part in self.parts)
 
     def _predict(self, record: Record, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        if self.volatility:
+            raise InputError(ONLY_TURBULENCE)
         if not isinstance(steps, int | np.integer) or steps < 1:
             raise InputError(f"steps must be a whole number of at least 1; got {steps!r}.")
         sources, coef, transforms = self.equation

@@ -10,6 +10,7 @@ import numpy as np
 
 from netid import __version__
 from netid.analysis.common.levels import level_nodes
+from netid.analysis.diagnose.views import learn_usual
 from netid.errors import InputError
 from netid.network.packing import Packer, UnknownName, Unpacker
 from netid.network.result import Network
@@ -30,7 +31,9 @@ _NOT_STORED = ("record",)
 
 def write_model(network: Network, file: BinaryIO) -> None:
     """What nodes share is stored once: channels, clock, step, and a list of transforms that they index."""
-    packer, network = Packer(), replace(network, in_levels=level_nodes(network))
+    if network.record is not None and not network.settings.volatility:
+        network = replace(network, in_levels=level_nodes(network), usual=learn_usual(network, network.record))
+    packer = Packer()
     transforms = {id(each): each for node in network.nodes.values() for each in node.transforms}
     place = {key: index for index, key in enumerate(transforms)}
     header = {

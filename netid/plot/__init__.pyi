@@ -1,3 +1,4 @@
+from .diagnoses import diagnosis as diagnosis
 from .dynamics import responses as responses
 from .dynamics import spectra as spectra
 from .dynamics import spillovers as spillovers

@@ -72,6 +72,8 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
     pad = np.maximum(room / scale - (high - low), 0) / 2
     ax.set(xlim=(low[0] - pad[0], high[0] + pad[0]), ylim=(low[1] - pad[1], high[1] + pad[1]), aspect="equal")
     ax.set_axis_off()
+    if network.settings.volatility:
+        ax.set_title("Whose turbulence passes to whom")
     _explain(ax, scene, min(font + 1, 9.5), room[0])
     return ax
 

@@ -59,7 +59,7 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
             if not sources and len(ranked) > len(chosen)
             else ""
         )
-        title = f"What drives {shown(node.name)}{cut}"
+        title = f"What drives {'the turbulence of ' * node.volatility}{shown(node.name)}{cut}"
         # Labels are set afterwards because a legend may skip those that start with an underscore.
         for text, name in zip(
             ax.legend(lines, ["-"] * len(lines), frameon=False).get_texts(), names, strict=True

@@ -76,7 +76,9 @@ def matrix(network: "Network", ax: Axes | None = None) -> Axes:
             format="%.2g",
             ticks=top * np.array([-1, -0.25, 0, 0.25, 1]),
         )
-        bar.set_label("weight, with the sign of the response")
+        bar.set_label(
+            f"weight, with the sign of the response{' in turbulence' * network.settings.volatility}"
+        )
     borders = np.arange(side + 1) * block - 0.5
     ax.pcolormesh(borders, borders, image, rasterized=True, zorder=0)
     ax.set(xlim=borders[[0, -1]], ylim=borders[[-1, 0]], aspect="equal")

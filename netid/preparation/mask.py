@@ -9,6 +9,7 @@ from netid.preparation.magnitude import ORDINARY
 from netid.preparation.persistence import quantile, typical_step
 
 MIN_VALUES = 10  # fewer show nothing about a channel
+HELD = "stuck or held values"
 _STATES = 8  # a channel with no more values than this is a switch or a mode
 _HABIT = 5  # episodes: a value that the channel comes back to this often may be a state of the plant
 _STATE_SHARE = 0.1  # of the rows: loggers fail less than this, if they fail that often
@@ -44,7 +45,7 @@ def mask_unmeasured(series: np.ndarray) -> tuple[tuple[float, ...], dict[str, in
         mask("outage values", series == code)
         codes.append(code)
     if not is_discrete(series[~np.isnan(series)]):
-        mask("stuck or held values", _repeats(series))
+        mask(HELD, _repeats(series))
         if not _is_stepwise(series):
             mask("interpolated values", _straight(series))
     return tuple(codes), counts

@@ -12,7 +12,7 @@ from netid.analysis.common.unknown import modelled
 from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network
-from netid.nodes.model import NodeModel
+from netid.nodes.model import ONLY_TURBULENCE, NodeModel
 from netid.preparation.magnitude import require_ordinary
 from netid.preparation.redundancy import unusable
 from netid.records import Record
@@ -29,12 +29,14 @@ def require_network(network: Any) -> Network:
         raise InputError(
             f"Give a network first, from netid.infer or netid.load; got {type(network).__name__}."
         )
+    if network.settings.volatility:
+        raise InputError(ONLY_TURBULENCE)
     return network
 
 
 def network_from(given: Any) -> Network:
     """A network as it is; of data, the one that ``infer`` finds with its defaults."""
-    return given if isinstance(given, Network) else infer(given)
+    return require_network(given) if isinstance(given, Network) else infer(given)
 
 
 @dataclass(frozen=True)

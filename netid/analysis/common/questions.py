@@ -41,6 +41,8 @@ def record_and_options(data: Any, options: Mapping[str, Any], question: str) -> 
     if saved or (isinstance(data, Network) and data.record is None):
         raise InputError(f"{question} tests on the rows, and a saved model holds none. Give it the record.")
     if isinstance(data, Network):
+        if data.settings.volatility:
+            raise InputError(f"{question} tests links in the level, not in volatility. Give it the record.")
         return as_record(data.record), {name: getattr(data.settings, name) for name in _SETTINGS} | dict(
             options
         )

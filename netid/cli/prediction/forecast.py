@@ -7,7 +7,7 @@ import click
 
 from netid.cli.models import fitted, model_and_record
 from netid.cli.names import named, names_option
-from netid.cli.options import Fitting, Source, count_option, fits, level_option, reads
+from netid.cli.options import Fitting, Source, count_option, fits_levels, level_option, reads
 from netid.cli.outputs import FORMATS, OUTPUT_HELP, check_outputs, deliver, writes
 from netid.cli.terminal import say, say_table
 
@@ -24,7 +24,7 @@ from netid.cli.terminal import say, say_table
 )
 @names_option("--show", "Print and draw only these channels.")
 @writes(OUTPUT_HELP)
-@fits
+@fits_levels
 def forecast(
     source: Source,
     steps: int | None,

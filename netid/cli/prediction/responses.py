@@ -8,7 +8,7 @@ import click
 
 from netid.cli.models import network_of
 from netid.cli.names import named, names_option
-from netid.cli.options import Fitting, Source, count_option, fits, level_option, reads
+from netid.cli.options import Fitting, Source, count_option, fits_levels, level_option, reads
 from netid.cli.outputs import OUTPUT_HELP, deliver, writes
 from netid.cli.terminal import say, say_head
 
@@ -26,7 +26,7 @@ from netid.cli.terminal import say, say_head
 @click.option("--cumulative", is_flag=True, help="Sum over the steps.")
 @level_option
 @writes(OUTPUT_HELP)
-@fits
+@fits_levels
 def responses(
     source: Source, sources: Sequence[str], outputs: Sequence[Path], fitting: Fitting, **options: Any
 ) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from netid.cli.models import network_of
-from netid.cli.options import Fitting, Source, count_option, fits, reads
+from netid.cli.options import Fitting, Source, count_option, fits_levels, reads
 from netid.cli.outputs import OUTPUT_HELP, deliver, writes
 from netid.cli.terminal import say, say_head
 
@@ -15,7 +15,7 @@ from netid.cli.terminal import say, say_head
 @reads
 @count_option("--points", 128, "How many frequencies.", 8, 4096)
 @writes(OUTPUT_HELP)
-@fits
+@fits_levels
 def spectra(source: Source, points: int, outputs: Sequence[Path], fitting: Fitting) -> None:
     """Give each edge's strength by frequency.
 

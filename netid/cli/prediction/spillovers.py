@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from netid.cli.models import is_model, network_of
-from netid.cli.options import Fitting, Source, count_option, fits, reads
+from netid.cli.options import Fitting, Source, count_option, fits_levels, reads
 from netid.cli.outputs import FORMATS, OUTPUT_HELP, check_outputs, deliver, writes
 from netid.cli.terminal import say, say_head, say_table
 from netid.errors import InputError
@@ -17,7 +17,7 @@ from netid.errors import InputError
 @count_option("--horizon", 10, "How many rows ahead the forecast is.")
 @click.option("--var", type=int, metavar="LAGS", help="Use a least-squares VAR of the data as given.")
 @writes(OUTPUT_HELP)
-@fits
+@fits_levels
 def spillovers(
     source: Source, horizon: int, var: int | None, outputs: Sequence[Path], fitting: Fitting
 ) -> None:

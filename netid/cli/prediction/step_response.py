@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from netid.cli.models import network_of
-from netid.cli.options import Fitting, Source, count_option, fits, level_option, reads
+from netid.cli.options import Fitting, Source, count_option, fits_levels, level_option, reads
 from netid.cli.outputs import OUTPUT_HELP, deliver, writes
 from netid.cli.terminal import say
 
@@ -19,7 +19,7 @@ from netid.cli.terminal import say
 @count_option("--steps", None, "How many rows the curve covers.  [default: until it has settled]")
 @level_option
 @writes(OUTPUT_HELP)
-@fits
+@fits_levels
 def step_response(
     source: Source, raised: str, outputs: Sequence[Path], fitting: Fitting, **options: Any
 ) -> None:

@@ -60,6 +60,8 @@ class Placebo:
         return f"{self._false_edges()}\n{self._planted_links()}"
 
     def _planted_links(self) -> str:
+        if self.network.settings.volatility:
+            return "The edges are about turbulence, not level, so no link was planted."
         if self.planted.empty:
             return "No link could be planted: too few rows are complete, or no pair across is allowed."
         missed = [f"{source} -> {target}" for source, target, found in self.planted.to_numpy() if not found]
@@ -87,7 +89,8 @@ class Placebo:
             f"{2 * len(crossing):,} such edges in the record's real graph."
         )
         shown = crossing.head(_SHOWN).to_dict("records")
-        lines += [f"  {describe_link(link, step, self.network.differenced)}" for link in shown]
+        about = self.network.differenced, self.network.settings.volatility
+        lines += [f"  {describe_link(link, step, *about)}" for link in shown]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -135,9 +138,10 @@ def _planted(
     used = [channel for channel, each in enumerate(scales) if not each.set_aside]
     order = rng.permutation(sorted(used, key=lambda channel: str(names[channel]))).tolist()
     sources, links = [channel for channel in order if channel not in moved], list[tuple[Hashable, Hashable]]()
+    most = 0 if network.settings.volatility else _PLANTED  # they are links in the level
     for target in [channel for channel in order if channel in moved]:
         free = [source for source in sources if allowed[source, target] and not required[source, target]]
-        for source in free[:_TRIES] if len(links) < _PLANTED else ():
+        for source in free[:_TRIES] if len(links) < most else ():
             cause, effect = (scales[each].level(values[:, each], positions) for each in (source, target))
             sources.append(sources.pop(sources.index(source)))  # the next target tries another first
             if (driven := plant(rng, cause, effect, periods)) is not None:

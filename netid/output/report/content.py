@@ -56,6 +56,7 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
         "edges": edges,
         "showings": [_finite(row) for row in scene.showings.to_dict("records")],
         "pooled": network.settings.pooled,
+        "volatility": network.settings.volatility,
         "delay": {"pace": pace, "unit": unit, "words": words},
         "style": {
             "bend": curves.BEND,

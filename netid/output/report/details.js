@@ -31,7 +31,9 @@ function showEdge(edge, note) {
   const reverse = edge.target.outgoing.find((other) => other.target === edge.source);
   showPanel({
     title: [nodeLink(edge.source), " → ", nodeLink(edge.target)],
-    lead: `After ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}. ` +
+    lead: (data.volatility
+      ? `After a large move of ${cause}, up or down, ${effect} is ${edge.sign < 0 ? "less" : "more"} turbulent. `
+      : `After ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}. `) +
       `The response ${edge.delay < edge.lag ? `starts after ${delay} and ` : ""}peaks after ${lag}.`,
     facts: [
       edge.alternatives && ["Driver", `${driverOf(edge)}: the data cannot say which. Weight and probability are those of the whole set.`],

@@ -1,0 +1,42 @@
+"""Errors whose variance swells and ebbs in the normal record are judged against their recent size."""
+
+import numpy as np
+
+from netid.compiled import compiled
+
+# Shock and carry of GARCH(1, 1), from a constant variance and slow swells to short bursts.
+_MODELS = np.array([(0, 0), (0.04, 0.955), (0.1, 0.89), (0.2, 0.78), (0.2, 0.5)])
+_PRICE = 15.0  # nats that a changing variance must gain, since it also absorbs part of a fault
+_FREEDOM = 8.0  # of the Student likelihood that judges, so that a few glitches do not decide
+
+
+def likeliest_swell(errors: np.ndarray) -> np.ndarray:
+    """The shock and carry that suit errors of variance 1."""
+    known = errors[np.isfinite(errors)]
+    if not known.any():
+        return _MODELS[0]
+    costs = []
+    for model in _MODELS:
+        variances = _variances(known, model)
+        ratios, scale = known**2 / variances, 1.0
+        for _ in range(5):  # EM for the scale, which settles at once
+            scale = np.mean((_FREEDOM + 1) * ratios / (_FREEDOM + ratios / scale))
+        misfit = np.log(scale * variances) + (_FREEDOM + 1) * np.log1p(ratios / (scale * _FREEDOM))
+        costs.append(misfit.sum() / 2 + _PRICE * model.any())
+    return _MODELS[np.argmin(costs)]
+
+
+def steadied(errors: np.ndarray, model: np.ndarray) -> np.ndarray:
+    """The errors over the deviation that the earlier ones predict."""
+    known, result = np.isfinite(errors), errors.copy()
+    result[known] /= np.sqrt(_variances(errors[known], model))
+    return result
+
+
+@compiled
+def _variances(errors: np.ndarray, model: np.ndarray) -> np.ndarray:
+    shock, carry = model[0], model[1]
+    variances = np.ones(len(errors))
+    for row in range(1, len(errors)):
+        variances[row] = 1 - shock - carry + shock * errors[row - 1] ** 2 + carry * variances[row - 1]
+    return variances
