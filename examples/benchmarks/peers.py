@@ -1,4 +1,4 @@
-"""The methods that netid is compared with: PCMCI, a VAR with F-tests, and a group-lasso path.
+"""The methods that netid is compared with: PCMCI, PCMCI+, VARLiNGAM, a VAR with F-tests, and a group lasso.
 
 Each takes standardised runs [time, channel] and a horizon, and returns two matrices [source, target]:
 whether a pair is an edge, and a score that ranks the pairs.
@@ -20,8 +20,7 @@ Runs = list[np.ndarray]
 Result = tuple[np.ndarray, np.ndarray]
 
 
-def pcmci(runs: Runs, lags: int) -> Result:
-    """Tigramite's PCMCI with ParCorr. A pair is an edge if any of its lags passes Benjamini-Hochberg."""
+def _tigramite(runs: Runs):
     from tigramite.data_processing import DataFrame
     from tigramite.independence_tests.parcorr import ParCorr
     from tigramite.pcmci import PCMCI
@@ -29,8 +28,35 @@ def pcmci(runs: Runs, lags: int) -> Result:
     data = (
         DataFrame(runs[0]) if len(runs) == 1 else DataFrame(dict(enumerate(runs)), analysis_mode="multiple")
     )
-    result = PCMCI(data, ParCorr()).run_pcmci(tau_min=1, tau_max=lags, pc_alpha=LEVEL, fdr_method="fdr_bh")
+    return PCMCI(data, ParCorr())
+
+
+def pcmci(runs: Runs, lags: int) -> Result:
+    """Tigramite's PCMCI with ParCorr. A pair is an edge if any of its lags passes Benjamini-Hochberg."""
+    result = _tigramite(runs).run_pcmci(tau_min=1, tau_max=lags, pc_alpha=LEVEL, fdr_method="fdr_bh")
     return result["p_matrix"][..., 1:].min(axis=2) <= LEVEL, np.abs(result["val_matrix"][..., 1:]).max(axis=2)
+
+
+def pcmci_plus(runs: Runs, lags: int) -> Result:
+    """Tigramite's PCMCI+ with ParCorr. A link must also pass Benjamini-Hochberg over all pairs and lags.
+
+    A link at lag 0 that is left without a direction is an edge each way.
+    """
+    result = _tigramite(runs).run_pcmciplus(tau_min=0, tau_max=lags, pc_alpha=LEVEL)
+    tested, passing = np.ones(result["graph"].shape, bool), np.zeros(result["graph"].shape, bool)
+    tested[..., 0] = np.triu(tested[..., 0], 1)
+    passing[tested] = stats.false_discovery_control(result["p_matrix"][tested]) <= LEVEL
+    passing[..., 0] |= passing[..., 0].T
+    links = passing & np.isin(result["graph"], ["-->", "o-o", "x-x"])
+    return links.any(axis=2), np.abs(result["val_matrix"]).max(axis=2)
+
+
+def var_lingam(runs: Runs, lags: int) -> Result:
+    """lingam's VARLiNGAM with its defaults: the order by BIC, and pruning by the adaptive lasso."""
+    from lingam import VARLiNGAM
+
+    sizes = np.abs(VARLiNGAM(lags=lags).fit(np.vstack(runs)).adjacency_matrices_).max(axis=0).T
+    return sizes > 0, sizes
 
 
 def var_f_tests(runs: Runs, lags: int) -> Result:
@@ -135,7 +161,14 @@ def prepare(frames: list[pd.DataFrame]) -> tuple[Runs, pd.Index]:
 
 
 PEERS = {"pcmci": pcmci, "var": var_f_tests, "lasso": group_lasso}
-LIBRARIES = {"pcmci": "tigramite", "var": "statsmodels", "lasso": "skglm"}
+LIBRARIES = {
+    "pcmci": "tigramite",
+    "var": "statsmodels",
+    "lasso": "skglm",
+    "pcmci+": "tigramite",
+    "lingam": "lingam",
+}
+INSTANT_PEERS = {"pcmci+": pcmci_plus, "lingam": var_lingam}
 
 
 def infer(
@@ -157,7 +190,7 @@ def infer(
             edges, scores, names = stored["edges"], stored["scores"], stored["names"].tolist()
     else:
         runs, names = prepare(frames)
-        edges, scores = PEERS[peer](runs, lags)
+        edges, scores = (PEERS | INSTANT_PEERS)[peer](runs, lags)
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(".partial.npz")

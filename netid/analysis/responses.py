@@ -7,8 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.common.draws import DRAWS, NO_POSTERIOR, band, deviations, have_posterior, normal_draws
-from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts, network_from
+from netid.analysis.common.draws import (
+    DRAWS,
+    NO_INSTANT_BAND,
+    NO_POSTERIOR,
+    band,
+    deviations,
+    have_posterior,
+    normal_draws,
+)
+from netid.analysis.common.dynamics import (
+    MAX_STEPS,
+    Dynamics,
+    growth_notes,
+    have_instant,
+    impacts,
+    network_from,
+)
 from netid.analysis.common.names import labels, places
 from netid.analysis.common.unknown import modelled, unknown_links, unknown_notes
 from netid.errors import InputError
@@ -169,6 +184,8 @@ def responses(
     bounds = np.broadcast_to(np.nan, (2, *values.shape))
     if not have_posterior(network.nodes.values()):
         notes += (NO_POSTERIOR,)
+    elif have_instant(network.nodes.values()):
+        notes += (NO_INSTANT_BAND,)
     elif (
         DRAWS * dynamics.matrix.nnz * steps * len(chosen) > _MOST_PRODUCTS
         or DRAWS * values[:, 0].size > MAX_VALUES

@@ -87,6 +87,9 @@ def spectra(network: Network, points: int = 128) -> Spectra:
     for row, (source, target) in enumerate(zip(edges["source"], edges["target"], strict=True)):
         link = transfer[target][network[target].sources.index(source)]
         strength[row] = curves[places[source], places[target]]
+        if (tie := network[target].instant.get(source)) and (tie.directed or not link.any()):
+            link = link + tie.coef
+            strength[row] += tie.weight  # what acts within a sample belongs to no frequency
         response[row] = link / (1 - transfer[target][0])
     index = pd.Index(frequency, name="frequency")
     columns = pd.MultiIndex.from_arrays([labels(list(edges[end]), end) for end in ("source", "target")])

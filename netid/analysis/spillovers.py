@@ -92,7 +92,7 @@ def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spill
     """
     horizon = whole_number("horizon", horizon, 1, MAX_STEPS)
     if var is None:
-        network = network if isinstance(network, Network) else infer(network)
+        network = network.granger if isinstance(network, Network) else infer(network)
         dynamics, notes = Dynamics.of(network), unknown_notes(network, _UNKNOWN)
         known = replace(dynamics, deviations=dynamics.deviations * modelled(network))
         return decompose(known, network.channels, horizon, unknown_links(network), notes)

@@ -9,8 +9,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from netid.analysis.common.draws import NO_POSTERIOR, band, deviations, have_posterior
-from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, network_from
+from netid.analysis.common.draws import NO_INSTANT_BAND, NO_POSTERIOR, band, deviations, have_posterior
+from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, have_instant, network_from, spread_within_row
 from netid.analysis.common.levels import in_levels, level_notes
 from netid.analysis.common.names import listed, places
 from netid.analysis.common.unknown import modelled, unknown_links
@@ -145,7 +145,9 @@ def step_response(
     )
 
     drawn = np.full((max(len(response), steps + 1), 1), np.nan)
-    if have_posterior(nodes[1:]):
+    if have_instant(nodes[1:]):
+        notes.append(NO_INSTANT_BAND)
+    elif have_posterior(nodes[1:]):
         with np.errstate(over="ignore", invalid="ignore"):
             rows = _follow(nodes, [node.coef + deviations(node) for node in nodes])
             drawn = np.nan_to_num(scale * np.array(list(islice(rows, len(drawn)))))
@@ -183,7 +185,11 @@ def _channel(network: Network, name: Hashable, option: str) -> NodeModel:
 def _between(network: Network, start: NodeModel, end: NodeModel) -> list[NodeModel]:
     """The source, the target, and then the other nodes that carry the response; none if there is no path."""
     graph = nx.DiGraph(
-        (parent, name) for name, node in network.nodes.items() if node is not start for parent in node.sources
+        (parent, name)
+        for name, node in network.nodes.items()
+        if node is not start
+        for parent, taps in zip(node.sources, node.coef, strict=True)
+        if taps.any() or parent not in node.instant or node.instant[parent].directed
     )
     graph.add_node(start.name)
     if end.name not in (reached := nx.descendants(graph, start.name)):
@@ -196,8 +202,11 @@ def _follow(nodes: Sequence[NodeModel], filters: Sequence[np.ndarray]) -> Iterat
     """Yield the target's response in each version: of its level, or of its change if it integrates."""
     dynamics, (source, target) = Dynamics.side_by_side(nodes, filters), (n.transforms[0] for n in nodes[:2])
     past, total = np.zeros((dynamics.lags, dynamics.matrix.shape[0], 1)), np.zeros(len(filters[0]))
+    spread = spread_within_row(nodes, held=0) if have_instant(nodes[1:]) else None
     for step, row in enumerate(dynamics.run(past)):
         row[:: len(nodes)] = step == 0 or not source.differenced
+        if spread is not None:
+            row[:, 0] = (spread @ row.reshape(-1, len(nodes)).T).T.ravel()
         total = row[1 :: len(nodes), 0] + (total if source.differenced and target.differenced else 0)
         yield total
 
@@ -220,7 +229,7 @@ def _first_order(response: np.ndarray, final: float) -> tuple[float, float]:
     done, times = response / final, []
     for share in (_EARLY, _LATE):
         after = int(np.argmax(done >= share))
-        times.append(after - (done[after] - share) / (done[after] - done[after - 1]))
+        times.append(after and after - (done[after] - share) / (done[after] - done[after - 1]))
     dead_time = max(times[1] - 1.5 * (times[1] - times[0]), 0)
     return float(dead_time), float(times[1] - dead_time)
 

@@ -29,6 +29,7 @@ figure_option = click.option(
 
 
 TABLES = {
+    "ties": "Write the links within one sample.",
     "drivers": "Write the unmeasured drivers, and the channels that show each.",
     "possible": "Write the possible links, and why each is no edge.",
 }

@@ -20,10 +20,12 @@ from netid.network.settings import Settings, whole_number
 from netid.network.stability import count_edges
 from netid.network.study import Study
 from netid.network.surroundings import with_weights_alone
+from netid.network.ties.find import Tie, find_ties
+from netid.network.ties.instant import with_ties
 from netid.network.unmeasured.components import unit_rows
 from netid.network.volatility import infer_volatility
 from netid.network.weights import with_weights
-from netid.nodes.fit import without_past
+from netid.nodes.fit import Fit, without_past
 from netid.nodes.model import NodeModel
 from netid.nodes.precision import MIN_ROWS
 from netid.nodes.task import Task
@@ -58,6 +60,7 @@ def infer(
     forbid: Any = None,
     require: Any = None,
     allow: Any = None,
+    instant: bool = False,
     stability: int | None = None,
     client: Any = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -96,6 +99,8 @@ def infer(
         Channels that nothing drives.
     forbid, require, allow
         Pairs that cannot be, must be, or alone may be edges: (source, target) pairs, a table or a DiGraph.
+    instant
+        Make the links within one sample edges too, in place of the delayed edges that only echo them.
     stability
         Give each edge the share of this many block resamples that keep it.
     client
@@ -128,9 +133,20 @@ def infer(
     with Workers(jobs, progress, client, saved) as workers:
         task, proposal = _task(record, settings, workers, known)
         outcome = _run(task, settings, np.flatnonzero(task.prepared.usable), workers, False, proposal)
-        prepared = outcome.prepared
-        task = replace(task, prepared=prepared)
-        shares = _stability(task, settings, outcome, resamples, workers) if resamples else {}
+        task = replace(task, prepared=outcome.prepared)
+        ties = find_ties(task.prepared, outcome.fits, task.allowed, fdr)
+        whole = with_ties(outcome, ties, task, settings, workers) if instant else outcome
+        shares = _stability(task, settings, whole, resamples, workers) if resamples else {}
+    network = _network(record, replace(settings, instant=False), outcome, ties, known[0])
+    if instant:
+        network = replace(_network(record, settings, whole, ties, known[0]), delayed=network)
+    return replace(network, stability=shares)
+
+
+def _network(
+    record: Record, settings: Settings, outcome: Outcome, ties: Sequence[Tie], allowed: np.ndarray
+) -> Network:
+    prepared = outcome.prepared
     fits = {int(fit.sources[0]): fit for fit in outcome.fits}
     fits = {i: fits.get(i) or without_past(prepared, i, outcome.lags) for i in range(len(prepared.names))}
     units, odds = Units.of(prepared, record.step, outcome.undifferenced), outcome.odds
@@ -140,7 +156,7 @@ def infer(
     correlation = residuals @ residuals.T
     np.fill_diagonal(correlation, 1)
     stated = {(int(source), target) for target, fit in fits.items() for source in fit.sources}
-    possible = {**outcome.possible, **scheduled(record, prepared, known[0])}
+    possible = {**outcome.possible, **scheduled(record, prepared, allowed)}
     network = Network(
         nodes=with_weights({node.name: node for node in nodes}, correlation, len(record.frame)),
         log_odds=np.full(correlation.shape, np.nan) if outcome.odds is None else outcome.odds,
@@ -152,7 +168,17 @@ def infer(
         step=record.step,
         clock=prepared.clock,
         reading=record.notes,
-        stability=shares,
+        tied=tuple(
+            (
+                prepared.names[tie.source],
+                prepared.names[tie.target],
+                tie.directed,
+                tie.sign,
+                tie.weight,
+                tie.odds,
+            )
+            for tie in ties
+        ),
         record=record,
         doubtful=tuple(
             (prepared.names[source], prepared.names[target], reason)
@@ -304,9 +330,15 @@ def _stability(
     if not edges:
         return {}
     fixed = replace(settings, lags=outcome.lags)
-    counts = count_edges(
-        task, outcome.lags, resamples, lambda part: _run(part, fixed, targets, workers, False).fits, workers
-    )
+
+    def fit(part: Task) -> list[Fit]:
+        found = _run(part, fixed, targets, workers, False)
+        if not settings.instant:
+            return found.fits
+        ties = find_ties(found.prepared, found.fits, part.allowed, settings.fdr)
+        return with_ties(found, ties, part, fixed, workers).fits
+
+    counts = count_edges(task, outcome.lags, resamples, fit, workers)
     return {(names[source], names[target]): counts[source, target] / resamples for source, target in edges}
 
 

@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 
 from netid.network.settings import Settings
-from netid.network.summary import describe_drivers, describe_possible, describe_reach, summarize
+from netid.network.summary import (
+    describe_drivers,
+    describe_possible,
+    describe_reach,
+    describe_ties,
+    summarize,
+)
 from netid.network.usual import Usual
 from netid.nodes.model import NodeModel
 from netid.notebook import html_view
@@ -61,6 +67,10 @@ class Network:
     """From a model file, in place of the record: see `netid.analysis.common.levels`."""
     usual: Usual | None = None
     """In a network that was loaded from a file: what ``diagnose`` needs to know of the record."""
+    tied: tuple[tuple[Hashable, Hashable, bool, int, float, float], ...] = ()
+    """The rows of :attr:`ties`, with log-odds for probabilities."""
+    delayed: "Network | None" = None
+    """With ``instant=True``, the network that the same fit gives without it."""
 
     def __post_init__(self) -> None:
         if isinstance(self.nodes, dict):  # a raw stream builds its nodes on demand, and has no totals
@@ -68,6 +78,7 @@ class Network:
 
     def _with_parts(self, name: Hashable) -> NodeModel:
         identity = (node := self.nodes[name]).transforms[0].equals
+        node = node if self.delayed is None else replace(node, predictor=self.delayed[name])
         return replace(node, parts=tuple(map(self._with_parts, identity.parts))) if identity else node
 
     def __getitem__(self, name: Hashable) -> NodeModel:
@@ -132,6 +143,22 @@ class Network:
         return table.astype({"lag": int, "weight": float})
 
     @cached_property
+    def ties(self) -> pd.DataFrame:
+        """Links within one sample: source, target, directed, sign, weight and probability; strongest first.
+
+        A tie that is not ``directed`` has one row, with its ends in the order of their names.
+        """
+        kinds = {"directed": bool, "sign": int, "weight": float, "probability": float}
+        rows = [(*(row[:2] if row[2] else sorted(row[:2], key=str)), *row[2:]) for row in self.tied]
+        table = pd.DataFrame(rows, columns=["source", "target", *kinds]).astype(kinds)
+        return table.assign(probability=np.exp(-np.logaddexp(0, -table["probability"])))
+
+    @property
+    def granger(self) -> "Network":
+        """The network of delayed links alone, which forecasts use: itself, unless ``instant`` was given."""
+        return self if self.delayed is None else self.delayed
+
+    @cached_property
     def possible(self) -> pd.DataFrame:
         """What may be a link but is no edge: source, target, probability and reason; the likeliest first."""
         places = {name: place for place, name in enumerate(self.nodes)}
@@ -184,7 +211,8 @@ class Network:
             strongest,
             self.reach,
         )
-        further = [*describe_drivers(self.drivers, self.step), *describe_possible(self.possible)]
+        ties = [] if self.settings.instant else describe_ties(self.ties, self.differenced, self.edges.empty)
+        further = [*ties, *describe_drivers(self.drivers, self.step), *describe_possible(self.possible)]
         return "\n".join([start, *(further if strongest else ())])
 
     def __repr__(self) -> str:

@@ -39,6 +39,7 @@ class Settings:
     )
     linear: bool = _option(False, "Leave out curves and products.")
     volatility: bool = _option(False, "Find whose turbulence passes to whom, not whose level.", scope="infer")
+    instant: bool = _option(False, "Make links within one sample edges too.", scope="infer")
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Settings":
@@ -65,6 +66,10 @@ class Settings:
             raise InputError("order belongs to method 'pem'; leave it out, or use lags.")
         if self.pooled and self.start is not None:
             raise InputError("start belongs to plain PARD; give gamma too, or leave it out.")
+        if self.instant and self.volatility:
+            raise InputError("instant is for links in the level; leave out instant or volatility.")
+        if self.instant and not self.pooled:
+            raise InputError("instant needs the default method, without gamma; leave out one or the other.")
         if not self.pooled:
             from netid.nodes.rivals.methods import (
                 check_options,

@@ -28,6 +28,10 @@ def describe_link(
         source = f"one of {_named([source, *others])}"
     way = "rises" if link["sign"] > 0 else "falls"
     when = f"{describe_lag(link['lag'], step)} later"
+    if not link["delay"]:
+        words = _within(source, target, link.get("kind") != "tie", link["sign"], differenced)
+        peak = f"strongest {when}; " if link["lag"] else ""
+        return f"{words} ({peak}{', '.join(figures)})"
     if link["lag"] > link["delay"]:
         when += f", first felt after {describe_lag(link['delay'], step)}"
     if link.get("kind") == "nonlinear":
@@ -39,6 +43,29 @@ def describe_link(
             f"turbulent ({when}; {', '.join(figures)})"
         )
     return f"{source} drives {target}: after {cause} rises, {effect} {way} ({when}; {', '.join(figures)})"
+
+
+def _within(
+    source: Hashable, target: Hashable, directed: bool, sign: int, differenced: Collection[Hashable]
+) -> str:
+    cause, effect = (f"the change in {name}" if name in differenced else name for name in (source, target))
+    if directed:
+        way = "rises" if sign > 0 else "falls"
+        return f"{source} drives {target} within a sample: when {cause} rises, {effect} {way}"
+    way = "together" if sign > 0 else "in opposite ways"
+    return f"{source} and {target} move {way} within a sample, and the data shows no direction"
+
+
+def describe_ties(ties: pd.DataFrame, differenced: Collection[Hashable], alone: bool) -> list[str]:
+    """Lines for the strongest ties of a network in which they are no edges; ``alone`` if it has none."""
+    lines = [
+        f"  {_within(tie['source'], tie['target'], tie['directed'], tie['sign'], differenced)} "
+        f"(weight {tie['weight']:.3g}, probability {tie['probability']:.2f})"
+        for tie in ties.head(_FEW).to_dict("records")
+    ]
+    hint = "The links that were found are all faster than a sample. " * alone
+    hint += "To make the ties edges, use --instant (in Python, instant=True)."
+    return lines and [*_section("Ties within one sample, which are no edges", lines, len(ties)), hint]
 
 
 def describe_driver(showings: pd.DataFrame, step: Any) -> str:
@@ -120,6 +147,9 @@ def summarize(
     if edges.empty:
         lines.append(f"No edge was found. {reach}")
     elif strongest:
+        if "kind" in edges:  # a tie that is an edge each way needs one sentence
+            pairs = [frozenset(ends) for ends in zip(edges["source"], edges["target"], strict=True)]
+            edges = edges[~(edges.assign(pair=pairs).duplicated(["pair", "kind"]) & (edges["kind"] == "tie"))]
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
         shown = edges.head(strongest).to_dict("records")
         lines += [f"  {describe_link(link, step, differenced, settings.volatility)}" for link in shown]

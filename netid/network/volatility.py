@@ -51,7 +51,7 @@ def infer_volatility(infer: Callable[..., Network], record: Record, arguments: M
             nodes[name] = replace(nodes[name], transforms=(Transform(set_aside=each.set_aside),))
     steps = describe_preparation(levels.channels, list(levels.transforms.values()), record)
     notes = (NOTE, *steps, *(note for note in found.notes if note.startswith("Unknown")))
-    return replace(found, nodes=nodes, settings=Settings.among(options), notes=notes, record=record)
+    return replace(found, nodes=nodes, settings=Settings.among(options), notes=notes, record=record, tied=())
 
 
 def turbulence(levels: Network, record: Record) -> Record:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from netid.nodes.curves import Nonlinear, nonlinear_parts
+from netid.nodes.instant import Instant
 from netid.nodes.model import Diagnostics
 from netid.nodes.precision import MIN_ROWS, effective_rows, row_precision, usable_rows
 from netid.nodes.regression import Regression
@@ -24,6 +25,7 @@ from netid.terms.dictionary import Dictionary
 from netid.terms.factor import Factor
 from netid.terms.lags import Lags
 from netid.terms.level import Level
+from netid.terms.present import Present
 from netid.terms.product import Product
 from netid.terms.term import Horizon, Role, Signals, Term
 
@@ -52,6 +54,9 @@ class Fit:
     curves: tuple[Nonlinear, ...] = ()
     spread: np.ndarray | None = None
     """See :attr:`NodeModel.spread`."""
+    present: dict[int, tuple[float, float]] = field(default_factory=dict)
+    """For a source whose present value is a term, its coefficient and the deviation of that."""
+    instant: dict[int, Instant] = field(default_factory=dict)
 
 
 def fit_parents(
@@ -80,6 +85,7 @@ def fit_parents(
         groups = [dictionary.offer(signals, source, target) for source in [target, *chosen.tolist()]]
         groups += dictionary.joint(signals, target)
         signals = replace(signals, factors=sums @ prepared.values if len(sums) else sums)
+        groups += [dictionary.group([term]) for term in Present.nuisances(signals, horizon, [target])]
         groups += [dictionary.group([term]) for term in Factor.nuisances(signals, horizon, [target])]
         regression, rows = Regression(dictionary, groups), effective_rows(prepared, target, precision)
         statistics = RecordStatistics(signals, prepared.values[target], precision, rows)
@@ -163,7 +169,20 @@ def filters(
     error = np.append(-posterior.coef, 1)
     diagnostics = _explained(gram, bounds[1] if len(bounds) > 2 else 0, error @ gram @ error)
     std = np.linalg.norm(spread, axis=0)
-    return Fit(np.array(sources), coef, std, diagnostics=diagnostics, details={"atoms": atoms}, spread=spread)
+    present = {
+        group.source: (float(posterior.coef[column]), float(np.linalg.norm(posterior.spread[:, column])))
+        for group, column in zip(regression.groups, bounds, strict=False)
+        if isinstance(group.terms[0], Present)
+    }
+    return Fit(
+        np.array(sources),
+        coef,
+        std,
+        diagnostics=diagnostics,
+        details={"atoms": atoms},
+        spread=spread,
+        present=present,
+    )
 
 
 def _by_levels(

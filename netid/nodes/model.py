@@ -9,6 +9,7 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.nodes.curves import Nonlinear, form
+from netid.nodes.instant import Instant
 from netid.nodes.predict import predict_run
 from netid.nodes.response import timing
 from netid.notebook import html_view
@@ -101,10 +102,14 @@ class NodeModel:
     """Of a differenced channel: the mean of its level, after the logarithm and without the baseline."""
     volatility: bool = False
     """Whether the equation relates the channels' turbulence, so that it cannot predict their values."""
+    instant: dict[Hashable, Instant] = field(default_factory=dict)
+    """With ``instant=True``, the sources that are tied to it within a sample."""
+    predictor: "NodeModel | None" = None
+    """With ``instant=True``, its model from the past alone, which :meth:`predict` uses."""
 
     @property
     def equation(self) -> Equation:
-        """All filters of the predictor, those through drivers last. A channel may have one of each kind."""
+        """All delayed filters, those through drivers last. A channel may have one of each kind."""
         if self.drivers is None:
             return Equation(self.sources, self.coef, self.transforms)
         further = np.pad(self.drivers.coef, ((0, 0), (0, self.lags - self.drivers.coef.shape[1])))
@@ -130,13 +135,23 @@ class NodeModel:
 
     @property
     def filters(self) -> pd.DataFrame:
-        """The filter from every channel, as [lag, source]; zero for those that are not parents."""
-        return self._by_lag(self.coef)
+        """The filter from every channel, as [lag, source]; zero for those that are not parents.
+
+        The lags start at 1, or with ``instant=True`` at 0.
+        """
+        return self._by_lag(self.coef, "coef")
 
     @property
     def filter_std(self) -> pd.DataFrame | None:
         """Posterior standard deviations of :attr:`filters`; None if the method has no posterior."""
-        return None if self.std is None else self._by_lag(self.std)
+        return None if self.std is None else self._by_lag(self.std, "std")
+
+    def taps(self, index: int) -> tuple[int, np.ndarray, np.ndarray | None]:
+        """The first lag of one source's filter, which is 0 for a directed tie; its taps; their deviations."""
+        coef, std = self.coef[index], None if self.std is None else self.std[index]
+        if (tie := self.instant.get(self.sources[index])) and tie.directed:
+            return 0, np.append(tie.coef, coef), None if std is None else np.append(tie.std, std)
+        return 1, coef, std
 
     def links(self) -> list[dict[str, Any]]:
         """A row of the edge table for each parent."""
@@ -152,6 +167,8 @@ class NodeModel:
             rows.append(row | response._asdict() | {"gain": float(self.coef[index].sum())})
             rows[-1]["alternatives"] = self.alternatives.get(self.sources[index], ())
             rows[-1] |= self._nonlinear(index)
+            if tie := self.instant.get(self.sources[index]):
+                rows[-1] |= tie.facts(self.coef[0], self.coef[index], rows[-1]["weight"])
         return rows
 
     def _nonlinear(self, index: int) -> dict[str, Any]:
@@ -210,6 +227,8 @@ class NodeModel:
     def _predict(self, record: Record, steps: int) -> tuple[np.ndarray, np.ndarray]:
         if self.volatility:
             raise InputError(ONLY_TURBULENCE)
+        if self.predictor is not None:
+            return self.predictor._predict(record, steps)
         if not isinstance(steps, int | np.integer) or steps < 1:
             raise InputError(f"steps must be a whole number of at least 1; got {steps!r}.")
         sources, coef, transforms = self.equation
@@ -230,11 +249,14 @@ class NodeModel:
         ]
         return np.concatenate(runs), actual
 
-    def _by_lag(self, values: np.ndarray) -> pd.DataFrame:
+    def _by_lag(self, values: np.ndarray, figure: str) -> pd.DataFrame:
         columns = pd.Index(self.channels, name="source", tupleize_cols=False)
-        table = np.zeros((self.lags, len(columns)))
-        table[:, [self.channels.index(name) for name in self.sources]] = values.T
-        return pd.DataFrame(table, pd.RangeIndex(1, self.lags + 1, name="lag"), columns)
+        table = np.zeros((self.lags + 1, len(columns)))
+        table[1:, [self.channels.index(name) for name in self.sources]] = values.T
+        for name, tie in self.instant.items():
+            table[0, self.channels.index(name)] = getattr(tie, figure)
+        first = int(self.predictor is None)
+        return pd.DataFrame(table[first:], pd.RangeIndex(first, self.lags + 1, name="lag"), columns)
 
     def __repr__(self) -> str:
         return f"<NodeModel {self.name!r}: parents {self.parents}, {self.lags} lags>"

@@ -14,6 +14,7 @@ from netid.regression.greedy.evidence import Evidence
 from netid.regression.greedy.search import Problem, search, stack
 from netid.terms.factor import Factor
 from netid.terms.level import SPURIOUS
+from netid.terms.present import Present
 from netid.terms.term import Role
 
 _STRONG = 10.0  # a log likelihood ratio that makes a link all but certain
@@ -42,7 +43,8 @@ def select_terms(
     groups = [dictionary.offer(signals, source, target) for source in sources.tolist()]
     groups += dictionary.joint(signals, target)
     regression = Regression(dictionary, groups + dictionary.nuisances(signals, sources.tolist()))
-    forced = [diffuse is not None and isinstance(group.terms[0], Factor) for group in regression.groups]
+    always = Present if diffuse is None else Present | Factor
+    forced = [isinstance(group.terms[0], always) for group in regression.groups]
     odds, spurious = (
         np.where(forced, np.inf, 0.0),
         SPURIOUS * (prepared.wandering[listed] & prepared.wandering[target]),

@@ -89,6 +89,11 @@ class Units:
             details=fit.details,
             curves=tuple(self._in_units(each, searched.scale) for each in fit.curves),
             spread=None if fit.spread is None else fit.spread * units,
+            instant={
+                self.names[source]: tie._replace(coef=tie.coef * unit, std=tie.std * unit)
+                for source, unit in zip(sources, units[:, 0].tolist(), strict=True)
+                if (tie := fit.instant.get(source))
+            },
             usual_level=self.level_centers.get(sources[0]),
             drivers=self._through_drivers(fit) if len(fit.driver_sources) else None,
         )

@@ -27,29 +27,36 @@ _FORMAT = "netid model"
 _MATRICES = {"log_odds": "f", "judged": "b", "shock_correlation": "f"}
 """The channel-by-channel arrays, each a member of the archive, and the kind of their values."""
 _NOT_STORED = ("record",)
+_DELAYED = "delayed"
+"""The field of a network within a network. Its matrices have this before their names."""
 
 
 def write_model(network: Network, file: BinaryIO) -> None:
-    """What nodes share is stored once: channels, clock, step, and a list of transforms that they index."""
-    if network.record is not None and not network.settings.volatility:
-        network = replace(network, in_levels=level_nodes(network), usual=learn_usual(network, network.record))
     packer = Packer()
+    header = {"format": _FORMAT, "version": VERSION, "written_by": __version__} | _header(network, packer)
+    matrices = {name: getattr(network, name) for name in _MATRICES}
+    if network.delayed is not None:
+        header[_DELAYED] = _header(network.delayed, packer)
+        matrices |= {f"{_DELAYED}_{name}": getattr(network.delayed, name) for name in _MATRICES}
+    np.savez(file, **packer.members(header), **matrices)
+
+
+def _header(network: Network, packer: Packer) -> dict[str, Any]:
+    """What nodes share is stored once: channels, clock, step, and a list of transforms that they index."""
+    if network.record is not None and not (network.settings.volatility or network.settings.instant):
+        network = replace(network, in_levels=level_nodes(network), usual=learn_usual(network, network.record))
     transforms = {id(each): each for node in network.nodes.values() for each in node.transforms}
     place = {key: index for index, key in enumerate(transforms)}
-    header = {
-        "format": _FORMAT,
-        "version": VERSION,
-        "written_by": __version__,
-        "network": packer.fields(network, without=("nodes", "step", *_MATRICES, *_NOT_STORED))
+    return {
+        "network": packer.fields(network, without=("nodes", "step", _DELAYED, *_MATRICES, *_NOT_STORED))
         | {"step": step_to_text(network.step)},
         "transforms": [packer.fields(each) for each in transforms.values()],
         "nodes": [
-            packer.fields(node, without=("channels", "clock", "step", "transforms", "parts"))
+            packer.fields(node, without=("channels", "clock", "step", "transforms", "parts", "predictor"))
             | {"transforms": [place[id(each)] for each in node.transforms]}
             for node in network.nodes.values()
         ],
     }
-    np.savez(file, **packer.members(header), **{name: getattr(network, name) for name in _MATRICES})
 
 
 def read_model(path: PathLike) -> Network:
@@ -102,6 +109,9 @@ def _network(header: dict[str, Any], members: dict[str, np.ndarray]) -> Network:
         Network, whole, nodes=nodes, **shared, **{name: members[name] for name in _MATRICES}
     )
     _check(network)
+    if _DELAYED in header:
+        inner = members | {name: members[f"{_DELAYED}_{name}"] for name in _MATRICES}
+        network = replace(network, delayed=_network(header[_DELAYED] | {"version": header["version"]}, inner))
     if header["version"] == 1:  # its weights were not Geweke's measure, which follows from the rest
         network = replace(network, nodes=with_weights(nodes, network.shock_correlation, network.rows))
     return network

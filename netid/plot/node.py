@@ -40,15 +40,16 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
     pace, unit = lag_axis(node.step)
     rows = [node.sources.index(source) for source in chosen]
     lags = lags_to_draw(node.coef[rows])
-    delays = pace * np.arange(1, lags + 1)
     ax.axhline(0, color=colors.MUTED, linewidth=0.6)
     lines = []
     for index, row in enumerate(rows):
-        response, color = node.coef[row, :lags], colors.LINES[index % len(colors.LINES)]
+        first, taps, std = node.taps(row)
+        delays = pace * np.arange(first, lags + 1)
+        response, color = taps[: len(delays)], colors.LINES[index % len(colors.LINES)]
         marker = _MARKERS[index % len(_MARKERS)] if lags <= 40 else ""
         lines += ax.plot(delays, response, color=color, marker=marker, markersize=3.5)
-        if node.std is not None:
-            low, high = response - BAND * node.std[row, :lags], response + BAND * node.std[row, :lags]
+        if std is not None:
+            low, high = response - BAND * std[: len(delays)], response + BAND * std[: len(delays)]
             ax.fill_between(delays, low, high, color=color, alpha=0.2, linewidth=0)
             ax.vlines(delays, low, high, color=color, alpha=0.35, linewidth=1)
     names = ["its own past" if source == node.name else shown(source) for source in chosen]
@@ -75,7 +76,7 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
 
 
 def strongest_parents(node: "NodeModel") -> list[Hashable]:
-    return [node.parents[index] for index in np.argsort(-node.weights[1:], kind="stable")]
+    return [link["source"] for link in sorted(node.links(), key=lambda link: -link["weight"])]
 
 
 def predictions(

@@ -17,6 +17,7 @@ from netid.terms.level import Level
 from netid.terms.memory import Memory
 from netid.terms.own import OwnPast
 from netid.terms.prediction import Prediction
+from netid.terms.present import Present
 from netid.terms.product import Product
 from netid.terms.removed import Removed
 from netid.terms.season import Season
@@ -35,6 +36,7 @@ KINDS: tuple[type[Term], ...] = (
     Removed,
     Memory,
     Season,
+    Present,
 )
 
 
@@ -60,7 +62,7 @@ class Dictionary:
     @classmethod
     def of(cls, signals: Signals, horizon: Horizon, nuisances: bool = True) -> "Dictionary":
         """With every kind that these signals allow."""
-        kinds = [kind for kind in KINDS if nuisances or kind.role is not Role.NUISANCE]
+        kinds = [kind for kind in KINDS if nuisances or kind.role is not Role.NUISANCE or kind is Present]
         return _shared(cls(horizon, tuple(kind for kind in kinds if kind.available(signals, horizon))))
 
     @cached_property

@@ -29,6 +29,8 @@ class Horizon:
 
     lags: int
     families: tuple[str, ...] | None = None
+    instant: tuple[tuple[int, int], ...] = ()
+    """The source and target of each link that reaches to lag 0."""
 
 
 def longest_lag(runs: Sequence[slice]) -> int:

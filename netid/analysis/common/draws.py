@@ -13,6 +13,8 @@ NO_POSTERIOR = (
     "and which a model file of version 1 lacks. Fit the record again."
 )
 
+NO_INSTANT_BAND = "There are no bands, since the posterior of links within a sample is not drawn from."
+
 
 def have_posterior(nodes: Iterable[NodeModel]) -> bool:
     """Whether all of these that have a predictor have a posterior too."""

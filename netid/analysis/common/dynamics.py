@@ -1,6 +1,6 @@
 """A network as one sparse vector autoregression, which can be run forward."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -50,6 +50,8 @@ class Dynamics:
     """Of the shocks."""
     correlation: np.ndarray
     """Of the shocks."""
+    alone: np.ndarray | None = None
+    """With links at lag 0: what one deviation of a channel's own noise is in its row, as [target, source]."""
 
     @classmethod
     def of(cls, network: Network) -> "Dynamics":
@@ -58,7 +60,17 @@ class Dynamics:
         deviations = np.sqrt([node.noise_variance for node in nodes])
         known = modelled(network)  # the others have no shocks to correlate
         correlation = np.where(np.outer(known, known), network.shock_correlation, np.eye(count))
-        return cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation)
+        dynamics = cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation)
+        return dynamics._solved(spread_within_row(nodes)) if have_instant(nodes) else dynamics
+
+    def _solved(self, spread: sparse.csr_array) -> "Dynamics":
+        """The equal system of delayed links alone."""
+        alone = spread.toarray() * self.deviations
+        deviations = np.hypot.reduce(spread @ self.shock_factor(), axis=1)
+        shares = alone / np.where(deviations > 0, deviations, 1)[:, None]
+        correlation = shares @ self.correlation @ shares.T
+        np.fill_diagonal(correlation, 1)
+        return Dynamics(spread @ self.matrix, spread @ self.intercept, deviations, correlation, alone)
 
     @classmethod
     def side_by_side(cls, nodes: Sequence[NodeModel], filters: Sequence[np.ndarray]) -> "Dynamics":
@@ -204,6 +216,27 @@ def _stacked(nodes: Sequence[NodeModel], filters: Sequence[np.ndarray]) -> spars
     return matrix
 
 
+def have_instant(nodes: Iterable[NodeModel]) -> bool:
+    """Whether any has a tap at lag 0."""
+    return any(tie.directed for node in nodes for tie in node.instant.values())
+
+
+def spread_within_row(nodes: Sequence[NodeModel], held: int | None = None) -> sparse.csr_array:
+    """What 1 in each node becomes in its own row, as [target, source]. Nothing moves the one ``held``."""
+    places, present = (
+        {node.name: place for place, node in enumerate(nodes)},
+        sparse.lil_array((len(nodes),) * 2),
+    )
+    for target, node in enumerate(nodes):
+        for name, tie in node.instant.items():
+            if name in places and target != held:
+                present[target, places[name]] = tie.coef
+    spread = paths = sparse.eye_array(len(nodes), format="csr")
+    while (paths := present.tocsr() @ paths).count_nonzero():  # the links form no cycle
+        spread = spread + paths
+    return spread
+
+
 def impacts(dynamics: Dynamics, shock: str) -> np.ndarray:
     """What each kind of shock is in its own row, as [target, source]."""
     active = dynamics.deviations > 0
@@ -211,6 +244,8 @@ def impacts(dynamics: Dynamics, shock: str) -> np.ndarray:
         return dynamics.shock_factor()
     if shock == "generalized":
         return dynamics.deviations[:, None] * dynamics.correlation * active
+    if (alone := dynamics.alone) is not None:
+        return alone if shock == "own" else alone / np.where(alone.diagonal() > 0, alone.diagonal(), 1)
     return np.diag(dynamics.deviations if shock == "own" else 1.0 * active)
 
 

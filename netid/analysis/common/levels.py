@@ -52,7 +52,8 @@ def level_nodes(network: Network) -> tuple[NodeModel, ...] | None:
     if network.record is None:
         return network.in_levels
     if network not in _REFITTED:
-        _REFITTED[network] = _refit(network, network.record) if network.settings.pooled else ()
+        delayed = network.settings.pooled and not network.settings.instant  # a tie cannot be required
+        _REFITTED[network] = _refit(network, network.record) if delayed else ()
     return _REFITTED[network]
 
 

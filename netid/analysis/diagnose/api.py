@@ -46,7 +46,7 @@ def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, 
     True
     """
     check_share("rate", rate, 0.05)
-    network = _network(normal, options)
+    network = _network(normal, options).granger
     record, names = _matching(network, as_record(data, all_fields=True)), network.channels
     usual = network.usual or learn_usual(network, _normal_record(network))
     series, watched = views(network, usual, record), np.ones(len(names), bool)

@@ -113,8 +113,11 @@ def forecast(
     """
     check_share("level", level, 0.9)
     steps = None if steps is None else whole_number("steps", steps, 1, MAX_STEPS)
-    network, restated = (network, []) if plan is None else in_levels(require_network(network))
+    tied, network = require_network(network).settings.instant and len(network.tied), network.granger
+    network, restated = (network, []) if plan is None else in_levels(network)
     dynamics, record, notes = Dynamics.of(network), _matching_record(network, data), level_notes(restated)
+    if tied and plan is not None:
+        notes.append("What the plan does within a sample is left out: forecasts use the delayed links alone.")
     plan = Plan.of(network, plan, steps, _USUAL_STEPS)
     steps = whole_number("steps", plan.values.shape[1], 1, MAX_STEPS)
     past, index = record.frame.iloc[record.runs[-1]], future_index(record, steps)

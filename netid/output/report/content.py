@@ -46,8 +46,9 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
         model = models[row["target"]]
         place = model.sources.index(models[row["source"]].name)
         lags = lags_to_draw(model.coef[place])
-        band = None if model.std is None else pack(BAND * model.std[place, :lags])
-        edges.append(_finite(row) | {"filter": pack(model.coef[place, :lags]), "band": band})
+        first, taps, std = model.taps(place)
+        band = None if std is None else pack(BAND * std[: lags + 1 - first])
+        edges.append(_finite(row) | {"filter": pack(taps[: lags + 1 - first]), "band": band})
     pace, unit = lag_axis(network.step)
     delays = np.union1d(scene.edges[["lag", "delay"]], scene.showings["lag"])
     words = {lag: describe_lag(lag, network.step) for lag in delays.tolist()}

@@ -25,13 +25,16 @@ function showEdge(edge, note) {
   const y = unpack(edge.filter);
   const band = edge.band ? unpack(edge.band) : y.map(() => 0);
   fill("filter", "filter", {
-    x: y.map((_, index) => (index + 1) * data.delay.pace), y, zero: y.map(() => 0),
+    x: y.map((_, index) => (index + (edge.kind === "instant" ? 0 : 1)) * data.delay.pace), y, zero: y.map(() => 0),
     low: y.map((value, index) => value - band[index]), high: y.map((value, index) => value + band[index]),
   });
   const reverse = edge.target.outgoing.find((other) => other.target === edge.source);
   showPanel({
     title: [nodeLink(edge.source), " → ", nodeLink(edge.target)],
-    lead: (data.volatility
+    lead: edge.kind === "tie"
+      ? `${from} and ${to} move ${edge.sign < 0 ? "in opposite ways" : "together"} within a sample, and the data shows no direction.`
+      : edge.kind === "instant" ? `When ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}, starting within the same sample.`
+      : (data.volatility
       ? `After a large move of ${cause}, up or down, ${effect} is ${edge.sign < 0 ? "less" : "more"} turbulent. `
       : `After ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}. `) +
       `The response ${edge.delay < edge.lag ? `starts after ${delay} and ` : ""}peaks after ${lag}.`,

@@ -1,0 +1,36 @@
+"""A source's value in the target's own row: a link that is faster than a sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from netid.regression.kernels import Kernel
+from netid.terms.term import Horizon, Role, Shape, Signals, Term
+
+_SHARE = 0.05  # of the prior; it hardly matters, since the tie was decided before
+
+
+@dataclass(frozen=True)
+class Present(Term):
+    """To the search for delayed links it is a nuisance, and always in the model."""
+
+    role = Role.NUISANCE
+
+    @classmethod
+    def available(cls, signals: Signals, horizon: Horizon) -> bool:
+        return bool(horizon.instant)
+
+    @classmethod
+    def nuisances(cls, signals: Signals, horizon: Horizon, sources: Sequence[int]) -> Sequence[Term]:
+        return [cls(source, 1, 0) for source, target in horizon.instant if target == sources[0]]
+
+    @staticmethod
+    def shapes(horizon: Horizon) -> Sequence[Shape]:
+        return [Shape(Kernel("present"), np.ones((1, 1)), _SHARE)]
+
+    def series(self, signals: Signals) -> np.ndarray:
+        return signals.prepared.values[self.source]
+
+    def describe(self, name: str) -> str:
+        return f"{name} in the same row"
