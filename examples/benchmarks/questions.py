@@ -151,12 +151,12 @@ def changes(seeds: range) -> None:
 
 
 def halves(seeds: range) -> None:
-    tables.header("contrast: two halves of one system", "Record", "False changes a run")
-    for kind in simulate.NUISANCES:
+    tables.header("contrast: two halves of one system", "Record", "False changes a run", "Unplaced a run")
+    for kind in ("clean", "prices", "cycle", "glitches"):
         frames = (simulate.nuisance(kind, seed=seed, channels=10, samples=2000).frame for seed in seeds)
-        tables.row(
-            kind, f"{np.mean([len(netid.contrast(each[:1000], each[1000:]).changes) for each in frames]):.2f}"
-        )
+        results = [netid.contrast(frame[:1000], frame[1000:]) for frame in frames]
+        counts = np.mean([(len(each.changes), len(each.unplaced)) for each in results], axis=0)
+        tables.row(kind, *(f"{count:.2f}" for count in counts))
 
 
 def plant(seeds: range) -> None:

@@ -1,7 +1,9 @@
 """Which links changed between two periods."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,7 @@ from netid.preparation.notes import describe_preparation
 from netid.records import Record, describe_step
 from netid.records.frames import same_step, stack_runs
 from netid.records.period import split_at
+from netid.terms.dictionary import Group
 from netid.terms.term import Role, Term
 from netid.wording import counted, first_few
 
@@ -49,6 +52,11 @@ class Contrast:
 
     source, target, the probability of a change, weight_before, weight_after, and the change in a word.
     """
+    unplaced: tuple[Hashable, ...]
+    """Driven channels whose relation changed, though no single link can be named; the likeliest first.
+
+    Their own dynamics changed, or their sources are too much alike to tell apart.
+    """
     rows: tuple[int, int]
     """Of the two periods."""
     notes: tuple[str, ...] = ()
@@ -56,14 +64,15 @@ class Contrast:
     @property
     def answer(self) -> str:
         """In one sentence."""
-        tested = f"of the {counted(len(self.links), 'link')} tested"
         if not len(self.links):
             return "No link is seen to change: there is none to test in both periods."
-        if not len(self.changes):
-            return f"No change is seen in any {tested}."
         changes = self.changes[["source", "target", "change"]].to_numpy()
         words = first_few([f"{source} -> {target} {change}" for source, target, change in changes], 3)
-        return f"{len(changes):,} {tested} changed: {words}."
+        found = f"{len(changes):,} changed: {words}" if words else "none is seen to change"
+        if self.unplaced:
+            others = first_few(list(map(str, self.unplaced)), 4)
+            found += f"; the behaviour of {others} changed in a way that no single link accounts for"
+        return f"Of {counted(len(self.links), 'link')} tested, {found}."
 
     def summary(self, strongest: int = 10) -> str:
         """The answer, and a line for each of the likeliest changes."""
@@ -111,11 +120,13 @@ def contrast(before: Any, after: Any = None, *, split: Any = None, **options: An
     record, middle = _joined(*periods), len(periods[0].frame)
     spans, names = (slice(0, middle), slice(middle, len(record.frame))), list(record.frame.columns)
     with study_of(record, chosen) as study:
-        prepared, tests, unjudged = study.task.prepared, {}, []
+        prepared, tests, wholes, unjudged = study.task.prepared, {}, {}, []
         for done, (target, sources) in enumerate(_candidates(study, spans).items(), 1):
             for source, test in _tests(study, target, sources, spans).items():
                 if test is None:
                     unjudged.append(f"{names[source]} -> {names[target]}")
+                elif source == target:
+                    wholes[names[target]] = test.changed
                 else:
                     tests[names[source], names[target]] = test
             study.workers.progress("Testing for changes", done, len(study.targets))
@@ -124,10 +135,14 @@ def contrast(before: Any, after: Any = None, *, split: Any = None, **options: An
         notes.append(
             f"Not tested, for lack of measurements that vary in one period: {first_few(unjudged, 6)}."
         )
-    links, passing = _judged(tests, study.hyper.odds, settings_of(chosen).fdr)
-    return Contrast(
-        links[passing].reset_index(drop=True), links, (middle, len(record.frame) - middle), tuple(notes)
-    )
+    fdr = settings_of(chosen).fdr
+    links, passing = _judged(tests, study.hyper.odds, fdr)
+    changes = links[passing].reset_index(drop=True)
+    named = set(changes["target"])
+    rest = sorted((name for name in wholes if name not in named), key=lambda name: -wholes[name])
+    changed = choose_edges(np.array([wholes[name] for name in rest]) + logit(_CHANGING), fdr)
+    unplaced = tuple(compress(rest, changed))
+    return Contrast(changes, links, unplaced, (middle, len(record.frame) - middle), tuple(notes))
 
 
 def _joined(before: Record, after: Record) -> Record:
@@ -168,13 +183,13 @@ class _Test:
     before: float
     """The weight in the first period."""
     after: float
-    word: str
+    word: Callable[[], str]
 
 
 def _tests(
     study: Study, target: int, sources: list[int], spans: tuple[slice, slice]
 ) -> dict[int, _Test | None]:
-    """None for a source that one of the periods cannot judge."""
+    """For each source, or None if a period cannot judge it; and under the target, for all terms at once."""
     hyper, selection, prepared = study.hyper, selection_of(study, target), study.task.prepared
     if not sources:
         return {}
@@ -189,16 +204,20 @@ def _tests(
         if term.role is not Role.LINK or term.source in groups
     }
     model = {term: np.ones(term.width) for group in groups.values() for term in group.terms} | model
+
+    def tested(chosen: list[Group]) -> _Test:
+        given = {term: coef for term, coef in model.items() if not any(term in each.terms for each in chosen)}
+        trial = Trial.of(hyper, statistics, given, chosen, np.count_nonzero(precisions, axis=1).min())
+        return _test(trial, precisions, bool(prepared.tied[target]))
+
     tests: dict[int, _Test | None] = dict.fromkeys(sources)
     for source, group in groups.items():
         rows = [(precision > 0) & np.roll(prepared.measured(source), 1) for precision in precisions]
-        if min(map(np.count_nonzero, rows)) < _SHORTEST // 2 or not all(
-            np.ptp(prepared.values[source, each]) for each in rows
-        ):
-            continue
-        given = {term: coef for term, coef in model.items() if term not in group.terms}
-        trial = Trial.of(hyper, statistics, given, [group], np.count_nonzero(precisions, axis=1).min())
-        tests[source] = _test(trial, precisions, bool(prepared.tied[target]))
+        enough = min(map(np.count_nonzero, rows)) >= _SHORTEST // 2
+        if enough and all(np.ptp(prepared.values[source, each]) for each in rows):
+            tests[source] = tested([group])
+    if judged := [groups[source] for source, test in tests.items() if test]:
+        tests[target] = tested([hyper.dictionary.offer(statistics.signals, target, target), *judged])
     return tests
 
 
@@ -233,7 +252,7 @@ def _test(trial: Trial, precisions: np.ndarray, tied: bool) -> _Test:
         effect = (without - with_it).astype(np.float32)
         changed = float(discount(effect, with_it, precision, tied, 0.0).applied(np.array(changed)))
     first, second = (each.coef[link] for each in alone)
-    word = _word(alone, first, second, (grams[0] + grams[1])[link, link]) if changed > 0 else "changed"
+    word = partial(_word, alone, first, second, (grams[0] + grams[1])[link, link].copy())
     return _Test(shared.log_factor, changed, alone[0].weight(), alone[1].weight(), word)
 
 
@@ -267,7 +286,7 @@ def _judged(
         share = (expit(odds).sum() + _CHANGING * _PSEUDO_LINKS) / (links.sum() + _PSEUDO_LINKS)
     passing = choose_edges(odds, fdr)
     table = [
-        (*pair, expit(each), test.before, test.after, test.word if passes else "")
+        (*pair, expit(each), test.before, test.after, test.word() if passes else "")
         for (pair, test), each, passes in zip(tests.items(), odds, passing, strict=True)
     ]
     order = np.argsort(-odds, kind="stable")

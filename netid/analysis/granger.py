@@ -35,6 +35,7 @@ class Granger:
     others: int
     """How many further channels the test was given."""
     lags: int
+    """The horizon, or a longer delay that the search found for these pairs."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -95,7 +96,7 @@ class Granger:
         lines = [
             self.answer,
             f"The weight is {self.weight:.3g} (95 % interval {lower:.3g} to {upper:.3g}), "
-            f"over {counted(self.lags, 'lag')}.",
+            f"looking {counted(self.lags, 'row')} back.",
             f"On held-out rows, the squared error {'falls' if gain >= 0 else 'rises'} "
             f"by {100 * abs(gain):.1f} %.",
             f"A weight of {self.detectable:.2g} would be seen four times in five."
@@ -150,9 +151,9 @@ def granger(data: Any, source: Any, target: Any, **options: Any) -> Granger:
         sources, targets = _usable(study, sources, notes), _usable(study, targets, notes)
         rows = [_row(study, choice, sources, each) for each in targets]
     others = int(prepared.usable.sum()) - len(sources) - 1 - max(len(row["alternatives"]) for row in rows)
-    return Granger(
-        tuple(names[each] for each in sources), pd.DataFrame(rows), others, study.horizon.lags, tuple(notes)
-    )
+    delays = [lag for start, end, lag in study.horizon.delays if start in sources and end in targets]
+    lags = max([study.horizon.lags, *delays])
+    return Granger(tuple(names[each] for each in sources), pd.DataFrame(rows), others, lags, tuple(notes))
 
 
 def _simes(p_values: pd.Series) -> float:

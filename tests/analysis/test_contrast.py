@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import netid
 
@@ -33,9 +34,16 @@ def test_each_kind_of_change_is_found_alone(later, word):
 
 def test_another_level_noise_or_order_of_columns_is_no_change():
     result = netid.contrast(period(0), (period(1, noise=4) + 10).iloc[:, ::-1])
-    assert result.changes.empty and result.answer.startswith("No change is seen")
+    assert result.changes.empty and result.answer.endswith("none is seen to change.")
     (steady,) = result.links.query("source == 'b' and target == 'c'").itertuples()
     assert steady.weight_before > 4 * steady.weight_after
+
+
+def test_a_change_that_no_link_accounts_for_is_told_by_its_target():
+    later = period(1)
+    later["c"] = lfilter([1], [1, -0.5], later["c"])
+    result = netid.contrast(period(0), later)
+    assert result.changes.empty and result.unplaced == ("c",) and "behaviour of c changed" in result.answer
 
 
 def test_one_record_can_be_split():

@@ -52,9 +52,10 @@ class Addition:
         kept = _likeliest(priors, max(int(freedom / 2), 1))
         turn = kept @ _whitener(kept.T @ rest[:-1, :-1] @ kept, gram.diagonal()[given:-1] @ kept**2)
         turn *= np.where(turn.T @ rest[:-1, -1] < 0, -1, 1)  # so that rounding cannot flip a direction
-        score, shapes, chances = turn.T @ rest[:-1, -1], [], []
+        from_coef, score = turn.T @ rest[:-1, :-1], turn.T @ rest[:-1, -1]
+        shapes, chances = [], []
         for chance, factor in priors if turn.size else ():
-            axes, sizes, _ = np.linalg.svd(turn.T @ rest[:-1, :-1] @ factor, full_matrices=False)
+            axes, sizes, _ = np.linalg.svd(from_coef @ factor, full_matrices=False)
             if sizes.any():
                 shapes.append((axes * np.where(score @ axes < 0, -1, 1), sizes**2 / (sizes @ sizes)))
                 chances.append(chance)
