@@ -44,7 +44,7 @@ def rejected(frame: pd.DataFrame, pairs: list[tuple[str, str]]) -> list[bool]:
 def level(seeds: range) -> None:
     """The pairs without a link, in networks that have links elsewhere."""
     tables.header("granger: p < .05 without a link", "Record", "Pairs", "Share", "3 to 7 %")
-    for kind in simulate.NUISANCES:
+    for kind in ("clean", "prices", "cycle", "glitches"):
         found = []
         for seed in seeds:
             case = simulate.nuisance(kind, seed=seed, channels=10, samples=1000)

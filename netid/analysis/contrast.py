@@ -14,6 +14,7 @@ from netid.analysis.common.addition import LEVEL, Addition
 from netid.analysis.common.names import listed
 from netid.analysis.common.questions import (
     Trial,
+    offered,
     record_and_options,
     selection_of,
     settings_of,
@@ -29,8 +30,7 @@ from netid.preparation.notes import describe_preparation
 from netid.records import Record, describe_step
 from netid.records.frames import same_step, stack_runs
 from netid.records.period import split_at
-from netid.terms.dictionary import Group
-from netid.terms.term import Role, Term
+from netid.terms.term import Role
 from netid.wording import counted, first_few
 
 _SHORTEST = 30  # rows of a period; fewer cannot fit a target's own past and one link
@@ -165,7 +165,10 @@ def _joined(before: Record, after: Record) -> Record:
 
 def _candidates(study: Study, spans: tuple[slice, slice]) -> dict[int, list[int]]:
     """Each target's sources in the whole record, and in either period, where a reversed link shows."""
-    found = {each.target: {*study.supported(each).tolist(), *each.discounted} for each in study.selections}
+    found = {
+        each.target: {*study.supported(each).tolist(), *each.discounted, *each.joint}
+        for each in study.selections
+    }
     for span in spans:
         part = study.on(replace(study.task, prepared=study.task.prepared.part(span)))
         part.search("Searching each period")
@@ -197,27 +200,25 @@ def _tests(
     precisions = np.zeros((2, len(statistics.precision)))
     for precision, span in zip(precisions, spans, strict=True):
         precision[span] = statistics.precision[span]
-    groups = {source: hyper.dictionary.offer(statistics.signals, source, target) for source in sources}
-    model: dict[Term, np.ndarray] = {
-        term: coef
-        for term, coef in zip(selection.terms, selection.coef, strict=True)
-        if term.role is not Role.LINK or term.source in groups
-    }
-    model = {term: np.ones(term.width) for group in groups.values() for term in group.terms} | model
+    fitted = dict(zip(selection.terms, selection.coef, strict=True))
+    terms = [term for term in fitted if term.role is not Role.LINK]
+    terms += [term for group in offered(study, [target, *sources], target) for term in group.terms]
+    model = {term: fitted.get(term, np.ones(term.width)) for term in terms}
 
-    def tested(chosen: list[Group]) -> _Test:
-        given = {term: coef for term, coef in model.items() if not any(term in each.terms for each in chosen)}
-        trial = Trial.of(hyper, statistics, given, chosen, np.count_nonzero(precisions, axis=1).min())
+    def tested(channels: list[int]) -> _Test:
+        groups = offered(study, channels, target)
+        given = {term: coef for term, coef in model.items() if not any(term in each.terms for each in groups)}
+        trial = Trial.of(hyper, statistics, given, groups, np.count_nonzero(precisions, axis=1).min())
         return _test(trial, precisions, bool(prepared.tied[target]))
 
     tests: dict[int, _Test | None] = dict.fromkeys(sources)
-    for source, group in groups.items():
+    for source in sources:
         rows = [(precision > 0) & np.roll(prepared.measured(source), 1) for precision in precisions]
         enough = min(map(np.count_nonzero, rows)) >= _SHORTEST // 2
         if enough and all(np.ptp(prepared.values[source, each]) for each in rows):
-            tests[source] = tested([group])
-    if judged := [groups[source] for source, test in tests.items() if test]:
-        tests[target] = tested([hyper.dictionary.offer(statistics.signals, target, target), *judged])
+            tests[source] = tested([source])
+    if judged := [source for source, test in tests.items() if test]:
+        tests[target] = tested([target, *judged])
     return tests
 
 

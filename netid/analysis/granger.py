@@ -35,7 +35,7 @@ class Granger:
     others: int
     """How many further channels the test was given."""
     lags: int
-    """The horizon, or a longer delay that the search found for these pairs."""
+    """The longest that was tested."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -151,7 +151,9 @@ def granger(data: Any, source: Any, target: Any, **options: Any) -> Granger:
         sources, targets = _usable(study, sources, notes), _usable(study, targets, notes)
         rows = [_row(study, choice, sources, each) for each in targets]
     others = int(prepared.usable.sum()) - len(sources) - 1 - max(len(row["alternatives"]) for row in rows)
-    delays = [lag for start, end, lag in study.horizon.delays if start in sources and end in targets]
+    delays = [
+        term.lags[-1] for end in targets for term in study.proposed.get(end, ()) if term.source in sources
+    ]
     lags = max([study.horizon.lags, *delays])
     return Granger(tuple(names[each] for each in sources), pd.DataFrame(rows), others, lags, tuple(notes))
 

@@ -17,7 +17,7 @@ from netid.analysis.common.names import labels, listed, places
 from netid.analysis.common.questions import given_the_rest, record_and_options, settings_of, study_of
 from netid.errors import InputError
 from netid.network.decision.edges import choose
-from netid.network.pooling import choose_edges, passing_among_few, starting_share
+from netid.network.pooling import choose_edges, starting_share
 from netid.network.study import Study
 from netid.network.unmeasured.components import leading, shared_directions, unit_rows
 from netid.notebook import html_view
@@ -235,5 +235,4 @@ def _decide(
     required = (
         np.array([[study.task.required[np.ix_(one, other)].any() for other in parts] for one in parts]) & ~own
     )
-    free, rows = np.where(required, np.nan, odds), study.task.prepared.values.shape[1]
-    return odds, choose_edges(free, fdr) | passing_among_few(free, prior, rows, fdr) | required
+    return odds, choose_edges(np.where(required, np.nan, odds), fdr) | required

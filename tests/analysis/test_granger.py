@@ -49,6 +49,16 @@ def test_twins_that_the_data_cannot_tell_apart_are_tested_together(frame):
     assert "left (or right) helps" in result.answer and "cannot tell" in result.summary()
 
 
+def test_a_curve_and_a_product_help(frame):
+    past = frame.shift(1, fill_value=0)
+    bent = frame.assign(y=past["pump"] * past["idle"] + past["valve"].abs())
+    bent["y"] += np.random.default_rng(3).standard_normal(len(frame))
+    for source in ("idle", "valve"):
+        result = netid.granger(bent, source, "y")
+        assert result.p_value < 1e-10 and result.held_out_gain > 0.15
+    assert netid.granger(bent, "idle", "y", linear=True).p_value > 0.001
+
+
 def test_a_common_factor_does_not_hide_the_group_that_makes_it():
     frame = netid.simulate.leading_group(members=4, samples=600, size=0.4, noise=1).frame
     assert netid.granger(frame, "a?", "b0").p_value < 1e-4 < netid.granger(frame, "c?", "b0").p_value

@@ -24,6 +24,7 @@ from netid.records import Record, as_record
 from netid.terms.dictionary import Group
 from netid.terms.lags import Lags
 from netid.terms.level import SPURIOUS, Level
+from netid.terms.prediction import Prediction
 from netid.terms.term import Role, Term
 
 _SETTINGS = {each.name for each in fields(Settings) if each.name in QUESTION_SETTINGS}
@@ -122,6 +123,14 @@ def statistics_of(study: Study, hyper: Hyperparameters, target: int) -> RecordSt
     return target_statistics(study.task, hyper, target, precision, None)
 
 
+def offered(study: Study, sources: Sequence[int], target: int) -> list[Group]:
+    """All terms by which these channels may act on a target, products with others too."""
+    signals = replace(study.hyper.signals(study.task.prepared), proposed=_proposed(study, ()))
+    dictionary = study.hyper.dictionary
+    joint = [group for group in dictionary.joint(signals, target) if {*group.terms[0].sources} & {*sources}]
+    return [dictionary.offer(signals, source, target) for source in sources] + joint
+
+
 def given_the_rest(study: Study, sources: Sequence[int], target: int) -> Trial:
     """The sources, beside the best model that the search finds when it may not use them."""
     allowed, required = study.task.allowed.copy(), study.task.required.copy()
@@ -129,7 +138,7 @@ def given_the_rest(study: Study, sources: Sequence[int], target: int) -> Trial:
     task, hyper = replace(study.task, allowed=allowed, required=required), _without(study, sources)
     (reduced,) = search_nodes((task,), hyper, np.array([target]), [selection_of(study, target)], [None])
     statistics = statistics_of(study, hyper, target)
-    tested = [hyper.dictionary.offer(statistics.signals, source, target) for source in sources]
+    tested = offered(study, sources, target)
     # What preparation took from a source may have left its error there, as the search allows for too.
     model = {
         term: np.ones(term.width)
@@ -154,14 +163,22 @@ def _favouring_short_lags(hyper: Hyperparameters) -> Hyperparameters:
 
 
 def _without(study: Study, sources: Collection[int]) -> Hyperparameters:
-    """The study's prior, with common factors that hold nothing of these channels."""
+    """The study's prior, with common factors and proposed terms that hold nothing of these channels."""
     background = replace(study.hyper.background, diffuse=None)
     if (factors := study.factors) is not None and len(background.factors):
         weights = factors.weights * ~np.isin(np.arange(len(factors.followers)), list(sources))
         others = replace(factors, weights=weights, series=weights @ factors.innovations)
         others = replace(others, series=others.series / (others.series.std(axis=1, keepdims=True) + 1e-30))
         background = replace(background, factors=factor_background(study.task.prepared, others).factors)
-    return replace(study.hyper, background=background)
+    return replace(study.hyper, background=background, proposed=_proposed(study, sources))
+
+
+def _proposed(study: Study, without: Collection[int]) -> dict[int, list[Term]]:
+    """Without predictions too: that of one channel holds the past of others."""
+    return {
+        target: [term for term in terms if not (isinstance(term, Prediction) or {*term.sources} & {*without})]
+        for target, terms in study.hyper.proposed.items()
+    }
 
 
 def _priors(hyper: Hyperparameters, statistics: RecordStatistics, tested: Sequence[Group]) -> list[Prior]:
@@ -170,14 +187,15 @@ def _priors(hyper: Hyperparameters, statistics: RecordStatistics, tested: Sequen
     # The level of one random walk seems to explain another far too often.
     chances = (hyper.prior * np.exp(-SPURIOUS * dictionary.of_kind(Level))).sum(axis=1)
     packed, priors = dictionary.packed, []
-    series = np.array([statistics.signals.prepared.values[group.source] for group in tested])
+    channels = [group.source for group in tested if group.role is not Role.JOINT]
+    series = statistics.signals.prepared.values[channels]
     loadings = np.linalg.eigh(series @ series.T)[1][:, -1]
     for shape, (_, width) in enumerate(dictionary.kernels):
         factor, alone = packed.basis[packed.bounds[shape] : packed.bounds[shape + 1], :width].T, []
         for start, group in zip(starts, tested, strict=False):
             if (offset := group.offsets[shape]) >= 0:
                 alone.append(np.pad(factor, ((start + offset, starts[-1] - start - offset - width), (0, 0))))
-        priors += [(chances[shape] / len(tested), each) for each in alone]
-        if len(alone) == len(tested) > 1 and dictionary.of_kind(Lags)[shape, 0]:
+        priors += [(chances[shape] / len(channels), each) for each in alone]
+        if len(alone) == len(channels) > 1 and dictionary.of_kind(Lags)[shape, 0]:
             priors.append((chances[shape], np.tensordot(loadings, alone, 1)))
     return priors
