@@ -16,7 +16,6 @@ from netid.network.summary import (
     describe_ties,
     summarize,
 )
-from netid.network.usual import Usual
 from netid.nodes.model import NodeModel
 from netid.notebook import html_view
 from netid.preparation.clock import Clock
@@ -31,6 +30,23 @@ _COLUMNS = {
     "weight": float, "probability": float, "evidence": float,
     "sign": int, "lag": int, "gain": float, "delay": int,
 }  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Usual:
+    """What a network's errors were like in its record; `netid.analysis.diagnose.views` fills this in."""
+
+    holds: np.ndarray
+    """For each channel, the rows for which it keeps a reading."""
+    counts: np.ndarray
+    """For each channel, the errors that were seen."""
+    centers: np.ndarray
+    """As (views, channels)."""
+    scales: np.ndarray
+    swells: np.ndarray
+    """For each channel, the shock and carry of its errors' GARCH model."""
+    dispersions: np.ndarray
+    """As (views, channels, kinds, windows): what the evidence for each kind of change is divided by."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

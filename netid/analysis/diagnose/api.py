@@ -21,6 +21,8 @@ from netid.network.result import Network
 from netid.network.settings import Settings, check_share
 from netid.records import Record, as_record
 
+_FEWEST_NORMAL = 50  # errors; their deviation is then known to a tenth
+
 
 def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, **options: Any) -> Diagnosis:
     """Find when new data left the behaviour of a normal record, and in which channel that started.
@@ -49,6 +51,11 @@ def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, 
     network = _network(normal, options).granger
     record, names = _matching(network, as_record(data, all_fields=True)), network.channels
     usual = network.usual or learn_usual(network, _normal_record(network))
+    if usual.counts.max() < _FEWEST_NORMAL:
+        raise InputError(
+            f"The normal record has only {usual.counts.max()} rows that can be predicted, and it takes "
+            f"{_FEWEST_NORMAL} to learn what is usual. Give a longer one."
+        )
     series, watched = views(network, usual, record), np.ones(len(names), bool)
     if ignore is not None:
         watched[places(names, ignore, "ignore")] = False

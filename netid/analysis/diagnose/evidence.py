@@ -46,12 +46,12 @@ def dispersions(ratios: np.ndarray) -> np.ndarray:
 
 
 def evidence(ratios: np.ndarray, dispersion: np.ndarray) -> np.ndarray:
-    """Nats for each window and row: of the variance, and of the likeliest other change, since those overlap.
+    """Nats for each window and row: of variance and mean, which are independent, or else of a slope.
 
     With each of these, the chance of more than x on normal data is at most about exp(-x).
     """
-    spread, *shifts = ratios / dispersion[:, :, None]
-    return spread + np.max(shifts, axis=0)
+    spread, mean, *slopes = ratios / dispersion[:, :, None]
+    return np.max([spread + mean, *slopes], axis=0)
 
 
 def threshold(tests: int, rate: float) -> float:

@@ -15,8 +15,7 @@ from netid.analysis.common.unknown import modelled
 from netid.analysis.diagnose.baselines import with_likeliest_baseline, with_straight_line
 from netid.analysis.diagnose.evidence import KINDS, WINDOWS, dispersions, evidence, window_ratios
 from netid.analysis.diagnose.swells import likeliest_swell, steadied
-from netid.network.result import Network
-from netid.network.usual import Usual
+from netid.network.result import Network, Usual
 from netid.nodes.model import NodeModel
 from netid.preparation.mask import HELD
 from netid.records import Record

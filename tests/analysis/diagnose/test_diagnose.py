@@ -162,6 +162,11 @@ def test_bad_input(network, change, options, cause):
         netid.diagnose(network, change(case("none").frame), **options)
 
 
+def test_a_short_normal_record_is_refused():
+    with pytest.raises(netid.InputError, match="what is usual"):
+        netid.diagnose(noise(30), noise(100, 1))
+
+
 def test_a_model_that_knows_nothing_of_its_record_is_refused(network):
     with pytest.raises(netid.InputError, match="normal record instead"):
         netid.diagnose(replace(network, record=None), case("none").frame)
