@@ -55,10 +55,11 @@ SWITCHES = {
     "noisy sensors": ("network.rounds.allow_for_sensor_noise", _returning(None)),
     "shortcuts": ("network.decision.edges.without_shortcuts", _first),
     "hubs": ("network.decision.edges.with_hubs", _first),
+    "Delayed term": ("network.horizon._DELAYS", (1, 1)),
     "longer horizon": ("network.rounds.extend_horizon", _returning(False)),
     **{
         f"{name} term": _without(name)
-        for name in ("Level", "Delayed", "Innovations", "Factor", "Removed", "Memory", "Season")
+        for name in ("Level", "Innovations", "Factor", "Removed", "Memory", "Season")
     },
 }
 

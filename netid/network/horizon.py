@@ -19,7 +19,7 @@ _TAIL_POWER = (0.001, 0.015)  # over the noise; the second under a diffuse backg
 _LOUDEST_TAIL = 0.03  # so that one node cannot decide for all
 _CHANCE_TAIL = 0.6  # over the rows: the power that estimation errors alone leave in a tail
 _DELAYS = (128, 500)  # how far delays are sought in the widest records, and in others
-_DELAY_CELLS = 2e7  # pairs x delays, which the second limit must keep to
+_DELAY_CELLS = 2e6  # pairs x delays, which the second limit must keep to
 _BATCH = 32  # targets
 _CLIP = 4.0  # deviations
 _EVENTS = 3.0  # any two events are some delay apart
@@ -69,7 +69,7 @@ def _still_alive(selections: Sequence[Selection]) -> bool:
     return bool(np.mean(powers) > max(chance, _TAIL_POWER[selections[0].innovations is not None]))
 
 
-def find_delays(study: Study) -> bool:
+def find_delays(study: Study, afresh: bool = False) -> bool:
     """Offer a window at each lag beyond the horizon where a source stands out in a target's residuals.
 
     Cross-correlations come from the spectra of blocks of rows: one product for each frequency.
@@ -103,10 +103,12 @@ def find_delays(study: Study) -> bool:
         if echoes.max() * np.sqrt(rows) > threshold:
             found.append((target, target, lags + 1 + int(echoes.argmax())))
     return study.propose(
+        "Searching long delays",
         [
             [Delayed.around(source, lag) for source, to, lag in found if to == target]
             for target in study.targets
-        ]
+        ],
+        afresh,
     )
 
 

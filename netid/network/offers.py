@@ -17,15 +17,14 @@ def find_nonlinear(study: Study) -> None:
     members = 0
     for _ in range(_NONLINEAR_ROUNDS):
         found = study.run("Screening curves", propose_nonlinear, (study.hyper, members > 0), study.selections)
-        if not study.propose(found):
+        if not study.propose("Searching curves", found):
             return
-        study.search("Searching curves")
         members, before = sum(each.nonlinear for each in study.selections), members
         if members <= before:
             return
 
 
-def allow_for_sensor_noise(study: Study) -> None:
+def allow_for_sensor_noise(study: Study) -> bool:
     """Offer a noisy parent's prediction too, where one of its own parents seems to drive the target."""
     parents = {each.target: set(study.supported(each).tolist()) for each in study.selections}
     noisy = {each.target: each for each in study.selections if _averages(each)}
@@ -35,7 +34,7 @@ def allow_for_sensor_noise(study: Study) -> None:
     ]
     values, needed = study.task.prepared.values, {term.source for terms in offers for term in terms}
     study.predictions = {each: (values[each] - noisy[each].residuals).astype(np.float32) for each in needed}
-    study.propose(offers)
+    return study.propose("Allowing for noisy sensors", offers)
 
 
 def _averages(selection: Selection) -> bool:

@@ -34,9 +34,8 @@ def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Stu
     stage, task = "Trying the data as measured", study.task
     plain = study.on(replace(task, prepared=proposal.prepared(proposal.changed)))
     plain.search(stage)
-    if seek_delays and find_delays(plain):
-        plain.selections = []  # so that rows weigh as in the first round on the cleaned data
-        plain.search(stage)
+    if seek_delays:
+        find_delays(plain, afresh=True)  # so that rows weigh as in the first round on the cleaned data
     gains, kept = np.zeros(len(task.allowed)), set[int]()
     members = {each.target: {each.target, *plain.supported(each).tolist()} for each in plain.selections}
     for models in zip(study.selections, plain.selections, strict=True):

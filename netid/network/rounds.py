@@ -62,8 +62,8 @@ def open_study(
 
 def complete_study(study: Study, settings: Settings) -> None:
     """All further rounds, after which the study holds the final prior and evidence."""
-    if settings.lags is None and find_delays(study):
-        study.search("Searching long delays")
+    if settings.lags is None:
+        find_delays(study)
     if not settings.linear:
         find_nonlinear(study)
     if not (study.alone or study.task.raw):
@@ -71,8 +71,8 @@ def complete_study(study: Study, settings: Settings) -> None:
     extended = settings.lags is None and extend_horizon(study)
     if not (study.alone and extended):
         study.learn()
-        if not (study.alone or study.task.raw):
-            allow_for_sensor_noise(study)
+        if not (study.alone or study.task.raw) and allow_for_sensor_noise(study):
+            study.learn()
         study.search("Searching again")
     study.learn()
 

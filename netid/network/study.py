@@ -71,15 +71,27 @@ class Study:
         self.restart(old.background)
         self.hyper = replace(self.hyper, share=old.share)
 
-    def propose(self, terms: Sequence[Sequence[Term]]) -> bool:
-        """Offer each target these further terms from now on. Say whether there are any."""
-        found = {target: each for target, each in zip(self.targets.tolist(), terms, strict=True) if each}
-        if found:
-            self.proposed = self.proposed | {
-                to: (*self.proposed.get(to, ()), *each) for to, each in found.items()
-            }
-            self.look_back(self.horizon)
-        return bool(found)
+    def propose(self, stage: str, terms: Sequence[Sequence[Term]], afresh: bool = False) -> bool:
+        """Offer each target these further terms, and search those that got any. Say whether any did.
+
+        With ``afresh``, their rows weigh as in a first round.
+        """
+        places = [place for place, each in enumerate(terms) if each]
+        if not places:
+            return False
+        found = {int(self.targets[place]): terms[place] for place in places}
+        self.proposed = self.proposed | {
+            to: (*self.proposed.get(to, ()), *each) for to, each in found.items()
+        }
+        narrower = self.hyper.dictionary
+        self.look_back(self.horizon)
+        if (wider := self.hyper.dictionary) is not narrower:
+            self.selections = [
+                replace(each, log_ratios=wider.restated(each.log_ratios, narrower))
+                for each in self.selections
+            ]
+        self.search(stage, places, afresh)
+        return True
 
     def members(self, role: Role) -> list[Term]:
         """The terms of a role that are in the latest models."""
@@ -91,9 +103,9 @@ class Study:
             selection.in_model & (bayes_factors(selection, self.hyper) + self.hyper.odds > 0)
         ]
 
-    def search(self, stage: str) -> None:
-        """Select every target's terms anew."""
-        earlier: Sequence[Selection | None] = self.selections or [None] * len(self.targets)  # type: ignore[list-item]
+    def search(self, stage: str, places: Sequence[int] | None = None, afresh: bool = False) -> None:
+        """Select anew the terms of the targets at these places; by default of all."""
+        places = range(len(self.targets)) if places is None else places
         if self.shocks[0] is not None:
             parents = np.concatenate([each.parents for each in self.selections])
             reach = np.bincount(parents, minlength=len(self.task.allowed)) / len(self.targets)
@@ -102,7 +114,10 @@ class Study:
         self.hyper = replace(
             self.hyper, joint_odds=float(np.log((len(self.members(Role.JOINT)) + 1) / products))
         )
-        self.selections = self.run(stage, search_nodes, (self.hyper,), self.targets, earlier, self.shocks)
+        earlier = [None if afresh or not self.selections else self.selections[place] for place in places]
+        jobs = self.targets[list(places)], earlier, [self.shocks[place] for place in places]
+        found = dict(zip(places, self.run(stage, search_nodes, (self.hyper,), *jobs), strict=True))
+        self.selections = list((dict(enumerate(self.selections)) | found).values())
 
     @property
     def discounted(self) -> dict[tuple[int, int], str]:

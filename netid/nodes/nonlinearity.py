@@ -7,6 +7,7 @@ import numpy as np
 
 from netid.nodes.search import errors_and_precision
 from netid.nodes.task import Hyperparameters, Selection, Task
+from netid.preparation.prepared import Prepared
 from netid.terms import curve, product
 from netid.terms.term import Term
 
@@ -16,6 +17,7 @@ _ALL_PAIRS = 5e8  # channels cubed x rows, up to which every product is screened
 _MOST = 4  # new terms of each kind for one target in one round
 
 
+_SLIGHT = 0.02  # of the error variance; every long real record has lesser bends, and they mislead
 _COMMON = 4.0  # deviations that a term must show once some have proved real
 
 
@@ -29,7 +31,7 @@ def propose_nonlinear(
     source is no curve.
     """
     (task,), part = shared, slice(-_ROWS, None)
-    values, targets = task.prepared.single_precision[:, part], [each.target for each in selections]
+    (values, bends), targets = task.prepared.once(_screened_series), [each.target for each in selections]
     errors = np.array(
         [np.prod(errors_and_precision(task, hyper, each.target, each, None), 0)[part] for each in selections],
         np.float32,
@@ -37,19 +39,22 @@ def propose_nonlinear(
     allowed = task.allowed[:, targets].T | (np.arange(len(values)) == np.c_[targets])
     allowed &= ~np.isin(targets, list(task.prepared.intervals))[:, None]
     lags, count = min(curve.LAGS, hyper.dictionary.horizon.lags), len(values)
-    curves = _curve_scores(values, errors, lags) * allowed
+    curves = _curve_scores(bends, errors, lags) * allowed
     least = [
-        _COMMON if proved else np.sqrt(2 * np.log(count**2 * each)) + 0.5
+        max(
+            _COMMON if proved else np.sqrt(2 * np.log(count**2 * each)) + 0.5,
+            np.sqrt(_SLIGHT * errors.shape[1]),
+        )
         for each in (_SCREENED * lags, count)
     ]
-    clipped, found = np.clip(values, -curve.REACH, curve.REACH), []
+    found = []
     for selection, error, scores, sources in zip(selections, errors, curves, allowed, strict=True):
         known = set(hyper.proposed.get(selection.target, ()))
         terms: list[Term] = [curve.Curve(int(source)) for source in _best(scores, least[0])]
         firsts = np.flatnonzero(sources)
         if count**3 * len(error) > _ALL_PAIRS:
             firsts = np.append(selection.target, selection.parents)
-        scores = _product_scores(clipped, error, firsts, product.LAGS[:lags]) * sources
+        scores = _product_scores(values, error, firsts, product.LAGS[:lags]) * sources
         pairs = zip(*np.unravel_index(_best(scores.ravel(), least[1]), scores.shape), strict=True)
         ends = [(product.LAGS[lag], *sorted((int(firsts[one]), int(other)))) for lag, one, other in pairs]
         products = [product.Product(one, first=lag, other=other) for lag, one, other in dict.fromkeys(ends)]
@@ -72,11 +77,17 @@ def _best(scores: np.ndarray, least: float) -> np.ndarray:
     return places[np.argsort(-scores[places])]
 
 
-def _curve_scores(values: np.ndarray, errors: np.ndarray, lags: int) -> np.ndarray:
+def _screened_series(prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:
+    """The newest rows of all channels, clipped, and of their first curves; each with a mean square of 1."""
+    values = np.clip(prepared.single_precision[:, -_ROWS:], -curve.REACH, curve.REACH)
+    values /= np.sqrt(np.mean(values**2, axis=1, keepdims=True)) + 1e-30
+    return values, np.concatenate([curve.bends(series, count=_SCREENED) for series in values])
+
+
+def _curve_scores(bends: np.ndarray, errors: np.ndarray, lags: int) -> np.ndarray:
     """The largest score of any curve and lag, as (targets, channels)."""
-    bends = np.concatenate([curve.bends(series, count=_SCREENED) for series in values])
     scores = [_scores(errors[:, lag:], bends[:, :-lag]) for lag in range(1, lags + 1)]
-    return np.max(scores, axis=0).reshape(len(errors), len(values), -1).max(axis=2)
+    return np.max(scores, axis=0).reshape(len(errors), -1, _SCREENED).max(axis=2)
 
 
 def _product_scores(
@@ -89,5 +100,12 @@ def _product_scores(
 
 
 def _scores(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The sizes of all sums of products, over the deviations that their own terms give."""
-    return np.abs(left @ right.T) / np.sqrt(np.square(left) @ np.square(right).T + 1e-30)
+    """The sizes of all sums of products over their deviations. ``right`` has a mean square of 1.
+
+    Where that is large, the deviation is the one that the sum's own terms give.
+    """
+    sums = np.abs(left @ right.T)
+    scores = sums / (np.sqrt(np.vecdot(left, left))[:, None] + 1e-30)
+    for one, other in np.argwhere(scores > _COMMON - 0.5).tolist():
+        scores[one, other] = sums[one, other] / (np.linalg.norm(left[one] * right[other]) + 1e-30)
+    return scores

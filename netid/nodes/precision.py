@@ -108,7 +108,7 @@ def precisions(
 
 def _by_phase(prepared: Prepared, target: int, errors: np.ndarray, usable: np.ndarray) -> np.ndarray:
     """The relative variance at each row's time of day, or phase of its cycle; empty if that is flat."""
-    if not (period := prepared.period(target)):
+    if not (period := prepared.once(Prepared.period, target)):
         return np.zeros(0)
     bins = int(min(period, usable.sum() // _PHASE_ROWS + 1))
     phase = (prepared.positions % period * (bins / period) + 1e-9).astype(np.int64) % bins

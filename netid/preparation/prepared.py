@@ -1,14 +1,16 @@
 """The arrays that the nodes are fitted to."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 
+_Result = TypeVar("_Result")
 _TURNS = 5  # fewer periods cannot show what is usual at each phase
 _UNIT_ROOT = 14.0  # the 5 % point of Dickey and Fuller's rows x (1 - memory)
 
@@ -35,7 +37,7 @@ class Prepared:
     runs: tuple[slice, ...]
     positions: np.ndarray
     clock: Clock
-    _autocovariances: dict[int, np.ndarray] = field(default_factory=dict, init=False)
+    _derived: dict[tuple, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def usable(self) -> np.ndarray:
@@ -98,8 +100,11 @@ class Prepared:
 
     def autocovariance(self, lags: int) -> np.ndarray:
         """Sums of lagged products from lag 0, as (channels, lags)."""
-        if lags not in self._autocovariances:
-            values, rows = self.values, self.values.shape[1]
-            products = [np.vecdot(values[:, lag:], values[:, : rows - lag]) for lag in range(lags)]
-            self._autocovariances[lags] = np.stack(products, axis=1)
-        return self._autocovariances[lags]
+        values, rows = self.values, self.values.shape[1]
+        return np.stack([np.vecdot(values[:, lag:], values[:, : rows - lag]) for lag in range(lags)], axis=1)
+
+    def once(self, function: Callable[..., _Result], *arguments: Hashable) -> _Result:
+        """``function(self, *arguments)``, worked out the first time that it is asked for."""
+        if (key := (function, *arguments)) not in self._derived:
+            self._derived[key] = function(self, *arguments)
+        return self._derived[key]

@@ -28,10 +28,6 @@ class Delayed(Lags):
     def around(cls, source: int, peak: int) -> "Delayed":
         return cls(source, WIDTH, max(peak - BEFORE, 1))
 
-    @classmethod
-    def offer(cls, signals: Signals, horizon: Horizon, source: int, target: int) -> None:
-        return None
-
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
         return [Shape(kernel, low_rank(kernel.factor(WIDTH)), _SHARE) for kernel in _KERNELS]

@@ -1,12 +1,13 @@
 """All kinds of term, the shapes that they bring to one search, and the groups in which they enter it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from netid.regression.greedy.dictionary import SCALE_PRIOR, Shapes, pack
+from netid.regression.greedy.likelihood import ABSENT
 from netid.regression.kernels import Kernel
 from netid.terms.curve import Curve
 from netid.terms.delayed import Delayed
@@ -52,23 +53,40 @@ class Group:
     """For each shape of the dictionary, where its columns start in the group; -1 if it has none here."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dictionary:
     """The kinds of term in one search."""
 
     horizon: Horizon
     kinds: tuple[type[Term], ...] = (OwnPast, Lags)
+    _layouts: dict[tuple, tuple[int, np.ndarray]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, signals: Signals, horizon: Horizon, nuisances: bool = True) -> "Dictionary":
         """With every kind that these signals allow."""
         kinds = [kind for kind in KINDS if nuisances or kind.role is not Role.NUISANCE or kind is Present]
-        return _shared(cls(horizon, tuple(kind for kind in kinds if kind.available(signals, horizon))))
+        return _shared(horizon, tuple(kind for kind in kinds if kind.available(signals, horizon)))
 
     @cached_property
     def _shapes(self) -> list[tuple[object, Shape]]:
         makers = dict.fromkeys(kind.shapes for kind in self.kinds)
         return [(maker, shape) for maker in makers for shape in maker(self.horizon)]
+
+    @cached_property
+    def _owned(self) -> dict[object, np.ndarray]:
+        makers = [maker for maker, _ in self._shapes]
+        return {maker: np.array([each is maker for each in makers]) for maker in makers}
+
+    @cached_property
+    def _always_offered(self) -> list[type[Term]]:
+        return [kind for kind in self.kinds if not kind.proposed and kind.role is not Role.NUISANCE]
+
+    def restated(self, log_ratios: np.ndarray, narrower: "Dictionary") -> np.ndarray:
+        """Tables over the shapes of a dictionary with fewer kinds, as tables over these shapes."""
+        tables = np.full((len(log_ratios), *self.starting_prior.shape), ABSENT, log_ratios.dtype)
+        for maker, owned in narrower._owned.items():
+            tables[:, self._owned[maker]] = log_ratios[:, owned]
+        return tables
 
     @cached_property
     def packed(self) -> Shapes:
@@ -91,7 +109,7 @@ class Dictionary:
         prior = self.starting_prior.copy()
         for kind in self.kinds:
             if kind.role is Role.JOINT:
-                prior[_owned(self, kind.shapes)] /= prior[_owned(self, kind.shapes)].sum()
+                prior[self._owned[kind.shapes]] /= prior[self._owned[kind.shapes]].sum()
         return prior
 
     @cached_property
@@ -102,11 +120,11 @@ class Dictionary:
 
     def of_kind(self, kind: type[Term]) -> np.ndarray:
         """Which shapes belong to a kind of term, as a column."""
-        return _owned(self, kind.shapes)[:, None]
+        return self._owned.get(kind.shapes, np.zeros(len(self.kernels), bool))[:, None]
 
     def offer(self, signals: Signals, source: int, target: int) -> Group:
         """All terms by which a channel may act on a target."""
-        offers = (kind.offer(signals, self.horizon, source, target) for kind in self.kinds)
+        offers = (kind.offer(signals, self.horizon, source, target) for kind in self._always_offered)
         proposed = [term for term in signals.proposed.get(target, ()) if term.sources == (source,)]
         return self.group([term for term in offers if term] + proposed)
 
@@ -123,7 +141,12 @@ class Dictionary:
 
     def group(self, terms: Sequence[Term]) -> Group:
         """The first term gives the group its role."""
-        layout = _layout(self, tuple((term.shapes, term.width) for term in terms))
+        key = tuple([(term.shapes, term.width) for term in terms])
+        if (layout := self._layouts.get(key)) is None:
+            offsets, width = np.full(len(self.kernels), -1), 0
+            for maker, columns in key:
+                offsets[self._owned[maker]], width = width, width + columns
+            layout = self._layouts[key] = width, offsets
         return Group(tuple(terms), terms[0].source, terms[0].role, *layout)
 
     def screen(self, signals: Signals, targets: np.ndarray, residuals: np.ndarray) -> np.ndarray:
@@ -135,20 +158,6 @@ class Dictionary:
 
 
 @lru_cache(maxsize=32)
-def _shared(dictionary: Dictionary) -> Dictionary:
-    """The first of equal dictionaries, whose shapes are already worked out."""
-    return dictionary
-
-
-@lru_cache(maxsize=256)
-def _owned(dictionary: Dictionary, maker: object) -> np.ndarray:
-    return np.array([each is maker for each, _ in dictionary._shapes])
-
-
-@lru_cache(maxsize=256)
-def _layout(dictionary: Dictionary, terms: tuple[tuple[object, int], ...]) -> tuple[int, np.ndarray]:
-    offsets, width = np.full(len(dictionary.kernels), -1), 0
-    for maker, columns in terms:
-        offsets[_owned(dictionary, maker)] = width
-        width += columns
-    return width, offsets
+def _shared(horizon: Horizon, kinds: tuple) -> Dictionary:
+    """One dictionary for all searches that are alike, so that its shapes are worked out once."""
+    return Dictionary(horizon, kinds)

@@ -38,7 +38,7 @@ class Lags(Term):
         if source == target:
             return None
         prepared = signals.prepared
-        blind = target in prepared.intervals and _reveals(prepared, source, target)
+        blind = target in prepared.intervals and prepared.once(_reveals, source, target)
         return cls(source, horizon.lags, prepared.intervals[target] if blind else 1)
 
     @staticmethod
@@ -73,7 +73,7 @@ class Lags(Term):
         # Backward in time, the lags of a residual are its leads.
         for part, leads in Design(list(residuals[:, ::-1]), lags).stretches(dtype=np.float32):
             cross += np.ascontiguousarray(leads[:, ::-1]) @ values[:, rows - part.stop : rows - part.start].T
-        autocovariance = signals.prepared.autocovariance(lags)
+        autocovariance = signals.prepared.once(Prepared.autocovariance, lags)
         return _scores(cross.reshape(len(targets), lags, channels), autocovariance, float(rows))
 
     def series(self, signals: Signals) -> np.ndarray:

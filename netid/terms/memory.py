@@ -9,12 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netid.preparation.persistence import own_innovations
+from netid.preparation.prepared import Prepared
 from netid.regression.kernels import Kernel
 from netid.terms.term import Horizon, Role, Shape, Signals, Term, longest_lag
 
 _BLOCKS = 8
 _SPANS = (4, 24)  # rows in a block: these reach about 40 and 200 rows back
 _KERNELS = (Kernel("diagonal", 0.75), Kernel("tc", 0.6))
+_SHOWN = 15.5  # the 5 % point of chi-squared for the blocks
+_SLOW = 0.95  # the memory from which a channel is always offered the term
 _SHARE = 0.01  # of the prior; as a nuisance it competes with no other kind
 
 
@@ -26,8 +30,10 @@ class Memory(Term):
 
     @classmethod
     def nuisances(cls, signals: Signals, horizon: Horizon, sources: Sequence[int]) -> Sequence[Term]:
-        longest = longest_lag(signals.prepared.runs)
-        return [cls(sources[0], _BLOCKS, horizon.lags + 1, span) for span in _SPANS if 2 * span <= longest]
+        return [
+            cls(sources[0], _BLOCKS, horizon.lags + 1, span)
+            for span in signals.prepared.once(_spans, sources[0])
+        ]
 
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
@@ -42,8 +48,27 @@ class Memory(Term):
         return range(self.first, self.first + self.width * self.span, self.span)
 
     def series(self, signals: Signals) -> np.ndarray:
-        sums = np.cumsum(signals.prepared.values[self.source]) / self.span
-        return np.append(sums[: self.span], sums[self.span :] - sums[: -self.span])
+        return _block_means(signals.prepared.values[self.source], self.span)
 
     def describe(self, name: str) -> str:
         return f"means of {name} over {self.span} rows, up to {self.lags[-1] + self.span - 1} rows back"
+
+
+def _block_means(series: np.ndarray, span: int) -> np.ndarray:
+    sums = np.cumsum(series) / span
+    return np.append(sums[:span], sums[span:] - sums[:-span])
+
+
+def _spans(prepared: Prepared, channel: int) -> list[int]:
+    """The lengths of block at which the channel's innovations show a memory; most channels have none."""
+    shocks, found, transform = own_innovations(prepared.values[channel]), [], prepared.transforms[channel]
+    slow = transform.differenced or transform.memory > _SLOW
+    for span in (each for each in _SPANS if 2 * each <= longest_lag(prepared.runs)):
+        means = _block_means(shocks, span)
+        products = [
+            shocks[lag:] @ means[: max(len(means) - lag, 0)]
+            for lag in range(span + 1, (_BLOCKS + 1) * span, span)
+        ]
+        if slow or np.sum(np.square(products)) * len(shocks) > _SHOWN * (shocks @ shocks) * (means @ means):
+            found.append(span)
+    return found

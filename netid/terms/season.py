@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netid.preparation.prepared import Prepared
 from netid.regression.kernels import Kernel
 from netid.terms.term import Horizon, Role, Shape, Signals, Term
 
@@ -27,7 +28,7 @@ class Season(Term):
 
     @classmethod
     def nuisances(cls, signals: Signals, horizon: Horizon, sources: Sequence[int]) -> Sequence[Term]:
-        period = round(signals.prepared.period(sources[0]))
+        period = round(signals.prepared.once(Prepared.period, sources[0]))
         return [cls(sources[0], _WIDTH, period - 1)] if period > 2 else []
 
     @staticmethod

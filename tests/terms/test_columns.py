@@ -107,7 +107,8 @@ def test_removed_is_what_a_source_lost(frame, signals):
 
 
 def test_memory_is_means_of_blocks_beyond_the_horizon(signals):
-    for term, span in zip(Memory.nuisances(signals, HORIZON, [0, 1]), (4, 24), strict=True):
+    for span in 4, 24:
+        term = Memory(0, 8, 6, span)
         past = at(signals.prepared.values[0], range(6, 6 + 8 * span))
         check(signals, term, past.reshape(8, span, -1).mean(axis=1))
 

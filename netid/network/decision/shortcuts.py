@@ -19,12 +19,14 @@ def without_shortcuts(odds: np.ndarray, residuals: Mapping[int, np.ndarray], row
     They stay as they are unless most links tie the shocks of their ends, as in a record sampled too slowly.
     """
     linked, fits, result = odds > 0, np.nan_to_num(odds) + _OCCAM, odds.copy()
-    pairs = np.argwhere(linked).tolist()
-    products = (residuals[source] * residuals[target] for source, target in pairs)
-    if sum(abs(each.sum()) > _TIED * np.linalg.norm(each) for each in products) <= len(pairs) / 2:
+    pairs, fast = np.argwhere(linked).tolist(), np.zeros(odds.shape, bool)
+    for source, target in pairs:
+        products = residuals[source] * residuals[target]
+        fast[source, target] = abs(products.sum()) > _TIED * np.linalg.norm(products)
+    if fast.sum() <= len(pairs) / 2:
         return odds
     for source, target in pairs:
-        between = linked[source] & linked[:, target]
+        between = fast[source] & linked[:, target]
         paths = np.array([fits[source, between], fits[between, target]])
         paths = paths[:, paths.min(axis=0) > fits[source, target]]
         expected = paths.prod(axis=0).max(initial=0) / rows

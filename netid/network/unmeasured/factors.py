@@ -38,7 +38,7 @@ class Factors:
 
     def wide(self) -> "Factors":
         """Without those that only a few channels show."""
-        kept = self.shown_by.sum(axis=1) > min(_TWINS, len(self.followers) / 2)
+        kept = self.shown_by.sum(axis=1) > _TWINS
         return replace(
             self, series=self.series[kept], weights=self.weights[kept], loadings=self.loadings[kept]
         )
