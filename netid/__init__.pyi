@@ -6,6 +6,7 @@ from .analysis.compare import compare as compare
 from .analysis.contrast import contrast as contrast
 from .analysis.diagnose import diagnose as diagnose
 from .analysis.forecast import forecast as forecast
+from .analysis.forecast.backtest import backtest as backtest
 from .analysis.granger import granger as granger
 from .analysis.group_graph import group_graph as group_graph
 from .analysis.joint import joint as joint

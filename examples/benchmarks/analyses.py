@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -127,6 +128,28 @@ def placement(options: argparse.Namespace) -> None:
             tables.row(name, part, ", ".join(sensors), f"{error:.3f}", f"{beaten:.1%}", f"{excess:.1%}", met)
 
 
+def weak_spillovers(options: argparse.Namespace) -> None:
+    columns = "Channels x rows", "Every link", "True", "netid", "Edges alone", "Least squares, 10 lags"
+    tables.header(f"The total less that of correlated shocks, in points ({options.seeds} seeds)", *columns)
+    for channels, rows, size in ((4, 2771, 0.0), (8, 1000, 0.0), (4, 2771, 0.04), (8, 1000, 0.05)):
+        found = []
+        for seed in range(100, 100 + options.seeds):
+            rng = np.random.default_rng(seed)
+            matrix = np.where(np.eye(channels), 0.5, rng.choice([-size, size], (channels, channels)))
+            values = rng.normal(size=(rows, channels))
+            for row in range(1, rows):
+                values[row] += matrix @ values[row - 1]
+            parts = sum(np.linalg.matrix_power(matrix, step) ** 2 for step in range(10))
+            network = netid.infer(values, jobs=1)
+            results = (
+                *map(netid.spillovers, (network, replace(network, record=None))),
+                netid.spillovers(values, var=10),
+            )
+            true = 100 * (1 - np.mean(parts.diagonal() / parts.sum(axis=1)))
+            found.append([true, *(each.total - each.contemporaneous for each in results)])
+        tables.row(f"{channels} x {rows:,}", size, *(f"{x:.2f}" for x in np.mean(found, axis=0)))
+
+
 def spillovers(options: argparse.Namespace) -> None:
     from statsmodels.tsa.vector_ar.var_model import VARProcess
 
@@ -140,13 +163,17 @@ def spillovers(options: argparse.Namespace) -> None:
     pairs = {
         "Unit responses": (netid.responses(network, 9, shock="unit").values, moving),
         "Orthogonal responses": (netid.responses(network, 9, shock="orthogonal").values, peer.orth_ma_rep(9)),
-        "Generalised decomposition": (netid.spillovers(network).decomposition.to_numpy(), shares),
+        "Generalised decomposition": (
+            netid.spillovers(replace(network, record=None)).decomposition.to_numpy(),
+            shares,
+        ),
     }
     tables.header(
         "Against statsmodels, on the sample market's coefficients", "Result", "Largest relative difference"
     )
     for name, (ours, theirs) in pairs.items():
         tables.row(name, f"{np.abs(ours - theirs.swapaxes(-1, -2)).max() / np.abs(theirs).max():.0e}")
+    weak_spillovers(options)
     if not options.folder:
         return
     record = netid.read(options.folder / "files/dy2012.csv")
@@ -164,8 +191,11 @@ def spillovers(options: argparse.Namespace) -> None:
         tables.row(
             f"netid, {name}", len(network.edges), f"{result.total:.2f}", f"{result.contemporaneous:.2f}"
         )
-    result = netid.spillovers(record, var=20)
-    tables.row("Least squares, 20 lags", "all", f"{result.total:.2f}", f"{result.contemporaneous:.2f}")
+    for lags in (10, 20):
+        result = netid.spillovers(record, var=lags)
+        tables.row(
+            f"Least squares, {lags} lags", "all", f"{result.total:.2f}", f"{result.contemporaneous:.2f}"
+        )
 
 
 def timed(data: Path, model: Path) -> Iterator[tuple[str, float, float]]:

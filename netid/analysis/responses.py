@@ -25,7 +25,7 @@ from netid.analysis.common.dynamics import (
     network_from,
 )
 from netid.analysis.common.names import labels, places
-from netid.analysis.common.unknown import modelled, unknown_links, unknown_notes
+from netid.analysis.common.unknown import linear_notes, modelled, unknown_links, unknown_notes
 from netid.errors import InputError
 from netid.network.knowledge import locate
 from netid.network.result import Network
@@ -179,6 +179,7 @@ def responses(
         values = np.concatenate([list(dynamics.respond(part, steps + 1)) for part in batches], axis=2)
         values = (values.cumsum(axis=0) if cumulative else values).transpose(0, 2, 1)
     notes = growth_notes(dynamics, values) + unknown_notes(network, _UNKNOWN)
+    notes += linear_notes(network.nodes.values())
     values[:, unknown_links(network)[chosen] & ~values[1:].any(axis=0)] = np.nan
     values[1:, :, ~modelled(network)] = np.nan
     bounds = np.broadcast_to(np.nan, (2, *values.shape))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from netid.analysis.common.dynamics import require_network
 from netid.analysis.common.names import labels
-from netid.analysis.common.unknown import unknown_notes
+from netid.analysis.common.unknown import linear_notes, unknown_notes
 from netid.network.result import Network
 from netid.network.settings import whole_number
 from netid.network.weights import hidden_sources, links_of, twins_of
@@ -95,6 +95,5 @@ def spectra(network: Network, points: int = 128) -> Spectra:
     columns = pd.MultiIndex.from_arrays([labels(list(edges[end]), end) for end in ("source", "target")])
     parts = (strength, np.abs(response), np.unwrap(np.angle(response)))
     strengths, gain, phase = (pd.DataFrame(part.T, index, columns) for part in parts)
-    return Spectra(
-        strengths, gain, phase, network.step, unknown_notes(network, "Unknown links have no spectrum here.")
-    )
+    notes = unknown_notes(network, "Unknown links have no spectrum here.")
+    return Spectra(strengths, gain, phase, network.step, notes + linear_notes(network.nodes.values()))

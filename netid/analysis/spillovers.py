@@ -1,4 +1,4 @@
-"""The generalised variance decomposition, and the spillover table of Diebold and Yilmaz (2012)."""
+"""The variance decomposition, and the spillover table of Diebold and Yilmaz (2012)."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts
+from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, growth_notes, impacts, network_from
 from netid.analysis.common.names import labels, listed
-from netid.analysis.common.unknown import modelled, unknown_links, unknown_notes
+from netid.analysis.common.unknown import linear_notes, modelled, unknown_links, unknown_notes
+from netid.analysis.common.weak import weak_links, with_weak_links
 from netid.errors import InputError
-from netid.network.api import infer
 from netid.network.result import Network
 from netid.network.settings import MAX_LAGS, whole_number
 from netid.notebook import html_view
 from netid.records import as_record
 
+_SHOCKS = ("generalized", "orthogonal")
+_EDGES_ONLY = (
+    "Links too weak to be edges count as 0, so the total may be too low. Only the default method estimates "
+    "them, and a model file of version 1 lacks them."
+)
 _UNKNOWN = "The total counts the known pairs only."
 
 
@@ -33,6 +38,16 @@ class Spillovers:
     contemporaneous: float
     """:attr:`total` at horizon 1: what correlated shocks give without any edge."""
     notes: tuple[str, ...] = ()
+    shock: str = "generalized"
+
+    def summary(self) -> str:
+        """The total and the largest net giver, in a sentence."""
+        net = self.directional["net"]
+        return (
+            f"At horizon {self.horizon}, {self.total:.1f} % of a channel's forecast error comes from "
+            f"the others' shocks; {net.index[net.argmax()]} gives most on balance "
+            f"({net.max():+.1f} points)."
+        )
 
     @property
     def shares(self) -> pd.DataFrame:
@@ -65,15 +80,18 @@ class Spillovers:
         return f"<Spillovers: {self.total:.1f} % at horizon {self.horizon}>"
 
     def _repr_html_(self) -> str:
-        return html_view(repr(self), self.table(), self.notes)
+        return html_view(self.summary(), self.table(), self.notes)
 
 
-def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spillovers:
+def spillovers(
+    network: Any, horizon: int = 10, var: int | None = None, shock: str = "generalized"
+) -> Spillovers:
     """Split the variance of each channel's forecast error among the channels whose shocks cause it.
 
     With moving-average matrices A_h and shock covariance S, the part of target i that source j explains is
     ``sum_h (A_h S)[i, j]**2 / S[j, j] / sum_h (A_h S A_h')[i, i]``, for h below ``horizon``. It does not
-    depend on the order of the channels, nor on their units.
+    depend on the order of the channels, nor on their units. The filters are posterior means over all links,
+    also those too weak to be edges.
 
     Parameters
     ----------
@@ -83,6 +101,8 @@ def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spill
         How many rows ahead the forecast is.
     var
         Use no network, but a least-squares VAR with this many lags and a constant, on the data as given.
+    shock
+        "orthogonal" gives the Cholesky form, in which a channel owns what it shares with later columns.
 
     Examples
     --------
@@ -91,11 +111,18 @@ def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spill
     (12, 12)
     """
     horizon = whole_number("horizon", horizon, 1, MAX_STEPS)
+    if shock not in _SHOCKS:
+        raise InputError(f"shock must be one of {', '.join(_SHOCKS)}; got {shock!r}.")
     if var is None:
-        network = network.granger if isinstance(network, Network) else infer(network)
+        network = network_from(network).granger
         dynamics, notes = Dynamics.of(network), unknown_notes(network, _UNKNOWN)
+        notes += linear_notes(network.nodes.values())
+        if (weak := weak_links(network)) is None:
+            notes += (_EDGES_ONLY,)
+        else:
+            dynamics = with_weak_links(network, dynamics, weak)
         known = replace(dynamics, deviations=dynamics.deviations * modelled(network))
-        return decompose(known, network.channels, horizon, unknown_links(network), notes)
+        return decompose(known, network.channels, horizon, unknown_links(network), notes, shock)
     lags, data = (
         whole_number("var", var, 1, MAX_LAGS),
         network.record if isinstance(network, Network) else network,
@@ -106,7 +133,8 @@ def spillovers(network: Any, horizon: int = 10, var: int | None = None) -> Spill
         )
     record = as_record(data)
     names = list(record.frame.columns)
-    return decompose(Dynamics.least_squares(record, lags), names, horizon, np.zeros((len(names),) * 2, bool))
+    unknown = np.zeros((len(names),) * 2, bool)
+    return decompose(Dynamics.least_squares(record, lags), names, horizon, unknown, shock=shock)
 
 
 def decompose(
@@ -115,6 +143,7 @@ def decompose(
     horizon: int,
     unknown: np.ndarray,
     notes: tuple[str, ...] = (),
+    shock: str = "generalized",
 ) -> Spillovers:
     """The spillovers among the channels that have shocks, but for the ``unknown`` pairs [source, target]."""
     active = np.flatnonzero(dynamics.deviations > 0)
@@ -123,11 +152,14 @@ def decompose(
             "Spillovers need at least two channels that vary, and are measured in consecutive rows. "
             "Add columns or files, or use a longer step."
         )
-    generalized = impacts(dynamics, "generalized")[:, active]
+    orthogonal = shock == "orthogonal"
+    shocks, partners = (
+        impacts(dynamics, kind)[:, active] for kind in (shock, shock if orthogonal else "own")
+    )
     explained, variance = [], np.zeros(len(names))
     with np.errstate(over="ignore", invalid="ignore"):
         # (A S A')[i, i] is the sum over j of generalized[i, j] * own[i, j], so no factor of S is needed.
-        pairs = zip(*map(dynamics.batches, (generalized, impacts(dynamics, "own")[:, active])), strict=True)
+        pairs = zip(*map(dynamics.batches, (shocks, partners)), strict=True)
         for together, alone in pairs:
             explained.append(np.zeros_like(together))
             for first, second in zip(*(dynamics.respond(s, horizon) for s in (together, alone)), strict=True):
@@ -140,7 +172,8 @@ def decompose(
     among = np.ix_(active, active)
     parts[unknown[among]] = np.nan
     frame = pd.DataFrame(parts, labels(kept, "source"), labels(kept, "target"))
-    return Spillovers(frame, horizon, _total(dynamics.correlation[among] ** 2 * ~unknown[among]), notes)
+    at_once = (shocks[active].T / dynamics.deviations[active]) ** 2 * ~unknown[among]
+    return Spillovers(frame, horizon, _total(at_once), notes, shock)
 
 
 def _total(parts: np.ndarray) -> float:

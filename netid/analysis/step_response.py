@@ -13,7 +13,7 @@ from netid.analysis.common.draws import NO_INSTANT_BAND, NO_POSTERIOR, band, dev
 from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, have_instant, network_from, spread_within_row
 from netid.analysis.common.levels import in_levels, level_notes
 from netid.analysis.common.names import listed, places
-from netid.analysis.common.unknown import modelled, unknown_links
+from netid.analysis.common.unknown import linear_notes, modelled, unknown_links
 from netid.errors import InputError
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
@@ -126,6 +126,7 @@ def step_response(
 
     scale, notes = _own_units(network, start, end)
     notes += level_notes([name for name in restated if network[name] in nodes])
+    notes += linear_notes(nodes[1:])
     integrates = end.transforms[0].differenced and not start.transforms[0].differenced
     response, settled = _until_settled(_follow(nodes, [node.coef[None] for node in nodes]))
     response, final = scale * response, scale * response[-1] if settled else np.nan

@@ -3,7 +3,16 @@
 Modules here import numerical libraries inside their commands only, so that ``--help`` is quick.
 """
 
-from netid.cli.prediction import diagnose, forecast, place, responses, spectra, spillovers, step_response
+from netid.cli.prediction import (
+    backtest,
+    diagnose,
+    forecast,
+    place,
+    responses,
+    spectra,
+    spillovers,
+    step_response,
+)
 from netid.cli.program import main, program
 from netid.cli.questions import contrast, granger, group_graph
 from netid.cli.structure import compare, export, infer, inspect, joint, node, placebo, rolling, video
@@ -19,6 +28,7 @@ program.add_command(placebo.placebo)
 program.add_command(compare.compare)
 program.add_command(forecast.forecast)
 program.add_command(diagnose.diagnose)
+program.add_command(backtest.backtest)
 program.add_command(place.place)
 program.add_command(responses.responses)
 program.add_command(step_response.step_response)

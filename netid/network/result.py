@@ -81,6 +81,8 @@ class Network:
     """The pairs and reasons of :attr:`possible`."""
     in_levels: tuple[NodeModel, ...] | None = None
     """From a model file, in place of the record: see `netid.analysis.common.levels`."""
+    weak_links: tuple[tuple[np.ndarray, np.ndarray], ...] | None = None
+    """Likewise: see `netid.analysis.common.weak`."""
     usual: Usual | None = None
     """In a network that was loaded from a file: what ``diagnose`` needs to know of the record."""
     tied: tuple[tuple[Hashable, Hashable, bool, int, float, float], ...] = ()

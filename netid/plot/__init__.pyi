@@ -8,6 +8,7 @@ from .joint import hankel as hankel
 from .node import filters as filters
 from .node import predictions as predictions
 from .node import residuals as residuals
+from .questions.backtest import backtest as backtest
 from .questions.groups import group_graph as group_graph
 from .questions.links import contrast as contrast
 from .questions.links import granger as granger

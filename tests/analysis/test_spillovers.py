@@ -22,7 +22,7 @@ def decomposition(process, horizon):
 def test_the_decomposition_agrees_with_statsmodels(network, cells, monkeypatch, as_statsmodels):
     monkeypatch.setattr(dynamics, "_BATCH_CELLS", cells)
     expected = decomposition(as_statsmodels(network), 7)
-    np.testing.assert_allclose(netid.spillovers(network, 7).decomposition, expected)
+    np.testing.assert_allclose(netid.spillovers(replace(network, record=None), 7).decomposition, expected)
 
 
 def test_least_squares_agrees_with_statsmodels(frame):
@@ -61,3 +61,22 @@ def test_bad_input_is_refused_by_name(network, frame):
     ]:
         with pytest.raises(netid.InputError, match=message):
             call()
+
+
+def test_the_cholesky_form_agrees_with_statsmodels(frame):
+    result = netid.spillovers(frame, 6, var=2, shock="orthogonal")
+    np.testing.assert_allclose(result.decomposition.T, VAR(frame).fit(2).fevd(6).decomp[:, -1], atol=1e-7)
+    assert result.contemporaneous == pytest.approx(netid.spillovers(frame, 1, 2, "orthogonal").total)
+
+
+def test_weak_links_count_also_in_a_saved_model_and_chance_does_not(tmp_path):
+    shocks = np.random.default_rng(0).standard_normal((1000, 8))
+    alone = netid.spillovers(pd.DataFrame(shocks))
+    assert alone.total - alone.contemporaneous < 0.3
+    signs = np.random.default_rng(1).choice([-0.07, 0.07], (8, 8)) * (1 - np.eye(8))
+    network = netid.infer(pd.DataFrame(shocks + np.roll(shocks, 1, axis=0) @ signs) * np.logspace(-3, 4, 8))
+    whole, edges_only = netid.spillovers(network), netid.spillovers(replace(network, record=None))
+    assert edges_only.total + 0.7 < whole.total < whole.contemporaneous + 100 * 7 * 0.07**2 + 1
+    assert "count as 0" in edges_only.notes[-1] and not whole.notes
+    netid.write(network, tmp_path / "model.npz")
+    pd.testing.assert_frame_equal(netid.spillovers(netid.load(tmp_path / "model.npz")).shares, whole.shares)

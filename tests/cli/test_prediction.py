@@ -122,3 +122,20 @@ def test_examples(capsys, monkeypatch):
 def test_benchmark(capsys, monkeypatch):
     said = script("benchmarks/analyses.py", capsys, monkeypatch, "--suites", "placement", "spillovers")
     assert said.count("| yes |") == 2 and max(map(float, re.findall(r"\de[-+]\d+", said))) < 1e-6
+
+
+def test_backtest_command_and_a_single_series():
+    said = run("backtest plant.csv --steps 2 --origins 4 --fits 1 --targets t* -o out.csv -o out.png").stdout
+    assert said.startswith("Over 4 origins and 2 steps") and set(pd.read_csv("out.csv")["channel"]) == {
+        "tank"
+    }
+    assert "Too few rows" in run("backtest model.npz plant.csv", 2).stderr
+    assert run("forecast plant.csv --columns tank").stdout.startswith("In 12 steps, tank")
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("what_if", "server_room rises by"), ("backtest", "Alone: Over 8")]
+)
+def test_examples_of_plans_and_backtests(name, words, capsys):
+    runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+    assert words in capsys.readouterr().out

@@ -12,6 +12,7 @@ from netid.analysis.common.unknown import modelled
 from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network
+from netid.nodes.curves import Nonlinear
 from netid.nodes.model import ONLY_TURBULENCE, NodeModel
 from netid.preparation.magnitude import require_ordinary
 from netid.preparation.redundancy import unusable
@@ -52,6 +53,10 @@ class Dynamics:
     """Of the shocks."""
     alone: np.ndarray | None = None
     """With links at lag 0: what one deviation of a channel's own noise is in its row, as [target, source]."""
+    curves: tuple[tuple[int, Nonlinear, tuple[int, ...]], ...] = ()
+    """The nonlinear parts, each between the places of its target and sources. Responses leave them out."""
+    limits: np.ndarray | None = None
+    """If there are any: the size that each channel cannot pass in a run with its constant."""
 
     @classmethod
     def of(cls, network: Network) -> "Dynamics":
@@ -60,7 +65,13 @@ class Dynamics:
         deviations = np.sqrt([node.noise_variance for node in nodes])
         known = modelled(network)  # the others have no shocks to correlate
         correlation = np.where(np.outer(known, known), network.shock_correlation, np.eye(count))
-        dynamics = cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation)
+        places = {name: place for place, name in enumerate(network)}
+        curves = tuple(
+            (target, part, tuple(places[name] for name in part.sources))
+            for target, node in enumerate(nodes)
+            for part in node.curves
+        )
+        dynamics = cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation, curves=curves)
         return dynamics._solved(spread_within_row(nodes)) if have_instant(nodes) else dynamics
 
     def _solved(self, spread: sparse.csr_array) -> "Dynamics":
@@ -135,6 +146,14 @@ class Dynamics:
             self, matrix=matrix, intercept=free * self.intercept, deviations=free * self.deviations
         )
 
+    def complete(self, row: np.ndarray, past: np.ndarray, oldest: int = 0) -> None:
+        """Add the constant and the curves to what the filters give. ``past`` starts at ``oldest``."""
+        row += self.intercept[:, None]
+        for target, part, sources in self.curves:
+            row[target] += part(*(past[(oldest - part.lag) % len(past), source] for source in sources))
+        if self.limits is not None:
+            row.clip(-self.limits[:, None], self.limits[:, None], out=row)
+
     def run(self, past: np.ndarray, constant: bool = True) -> Iterator[np.ndarray]:
         """Yield the rows (channels, cases) that follow ``past`` (lags, channels, cases), without new shocks.
 
@@ -142,11 +161,12 @@ class Dynamics:
         What the caller changes in a row, in place, counts for the rows after it.
         """
         count, width = self.matrix.shape
+        past = np.ascontiguousarray(past)
         matrix, ring, oldest = self.matrix.copy(), past.reshape(width, -1), 0
         while True:
             row = matrix @ ring
             if constant:
-                row += self.intercept[:, None]
+                self.complete(row, past, oldest // count)
             yield row
             ring[oldest : oldest + count] = row
             oldest = (oldest + count) % width

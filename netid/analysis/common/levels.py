@@ -80,6 +80,7 @@ def _refit(network: Network, record: Record) -> tuple[NodeModel, ...]:
             replace(record, frame=record.frame[kept]),
             lags=network.settings.lags,
             kernel=network.settings.kernel,
+            linear=network.settings.linear,
             transform={name: choices.get(name) or _choice(transforms[name]) for name in kept},
             allow=edges,
             require=edges,

@@ -1,9 +1,12 @@
 """What a network does not know, so that no analysis takes it for an absence."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from netid.analysis.common.names import listed
 from netid.network.result import Network
+from netid.nodes.model import NodeModel
 
 
 def modelled(network: Network) -> np.ndarray:
@@ -20,6 +23,14 @@ def without_model(network: Network) -> list:
     """The channels that take part, but had too few usable rows for a predictor."""
     nodes = network.nodes.items()
     return [name for name, node in nodes if not (node.diagnostics.rows or node.transforms[0].set_aside)]
+
+
+def linear_notes(nodes: Iterable[NodeModel]) -> tuple[str, ...]:
+    """For a result that uses the filters alone."""
+    bent = [node.name for node in nodes if node.curves]
+    return (f"This is linearised: it leaves out the curves and products that act on {listed(bent)}.",) * bool(
+        bent
+    )
 
 
 def unknown_notes(network: Network, consequence: str) -> tuple[str, ...]:

@@ -16,9 +16,11 @@ from netid.analysis.common.levels import in_levels, level_notes
 from netid.analysis.common.names import listed, require_step, with_channels
 from netid.analysis.common.unknown import unknown_notes
 from netid.analysis.forecast.calibration import MIN_ORIGINS, ErrorModel
+from netid.analysis.forecast.dense import DenseOpinion
 from netid.analysis.forecast.history import History, recent_history
 from netid.analysis.forecast.identities import keep_identities
 from netid.analysis.forecast.plan import Plan
+from netid.analysis.forecast.single import fit_for_forecast
 from netid.analysis.forecast.wrapping import Circle
 from netid.errors import InputError
 from netid.network.knowledge import locate
@@ -33,6 +35,7 @@ _USUAL_STEPS = 12
 _LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
 _EXACT = 500  # horizons; beyond them the variance grows in a straight line
 _ONE_DEVIATION = 0.6827  # the share of a normal variable within it; a few unstable draws do not move this
+_FURTHEST = 8.0  # deviations; where curves hold an unstable system in, a run that escapes them stops here
 _PRIOR_ERRORS = 10  # the network's own variance counts as much as this many past errors
 
 
@@ -85,14 +88,14 @@ class Forecast:
 
 
 def forecast(
-    network: Network, data: Any = None, steps: int | None = None, level: float = 0.9, plan: Any = None
+    network: Any, data: Any = None, steps: int | None = None, level: float = 0.9, plan: Any = None
 ) -> Forecast:
     """Forecast all channels for the ``steps`` rows after the last row of ``data``.
 
     Parameters
     ----------
     network
-        From :func:`netid.infer` or :func:`netid.load`.
+        From :func:`netid.infer` or :func:`netid.load`; or data to fit one to, which may be a single series.
     data
         The record up to the origin; by default the one that the network was fitted to. Give all that you
         have: the last 3,000 rows bring levels and cycles up to date, and calibrate the intervals.
@@ -113,9 +116,10 @@ def forecast(
     """
     check_share("level", level, 0.9)
     steps = None if steps is None else whole_number("steps", steps, 1, MAX_STEPS)
+    network = network if isinstance(network, Network) else fit_for_forecast(as_record(network))
     tied, network = require_network(network).settings.instant and len(network.tied), network.granger
     network, restated = (network, []) if plan is None else in_levels(network)
-    dynamics, record, notes = Dynamics.of(network), _matching_record(network, data), level_notes(restated)
+    dynamics, record, notes = Dynamics.of(network), matching_record(network, data), level_notes(restated)
     if tied and plan is not None:
         notes.append("What the plan does within a sample is left out: forecasts use the delayed links alone.")
     plan = Plan.of(network, plan, steps, _USUAL_STEPS)
@@ -126,20 +130,24 @@ def forecast(
     if (units != 1).any():
         network, record = _without_units(network), replace(record, frame=record.frame / units)
     if (growth := dynamics.growth()) > 1:
-        dynamics = dynamics.damped(1 / growth)
-        if growth > 1.001:
+        if dynamics.curves:  # they may be what holds the system in, so its filters must stay as they are
+            limits = _FURTHEST * np.array([transform.scale for transform in network.transforms.values()])
+            dynamics = replace(dynamics, limits=limits)
+        else:
+            dynamics = dynamics.damped(1 / growth)
+        if growth > 1.001 and not dynamics.curves:
             notes.append(f"The network's responses grow by {growth - 1:.1%} a step; they were held level.")
     history = recent_history(network, dynamics, record, plan.channels)
     future = history.positions[-1] + np.arange(1, steps + 1)
     settings = _settings(history, plan, units, future)
     dynamics = dynamics.holding(plan.channels)
-    middle, half_width = _levels(dynamics, history, future, level, settings)
+    middle, half_width = _levels(network, dynamics, history, future, level, settings)
     doubt = NormalDist().inv_cdf((1 + level) / 2) * _doubt_of_effect(network, history, settings, steps)
     half_width = np.hypot(half_width, doubt)
     bands = _in_own_units(history, future, middle, half_width, level)
     _keep_on_circles(network, record, history, bands, level)
     bands[:, :, plan.channels] = plan.values.T / units[plan.channels]
-    keep_identities(network, dynamics, history, bands, level)
+    keep_identities(network, _stable(dynamics), history, bands, level)
 
     names = record.frame.columns
     mean, lower, upper = (pd.DataFrame(each * units, index, names) for each in bands)
@@ -155,7 +163,8 @@ def forecast(
     )
 
 
-def _matching_record(network: Network, data: Any) -> Record:
+def matching_record(network: Network, data: Any) -> Record:
+    """The network's channels of the data, in its order; without data, the record that it was fitted to."""
     if data is None and network.record is None:
         raise InputError("A network that was loaded from a file has no data. Give the record to go on from.")
     record = as_record(network.record if data is None else data, all_fields=True)
@@ -216,7 +225,12 @@ def _doubt_of_effect(
 
 
 def _levels(
-    dynamics: Dynamics, history: History, future: np.ndarray, level: float, settings: Mapping[int, np.ndarray]
+    network: Network,
+    dynamics: Dynamics,
+    history: History,
+    future: np.ndarray,
+    level: float,
+    settings: Mapping[int, np.ndarray],
 ) -> tuple[np.ndarray, np.ndarray]:
     """The forecast of each level and half the width of its interval, as (steps, channels)."""
     steps, (count, rows) = len(future), history.levels.shape
@@ -224,7 +238,7 @@ def _levels(
         [row[:, 0] for _, row in zip(future, _paths(dynamics, history, rows - 1, settings), strict=False)]
     )
     staleness = history.staleness
-    variances = _variances(dynamics, history, steps + int(staleness.max()))
+    variances = _variances(_stable(dynamics), history, steps + int(staleness.max()))
     half_width = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(variances) * history.optimism
     factors = np.ones((steps, count))
 
@@ -233,7 +247,14 @@ def _levels(
         positions = np.append(history.positions[first:], future)
         baseline = np.array([transform.baseline(positions) for transform in history.transforms])
         corrections, past_errors = np.zeros((steps, count)), None
-        for index, predicted in zip(range(steps), _paths(dynamics, history, first, settings), strict=False):
+        paths = _paths(dynamics, history, first, settings)
+        pooled = (
+            DenseOpinion(network, history, first).shifts(paths)
+            if DenseOpinion.suits(network, history) and not settings  # it knows nothing of cause and effect
+            else ((path, np.zeros((count, 1))) for path in paths)
+        )
+        for index, (path, shift) in zip(range(steps), pooled, strict=False):
+            predicted = path + shift
             past_errors = past_errors or ErrorModel(history, first, baseline, predicted)
             if index >= min(max(_LEARNED, past_errors.period), past_errors.count // 3):
                 period = past_errors.period or 1
@@ -244,7 +265,7 @@ def _levels(
             credibility = np.where(
                 half_width[index] > 0, calibration.support / (calibration.support + _PRIOR_ERRORS), 1
             )
-            corrections[index] = calibration.correction
+            corrections[index] = shift[:, -1] + calibration.correction
             factors[index] = (
                 calibration.half_width / np.where(half_width[index] > 0, half_width[index], 1)
             ) ** credibility
@@ -269,6 +290,11 @@ def _paths(
             row[channel] = series[start : start + origins]
         levels = kept * levels + row + centers
         yield levels
+
+
+def _stable(dynamics: Dynamics) -> Dynamics:
+    """The linear part of a system that only its curves and limits hold in, damped until it holds itself."""
+    return dynamics if dynamics.limits is None else dynamics.damped(1 / max(dynamics.growth(), 1))
 
 
 def _variances(dynamics: Dynamics, history: History, steps: int) -> np.ndarray:

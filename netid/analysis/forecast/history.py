@@ -80,7 +80,8 @@ def recent_history(
     filled = np.vstack([np.zeros((lags, len(measured))), prepared.T])
     for row in np.flatnonzero(np.isnan(prepared).any(axis=0)).tolist():
         now, predicted = filled[row + lags], dynamics.matrix @ filled[row : row + lags].ravel()
-        np.copyto(now, predicted + dynamics.intercept, where=np.isnan(now))
+        dynamics.complete(predicted[:, None], filled[row : row + lags, :, None])
+        np.copyto(now, predicted, where=np.isnan(now))
         reached = now + centers + differenced * (levels[:, row - 1] if row else first)
         np.copyto(levels[:, row], reached, where=np.isnan(measured[:, row]))
     optimism = np.array([*map(_optimism, network.nodes.values(), transforms)])

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from netid.cli.models import fitted, model_and_record
+from netid.cli.models import model_and_record
 from netid.cli.names import named, names_option
 from netid.cli.options import Fitting, Source, count_option, fits_levels, level_option, reads
 from netid.cli.outputs import FORMATS, OUTPUT_HELP, check_outputs, deliver, writes
-from netid.cli.terminal import say, say_table
+from netid.cli.terminal import note, say, say_table
 
 
 @click.command()
@@ -40,13 +40,19 @@ def forecast(
     """
     from netid.analysis.common.names import places
     from netid.analysis.forecast import forecast
+    from netid.analysis.forecast.single import fit_for_forecast
 
     check_outputs(outputs, [plan] if plan else [], FORMATS)
     network, record = model_and_record(source, outputs, fitting, needs_data=True)
     assert record is not None
     channels = network.channels if network else list(record.frame.columns)
     chosen = [channels[i] for i in places(channels, named(show, channels), "--show")] if show else channels
-    result = forecast(network or fitted(record, fitting), record, steps, level, plan)
+    if network is None:
+        with fitting.keywords(record) as keywords:
+            network = fit_for_forecast(record, **keywords)
+        for line in network.notes:
+            note(line)
+    result = forecast(network, record, steps, level, plan)
     table = result.table()
     deliver(outputs, result.notes, lambda: table, lambda sheets: sheets.forecast_figure(result, chosen))
     rows = table["channel"].isin(chosen) & (table["step"].isin([1, len(result.mean)]) | (not outputs))

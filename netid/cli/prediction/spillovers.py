@@ -16,10 +16,16 @@ from netid.errors import InputError
 @reads
 @count_option("--horizon", 10, "How many rows ahead the forecast is.")
 @click.option("--var", type=int, metavar="LAGS", help="Use a least-squares VAR of the data as given.")
+@click.option(
+    "--shock",
+    type=click.Choice(["generalized", "orthogonal"]),
+    default="generalized",
+    help="Correlated shocks (default), or the Cholesky form, which depends on the order of the columns.",
+)
 @writes(OUTPUT_HELP)
 @fits_levels
 def spillovers(
-    source: Source, horizon: int, var: int | None, outputs: Sequence[Path], fitting: Fitting
+    source: Source, horizon: int, var: int | None, shock: str, outputs: Sequence[Path], fitting: Fitting
 ) -> None:
     """Give the Diebold-Yilmaz spillover table.
 
@@ -29,12 +35,12 @@ def spillovers(
     from netid.analysis.spillovers import spillovers
 
     if var is None:
-        result = spillovers(network_of(source, outputs, fitting), horizon)
+        result = spillovers(network_of(source, outputs, fitting), horizon, shock=shock)
     elif fitting.options or any(map(is_model, source.paths)):
         raise InputError("--var fits no network. Give it a record, and none of the options of `netid infer`.")
     else:
         check_outputs(outputs, source.paths, FORMATS)
-        result = spillovers(source.read(), horizon, var)
+        result = spillovers(source.read(), horizon, var, shock)
     side = 4.5 + 0.2 * min(len(result.decomposition), 40)
     deliver(
         outputs,
@@ -42,6 +48,7 @@ def spillovers(
         result.table,
         lambda s: s.single_figure("spillovers", result, (side + 1.2, side)),
     )
+    say(result.summary())
     say(f"Total spillover at horizon {horizon}: {result.total:.1f} %")
     say(f"Correlated shocks alone give {result.contemporaneous:.1f} %.\n")
     if len(result.decomposition) <= 8:

@@ -217,7 +217,7 @@ def test_bad_input_is_refused_by_name(building):
         ((network, frame, 3, 90), "level"),
         ((network, frame.drop(columns="lobby")), "lobby"),
         ((network, frame.iloc[::4]), "step of 1 h"),
-        ((frame, network), "network first"),
+        ((frame, network), "Pass a path"),
     ]:
         with pytest.raises(netid.InputError, match=message):
             netid.forecast(*arguments)

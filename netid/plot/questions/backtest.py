@@ -1,0 +1,33 @@
+"""The errors of a backtest, step by step."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from netid.network.knowledge import locate
+from netid.plot import colors
+from netid.plot.canvas import literal, new_axes, shown, tidy
+
+if TYPE_CHECKING:
+    from netid.analysis.forecast.backtest import Backtest
+
+
+def backtest(result: "Backtest", ax: Axes | None = None, *, channel: Hashable | None = None) -> Axes:
+    """Draw each method's error: over the autoregression's for all channels, or in one channel's own units."""
+    errors, title, label = result.relative, "All channels", "error over the autoregression's"
+    if channel is not None:
+        names = result.errors.index.unique("channel")
+        (place,) = locate(list(names), [channel], "channel")
+        errors = result.errors[result.errors.index.get_level_values("channel").isin([names[place]])]
+        errors, title, label = errors.droplevel("channel"), shown(names[place]), "root mean square error"
+    ax = new_axes(ax, (8, 4))
+    for method, color in zip(errors, colors.LINES, strict=False):
+        ax.plot(errors[method], ".-", color=color, linewidth=2.2 if method == "netid" else 1, label=method)
+    ax.set_title(title, loc="left", **literal(title))
+    ax.set(xlabel="steps ahead", ylabel=label)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    ax.legend(frameon=False)
+    tidy(ax)
+    return ax
