@@ -11,7 +11,7 @@ import pandas as pd
 
 from netid.analysis.common.draws import NO_INSTANT_BAND, NO_POSTERIOR, band, deviations, have_posterior
 from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, have_instant, network_from, spread_within_row
-from netid.analysis.common.levels import in_levels, level_notes
+from netid.analysis.common.levels import in_levels, level_notes, medians
 from netid.analysis.common.names import listed, places
 from netid.analysis.common.unknown import linear_notes, modelled, unknown_links
 from netid.errors import InputError
@@ -236,19 +236,17 @@ def _first_order(response: np.ndarray, final: float) -> tuple[float, float]:
 
 
 def _own_units(network: Network, start: NodeModel, end: NodeModel) -> tuple[float, list[str]]:
-    """The factor from prepared units to the channels' own. A logarithm is linearised at the usual value."""
-    slopes, notes = [], []
+    """The factor from prepared units to the channels' own. A logarithm is linearised at the median."""
+    slopes, notes, usual = [], [], medians(network)
     for node in (start, end):
         transform = node.transforms[0]
-        usual = node.usual_level if transform.differenced else transform.center
         if not transform.log:
             slopes.append(transform.unit)
         elif usual is None:
             slopes.append(100.0)
-            notes.append(f"{node.name!r} is counted in per cent: this model file lacks its usual value.")
+            notes.append(f"{node.name!r} is counted in per cent: this model file lacks its median.")
         else:
-            baseline = transform.baseline(np.arange(network.rows)).mean()
-            slopes.append(transform.unit * float(np.exp(usual + baseline)))
+            slopes.append(float(usual[network.channels.index(node.name)]))
             notes.append(
                 f"{node.name!r} moves in proportion; the figures hold where it is near {slopes[-1]:.4g}."
             )

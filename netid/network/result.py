@@ -83,6 +83,8 @@ class Network:
     """From a model file, in place of the record: see `netid.analysis.common.levels`."""
     weak_links: tuple[tuple[np.ndarray, np.ndarray], ...] | None = None
     """Likewise: see `netid.analysis.common.weak`."""
+    medians: np.ndarray | None = None
+    """Likewise: where a response of a channel's logarithm is put in its own units."""
     usual: Usual | None = None
     """In a network that was loaded from a file: what ``diagnose`` needs to know of the record."""
     tied: tuple[tuple[Hashable, Hashable, bool, int, float, float], ...] = ()

@@ -98,8 +98,6 @@ class NodeModel:
     spread: np.ndarray | None = None
     """The joint posterior of the filters, as (latents, sources, lags): ``coef`` plus a sum of these, each
     times a standard normal number, is a draw from it. None if the method or the model file has none."""
-    usual_level: float | None = None
-    """Of a differenced channel: the mean of its level, after the logarithm and without the baseline."""
     volatility: bool = False
     """Whether the equation relates the channels' turbulence, so that it cannot predict their values."""
     instant: dict[Hashable, Instant] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """A fit of standardised series, stated in the channels' own units."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -24,7 +24,6 @@ class Units:
     final: Sequence[Transform]
     clock: Clock
     step: Any
-    level_centers: Mapping[int, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, prepared: Prepared, step: Any, undifferenced: Collection[int] = ()) -> "Units":
@@ -36,9 +35,7 @@ class Units:
             final[channel] = replace(
                 final[channel], differenced=False, center=center, scale=scale, memory=LONGEST_MEMORY
             )
-        return cls(
-            prepared.names, prepared.transforms, tuple(final), prepared.clock, step, prepared.level_centers
-        )
+        return cls(prepared.names, prepared.transforms, tuple(final), prepared.clock, step)
 
     def _in_units(self, part: Nonlinear, scale: float) -> Nonlinear:
         places = cast(tuple[int, ...], part.sources)
@@ -94,6 +91,5 @@ class Units:
                 for source, unit in zip(sources, units[:, 0].tolist(), strict=True)
                 if (tie := fit.instant.get(source))
             },
-            usual_level=self.level_centers.get(sources[0]),
             drivers=self._through_drivers(fit) if len(fit.driver_sources) else None,
         )

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from netid import __version__
-from netid.analysis.common.levels import level_nodes
+from netid.analysis.common.levels import level_nodes, medians
 from netid.analysis.common.weak import weak_links
 from netid.analysis.diagnose.views import learn_usual
 from netid.errors import InputError
@@ -44,8 +44,14 @@ def write_model(network: Network, file: BinaryIO) -> None:
 
 def _header(network: Network, packer: Packer) -> dict[str, Any]:
     """What nodes share is stored once: channels, clock, step, and a list of transforms that they index."""
+    network = replace(network, medians=medians(network))
     if network.record is not None and not (network.settings.volatility or network.settings.instant):
-        network = replace(network, in_levels=level_nodes(network), weak_links=weak_links(network), usual=learn_usual(network, network.record))
+        network = replace(
+            network,
+            in_levels=level_nodes(network),
+            weak_links=weak_links(network),
+            usual=learn_usual(network, network.record),
+        )
     transforms = {id(each): each for node in network.nodes.values() for each in node.transforms}
     place = {key: index for index, key in enumerate(transforms)}
     return {

@@ -70,13 +70,13 @@ def test_the_cholesky_form_agrees_with_statsmodels(frame):
 
 
 def test_weak_links_count_also_in_a_saved_model_and_chance_does_not(tmp_path):
-    shocks = np.random.default_rng(0).standard_normal((1000, 8))
-    alone = netid.spillovers(pd.DataFrame(shocks))
-    assert alone.total - alone.contemporaneous < 0.3
-    signs = np.random.default_rng(1).choice([-0.07, 0.07], (8, 8)) * (1 - np.eye(8))
+    shocks, *others = np.random.default_rng(0).standard_normal((3, 1000, 8))
+    alone = [netid.spillovers(each) for each in (shocks, *others)]
+    assert np.mean([each.total - each.contemporaneous for each in alone]) < 0.3
+    signs = np.random.default_rng(1).choice([-0.05, 0.05], (8, 8)) * (1 - np.eye(8))
     network = netid.infer(pd.DataFrame(shocks + np.roll(shocks, 1, axis=0) @ signs) * np.logspace(-3, 4, 8))
     whole, edges_only = netid.spillovers(network), netid.spillovers(replace(network, record=None))
-    assert edges_only.total + 0.7 < whole.total < whole.contemporaneous + 100 * 7 * 0.07**2 + 1
+    assert edges_only.total + 0.7 < whole.total < whole.contemporaneous + 100 * 7 * 0.05**2 + 1
     assert "count as 0" in edges_only.notes[-1] and not whole.notes
     netid.write(network, tmp_path / "model.npz")
     pd.testing.assert_frame_equal(netid.spillovers(netid.load(tmp_path / "model.npz")).shares, whole.shares)

@@ -81,7 +81,7 @@ def test_a_tank_fills_without_end_and_prices_answer_in_their_own_units():
     logs = 0.002 * np.cumsum([u, 0.5 * np.roll(u, 1) + 0.3 * other], axis=1)
     prices = pd.DataFrame(np.exp(logs.T) * [10, 1000], columns=["a", "b"])
     result = netid.step_response(netid.infer(prices, transform={"*": "log-diff"}), "a", "b")
-    assert result.gain == pytest.approx(0.5 * prices["b"].mean() / prices["a"].mean(), rel=0.06)
+    assert result.gain == pytest.approx(0.5 * prices["b"].median() / prices["a"].median(), rel=0.06)
 
 
 def test_no_path_an_old_file_and_bad_names(plant):

@@ -16,7 +16,7 @@ def assert_same(first, second):
     if dataclasses.is_dataclass(first):
         assert type(first) is type(second)
         for field in dataclasses.fields(first):
-            if field.name not in ("record", "in_levels", "usual", "weak_links"):
+            if field.name not in ("record", "in_levels", "usual", "weak_links", "medians"):
                 assert_same(getattr(first, field.name), getattr(second, field.name))
     elif isinstance(first, Mapping):
         assert_same(list(first.items()), list(second.items()))

@@ -71,7 +71,9 @@ class Dynamics:
             for target, node in enumerate(nodes)
             for part in node.curves
         )
-        dynamics = cls(matrix, np.array([node.intercept for node in nodes]), deviations, correlation, curves=curves)
+        dynamics = cls(
+            matrix, np.array([node.intercept for node in nodes]), deviations, correlation, curves=curves
+        )
         return dynamics._solved(spread_within_row(nodes)) if have_instant(nodes) else dynamics
 
     def _solved(self, spread: sparse.csr_array) -> "Dynamics":

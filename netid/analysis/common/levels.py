@@ -57,6 +57,18 @@ def level_nodes(network: Network) -> tuple[NodeModel, ...] | None:
     return _REFITTED[network]
 
 
+def medians(network: Network) -> np.ndarray | None:
+    """Of each channel that has a logarithm, and NaN for the others. A model file keeps them."""
+    if network.record is None:
+        return network.medians
+    found = np.full(len(network), np.nan)
+    for place, transform in enumerate(network.transforms.values()):
+        if transform.log:
+            values = network.record.frame.iloc[:, place].to_numpy()
+            found[place] = np.nanmedian(values[~np.isin(values, transform.codes)])
+    return found
+
+
 def _refit(network: Network, record: Record) -> tuple[NodeModel, ...]:
     names, positions, transforms = network.channels, network.clock.positions(record), network.transforms
     fixed = {names[place] for place in matching(names, network.settings.transform or (), "transform")}
