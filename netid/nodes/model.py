@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -166,7 +166,7 @@ class NodeModel:
             rows[-1]["alternatives"] = self.alternatives.get(self.sources[index], ())
             rows[-1] |= self._nonlinear(index)
             if tie := self.instant.get(self.sources[index]):
-                rows[-1] |= tie.facts(self.coef[0], self.coef[index], rows[-1]["weight"])
+                rows[-1] |= tie.facts(self.coef[0], self.coef[index], cast(float, rows[-1]["weight"]))
         return rows
 
     def _nonlinear(self, index: int) -> dict[str, Any]:

@@ -64,6 +64,11 @@ def test_the_order_and_units_of_columns_do_not_matter():
     assert simulate.score(network.graph, case.truth).wrong <= 1
 
 
+def test_a_record_of_every_third_sample_gets_directions():
+    case = simulate.subsampled()
+    assert len(directed(netid.infer(case.frame, linear=True)) & case.truth.edges) >= 10
+
+
 def test_partial_correlation_is_that_of_what_the_others_leave():
     series = np.random.default_rng(0).standard_normal((4, 4)) @ np.random.default_rng(1).standard_normal(
         (4, 99)

@@ -11,6 +11,7 @@ _LEAST_RIDGE = 1e-4  # correlations are summed in single precision, and twins wo
 _CROWDED = 50  # channels, from which most pairs are untied and so show what chance gives
 _MAD = 1.4826  # a normal deviation, in median absolute values
 _HOPE = -3.0  # the log-odds from which a pair is a candidate
+_LEAST_SCORE = 1.5  # deviations that it needs too, or where ties are common every pair would be one
 _TYPICAL = 0.2  # the prior deviation of a tie's partial correlation
 _BLOCK = 8  # rows whose products are summed, so that what is left of their memory counts as noise
 _SPREAD = 8.0  # the variance of a squared product of normals; an inflation within its error is none
@@ -63,7 +64,7 @@ def find_candidates(shocks: np.ndarray, correlation: np.ndarray, allowed: np.nda
     odds = _prior_odds(_log_factors((edges[1:] + edges[:-1]) / 2, noise), counted, 1 / max(channels, 2))
     least = edges[np.argmax(np.append(_log_factors(edges[1:], noise) + odds > _HOPE, True))] * noise
     strength = np.abs(partial) * (open_pairs | open_pairs.T)
-    hopeful = strength > least
+    hopeful = strength > max(least, _LEAST_SCORE * noise)
     for channel in np.flatnonzero(hopeful.sum(axis=1) > _MOST):
         hopeful[channel] &= strength[channel] >= np.partition(strength[channel], -_MOST)[-_MOST]
     pairs = np.argwhere(np.triu(hopeful & hopeful.T))
