@@ -1,5 +1,7 @@
 """Terms that are offered only where an earlier round suggests them: curves, products and predictions."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from netid.network.study import Study
@@ -9,7 +11,7 @@ from netid.terms.own import OwnPast
 from netid.terms.prediction import Prediction
 
 _NONLINEAR_ROUNDS = 3  # each finds what the stronger terms of the last one hid
-_AVERAGING = 3.0  # deviations by which a channel's older values must count, for its sensor to be noisy
+_AVERAGING = 2.0  # deviations by which a channel's older values must count, for its sensor to be noisy
 
 
 def find_nonlinear(study: Study) -> None:
@@ -25,16 +27,27 @@ def find_nonlinear(study: Study) -> None:
 
 
 def allow_for_sensor_noise(study: Study) -> bool:
-    """Offer a noisy parent's prediction too, where one of its own parents seems to drive the target."""
+    """Offer a noisy parent's prediction too, where one of its ancestors seems to drive the target."""
     parents = {each.target: set(study.supported(each).tolist()) for each in study.selections}
     noisy = {each.target: each for each in study.selections if _averages(each)}
+    if 2 * len(noisy) >= len(parents):  # sensors of one kind
+        noisy = {each.target: each for each in study.selections}
     offers = [
-        [Prediction(source) for source in sorted(found) if source in noisy and parents[source] & found]
+        [
+            Prediction(source)
+            for source in sorted(found)
+            if source in noisy and found & _ancestors(parents, source)
+        ]
         for found in parents.values()
     ]
     values, needed = study.task.prepared.values, {term.source for terms in offers for term in terms}
     study.predictions = {each: (values[each] - noisy[each].residuals).astype(np.float32) for each in needed}
     return study.propose("Allowing for noisy sensors", offers)
+
+
+def _ancestors(parents: Mapping[int, set[int]], channel: int) -> set[int]:
+    """Its parents and theirs."""
+    return parents[channel].union(*(parents[each] for each in parents[channel])) - {channel}
 
 
 def _averages(selection: Selection) -> bool:

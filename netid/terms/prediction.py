@@ -13,7 +13,7 @@ from netid.regression.kernels import Kernel
 from netid.terms.term import Horizon, Shape, Signals, Term
 
 _LAGS = 3
-_SHARE = 0.02  # of the prior, at lag 1
+_SHARE = 0.05  # of the prior, at lag 1
 
 
 @dataclass(frozen=True)

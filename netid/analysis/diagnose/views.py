@@ -171,7 +171,7 @@ def _standardised(series: np.ndarray, centers: np.ndarray, scales: np.ndarray) -
 
 def _completed(network: Network, standard: np.ndarray, swells: np.ndarray) -> np.ndarray:
     """Steady the errors, and fill in the ties."""
-    for place in np.flatnonzero(swells.any(axis=1)):
+    for place in np.flatnonzero(swells.any(axis=1)).tolist():
         standard[OWN, place] = steadied(standard[OWN, place], swells[place])
     for place, others in enumerate(ties(network)):
         if others:
