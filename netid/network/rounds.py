@@ -103,9 +103,11 @@ def allow_for_background(study: Study) -> None:
     study.shocks = common_shocks(study.selections)
 
 
-def conclude(study: Study, fdr: float) -> Outcome:
+def conclude(study: Study, fdr: float, among: np.ndarray | None = None) -> Outcome:
     """Choose the edges, and fit each node on exactly its parents and the drivers that it follows."""
     choice, task = choose(study, fdr), study.task
+    if among is not None:  # the only pairs that may be edges
+        choice = replace(choice, edges=choice.edges & among)
     undifferenced = _linked_by_level(study, choice.edges)
     parents = [np.flatnonzero(choice.edges[:, target]) for target in study.targets]
     parents = [

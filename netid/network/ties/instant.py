@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from netid.network.decision.edges import SHORTCUT, Pair
 from netid.network.parallel.workers import Workers
 from netid.network.rounds import Outcome, complete_study, conclude
 from netid.network.settings import Settings
@@ -29,7 +30,12 @@ def with_ties(
         )
         study.search("Searching beside the ties")
         complete_study(study, settings)
-        outcome = conclude(study, settings.fdr)
+        suggested = _suggested(delayed, instant)
+        outcome = conclude(study, settings.fdr, suggested)
+        assert outcome.odds is not None and delayed.odds is not None
+        outcome = replace(
+            outcome, odds=np.where(suggested, outcome.odds, np.minimum(outcome.odds, delayed.odds))
+        )
     assert outcome.odds is not None
     odds, into = outcome.odds.copy(), defaultdict[int, dict[int, Tie]](dict)
     for tie in ties:
@@ -38,6 +44,19 @@ def with_ties(
                 into[target][source], odds[source, target] = tie, np.fmax(odds[source, target], tie.odds)
     fits = [_with_sources(fit, into[fit.sources[0]], outcome) for fit in outcome.fits]
     return replace(outcome, fits=fits, odds=odds, judged=outcome.judged | ~np.isnan(odds))
+
+
+def _suggested(delayed: Outcome, instant: Sequence[Pair]) -> np.ndarray:
+    """The pairs that may keep a delayed edge: those of the ties, and those that the first search spoke for.
+
+    A present value only approximates what happens between two rows. What it leaves would make new edges.
+    """
+    pairs = [*instant, *(pair for pair, reason in delayed.possible.items() if reason != SHORTCUT)]
+    pairs += [(source, fit.sources[0]) for fit in delayed.fits for source in fit.sources[1:]]
+    pairs += [(other, target) for (_, target), others in delayed.alternatives.items() for other in others]
+    suggested = np.zeros(delayed.judged.shape, bool)
+    suggested[tuple(np.transpose(pairs))] = True
+    return suggested
 
 
 def _with_sources(fit: Fit, ties: Mapping[int, Tie], outcome: Outcome) -> Fit:
