@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import matplotlib
@@ -11,6 +13,7 @@ from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_out
 from netid.plot import graph, weights
 from netid.plot import node as node_plots
 from netid.plot.attributes import NodeTable
+from netid.plot.display import effects
 
 if TYPE_CHECKING:
     from netid.network.result import Network
@@ -44,15 +47,19 @@ def network_figure(network: "Network", kind: str, nodes: NodeTable) -> Figure:
 
 
 def node_figure(node: "NodeModel", record: "Record", steps: int) -> Figure:
-    """Predictions on top, then a panel for each of the strongest filters, and one for the residuals."""
+    """Predictions on top, then the strongest sources' filters and curves, and the residuals."""
     sources = [*node_plots.strongest_parents(node)[:_MOST_FILTERS], node.name]
-    rows = 1 + (len(sources) + 2) // 2
+    panels: list[Callable[..., Any]] = []
+    for source in sources:
+        panels.append(partial(node_plots.filters, sources=[source]))
+        if effects(node, source):
+            panels.append(partial(node_plots.curve, source=source))
+    rows = 1 + (len(panels) + 2) // 2
     figure = Figure((12, 2.7 * rows), layout="constrained")
     grid = figure.add_gridspec(rows, 2)
     node_plots.predictions(node, record, figure.add_subplot(grid[0, :]), steps=steps)
-    for cell, source in enumerate(sources, 2):
-        node_plots.filters(node, figure.add_subplot(grid[cell]), sources=[source])
-    node_plots.residuals(node, figure.add_subplot(grid[2 + len(sources)]))
+    for cell, draw in enumerate([*panels, node_plots.residuals], 2):
+        draw(node, ax=figure.add_subplot(grid[cell]))
     return figure
 
 
@@ -84,5 +91,5 @@ def write_figure(figure: Figure, path: PathLike) -> None:
 
 
 def write_node(node: "NodeModel", record: "Record", path: PathLike, *, steps: int = 1) -> None:
-    """Write a node's filters, its predictions of ``record`` and its residuals as one .png, .svg or .pdf."""
+    """Write a node's filters, curves, predictions of ``record`` and residuals as one .png, .svg or .pdf."""
     write_figure(node_figure(node, record, steps), check_output(path, record.sources, FIGURE_FORMATS))

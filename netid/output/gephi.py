@@ -85,7 +85,8 @@ def _graph(scene: Scene) -> nx.DiGraph:
     for row in (row for table in links for row in table.to_dict("records")):
         source, target = ids[row.pop("source")], ids[row.pop("target")]
         row |= {"weight": gephi_weight(row["weight"]), "geweke": row["weight"]}
-        graph.add_edge(source, target, **_known(row), viz={"color": rgb(sign_color(row.get("sign", 0)))})
+        color = sign_color(row.get("sign", 0), row.pop("turns", False))
+        graph.add_edge(source, target, **_known(row), viz={"color": rgb(color)})
     return graph
 
 

@@ -21,6 +21,8 @@ _KINDS = {
     "lag": "integer",
     "delay": "integer",
     "gain": "double",
+    "kind": "string",
+    "form": "string",
 }
 _ROOT = {"xmlns": "http://gexf.net/1.3", "xmlns:viz": "http://gexf.net/1.3/viz", "version": "1.3"}
 _UNIT = 150.0
@@ -73,7 +75,7 @@ def _write_gexf(result: "Rolling", file: BinaryIO) -> None:
             slot = {"start": bounds[row["window"]], "end": bounds[row["window"] + 1]}
             _add(spells, "spell", **slot)
             for name in kinds:
-                if np.isfinite(row[name]):
+                if row[name] if kinds[name] == "string" else np.isfinite(row[name]):
                     _add(values, "attvalue", value=row[name], **{"for": name}, **slot)
     ElementTree.indent(root)
     ElementTree.ElementTree(root).write(file, "UTF-8", xml_declaration=True)

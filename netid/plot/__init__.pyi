@@ -5,6 +5,7 @@ from .dynamics import spillovers as spillovers
 from .forecasts import forecast as forecast
 from .graph import network as network
 from .joint import hankel as hankel
+from .node import curve as curve
 from .node import filters as filters
 from .node import predictions as predictions
 from .node import residuals as residuals

@@ -2,11 +2,13 @@
 
 POSITIVE = "#0072b2"
 NEGATIVE = "#d55e00"
+EITHER = "#cc79a7"
+"""Of a nonlinear edge on which a rise may be followed by a rise or by a fall."""
 INK = "#222222"
 MUTED = "#6b6b6b"
 NEUTRAL = "#c4c4c4"
 BLANK = "#ffffff"
-LINES = (POSITIVE, NEGATIVE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+LINES = (POSITIVE, NEGATIVE, "#009e73", EITHER, "#e69f00", "#56b4e9")
 COMMUNITIES = (
     "#88ccee",
     "#ddcc77",
@@ -20,8 +22,10 @@ COMMUNITIES = (
 )
 
 
-def sign_color(sign: float) -> str:
+def sign_color(sign: float, turns: bool = False) -> str:
     """Grey for 0, which stands for a link whose sign is not stated."""
+    if turns:
+        return EITHER
     return NEGATIVE if sign < 0 else POSITIVE if sign else MUTED
 
 

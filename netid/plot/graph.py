@@ -80,7 +80,7 @@ def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = No
 
 def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scale: float) -> np.ndarray:
     """Draw arrows from rim to rim, the strongest on top, and return points along them, most on the heads."""
-    showings = scene.showings.sort_values("lag", kind="stable").assign(sign=0)
+    showings = scene.showings.sort_values("lag", kind="stable").assign(sign=0, turns=False)
     edges = pd.concat([showings, scene.edges[showings.columns][::-1]])
     places = (scene.nodes["x"] + 1j * scene.nodes["y"]).to_numpy()
     source, target = edges["source"].to_numpy(), edges["target"].to_numpy()
@@ -96,7 +96,7 @@ def _draw_edges(ax: Axes, scene: Scene, radii: np.ndarray, thickest: float, scal
     lines = curves.along(start, end, np.outer(neck + 0.15 * (tip - neck), np.linspace(0, 1, 16)))
     base, point = curves.along(start, end, np.column_stack([neck, tip])).T
     wing = 0.42j * head * np.exp(1j * np.angle(point - base))
-    shades = [colors.sign_color(sign) for sign in edges["sign"]]
+    shades = list(map(colors.sign_color, edges["sign"], edges["turns"]))
     alpha = 1.0 if len(edges) <= 60 else 0.75
     dashes = ["-" if lag else ":" for lag in showings["lag"]] + ["-"] * len(scene.edges) or ["-"]
     ax.add_collection(
@@ -140,6 +140,10 @@ def _explain(ax: Axes, scene: Scene, font: float, width: float) -> None:
         for sign, change in ((1, "rise"), (-1, "fall"))
         if len(scene.edges)
     ]
+    if scene.edges["turns"].any():
+        keys.append(
+            Line2D([], [], color=colors.EITHER, linewidth=2.5, label="nonlinear: by a rise or a fall")
+        )
     if scene.nodes["set_aside"].any():
         keys.append(
             Line2D([], [], ls="", marker="o", mfc=colors.BLANK, mec=colors.INK, mew=0.6, label="set aside")

@@ -6,13 +6,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from netid.errors import InputError
 from netid.plot import colors
 from netid.plot.canvas import date_ticks, ems, literal, new_axes, room_of, shown, tidy
-from netid.plot.display import BAND, WHITE, lag_axis, lags_to_draw, measured, time_axis
-from netid.records import as_record
+from netid.plot.display import (
+    BAND,
+    LEVELS,
+    WHITE,
+    effects,
+    lag_axis,
+    lags_to_draw,
+    measured,
+    prepared_name,
+    time_axis,
+)
+from netid.records import as_record, describe_lag
 from netid.wording import counted
 
 if TYPE_CHECKING:
@@ -25,7 +36,8 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
     """Draw filters against delay, with 95 % credible bands where the method has a posterior.
 
     ``sources`` are those to draw; by default the six strongest parents, or the channel's own past if it has
-    none. Filters are in the units of the prepared series, so those of unlike sources differ in scale.
+    none. Filters are in the units of the prepared series, so those of unlike sources differ in scale. Of a
+    nonlinear link they are the linear part alone; see :func:`curve`.
     """
     ranked = strongest_parents(node)
     chosen = (
@@ -34,8 +46,7 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
         or [node.name]
     )
     for source in chosen:
-        if source not in node.sources:
-            raise InputError(f"{source!r} does not drive {node.name!r}; choose among {list(node.sources)}.")
+        _check_source(node, source)
     ax = new_axes(ax, (7, 4))
     pace, unit = lag_axis(node.step)
     rows = [node.sources.index(source) for source in chosen]
@@ -53,7 +64,9 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
             ax.fill_between(delays, low, high, color=color, alpha=0.2, linewidth=0)
             ax.vlines(delays, low, high, color=color, alpha=0.35, linewidth=1)
     names = ["its own past" if source == node.name else shown(source) for source in chosen]
-    title = f"{names[0]} → {shown(node.name)}"
+    bent = {source for part in node.curves for source in part.sources}
+    notes = [" (linear part only)" * (source in bent) for source in chosen]
+    title = f"{names[0]} → {shown(node.name)}{notes[0]}"
     if len(chosen) > 1:
         cut = (
             f" ({len(chosen)} strongest of {len(ranked)})"
@@ -61,16 +74,44 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
             else ""
         )
         title = f"What drives {'the turbulence of ' * node.volatility}{shown(node.name)}{cut}"
-        # Labels are set afterwards because a legend may skip those that start with an underscore.
-        for text, name in zip(
-            ax.legend(lines, ["-"] * len(lines), frameon=False).get_texts(), names, strict=True
-        ):
-            text.set(text=name, **literal(name))
+        _legend(ax, lines, [name + note for name, note in zip(names, notes, strict=True)])
     _title(ax, title)
     ax.set(
         xlabel=f"delay ({unit})", ylabel="filter" if node.std is None else "filter, 95 % band", xlim=(0, None)
     )
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=pace >= 1, steps=[1, 2, 3, 5, 6, 10]))
+    tidy(ax)
+    return ax
+
+
+def curve(node: "NodeModel", source: Hashable, ax: Axes | None = None, *, which: int = 0) -> Axes:
+    """Draw all that a nonlinear source adds to the prediction at one lag, against its value.
+
+    Both are in the units of the prepared series, counted from the source's usual value. A product is drawn
+    with its other channel at its usual value, and one standard deviation below and above. A source may have
+    curves at several lags or with several channels: ``which`` counts them from the strongest, 0.
+    """
+    _check_source(node, source)
+    if not (found := effects(node, source)):
+        raise InputError(f"{source!r} acts on {node.name!r} linearly, so it has no curve; draw its filter.")
+    if not isinstance(which, int | np.integer) or not 0 <= which < len(found):
+        raise InputError(
+            f"{source!r} has {counted(len(found), 'curve')}, counted from 0; got which={which!r}."
+        )
+    effect, ax = found[which], new_axes(ax, (7, 4))
+    ax.axhline(0, color=colors.NEUTRAL, linewidth=0.6)
+    lines = ax.plot(effect.x, effect.y.T, color=colors.INK)
+    if effect.other is not None:
+        for line, style in zip(lines, (":", "--", "-"), strict=True):
+            line.set_linestyle(style)
+        other = prepared_name(node, effect.other, shown(effect.other))
+        _legend(ax, lines, [f"{other} {level}" for level in LEVELS])
+    name = "its own past" if source == node.name else shown(source)
+    among = f" (curve {which + 1} of {len(found)})" if found[1:] else ""
+    _title(ax, f"{name} → {shown(node.name)}, {describe_lag(effect.lag, node.step)} later{among}")
+    cause, result = (prepared_name(node, each, shown(each)) for each in (source, node.name))
+    ax.set_xlabel(f"{cause}, from its usual value", **literal(cause))
+    ax.set_ylabel(f"effect on\n{result}", **literal(result))
     tidy(ax)
     return ax
 
@@ -131,6 +172,19 @@ def residuals(node: "NodeModel", ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     tidy(ax)
     return ax
+
+
+def _check_source(node: "NodeModel", source: Hashable) -> None:
+    if source not in node.sources:
+        raise InputError(f"{source!r} does not drive {node.name!r}; choose among {list(node.sources)}.")
+
+
+def _legend(ax: Axes, lines: Sequence[Line2D], names: Sequence[str]) -> None:
+    """Labels are set afterwards because a legend may skip those that start with an underscore."""
+    for text, name in zip(
+        ax.legend(lines, ["-"] * len(lines), frameon=False).get_texts(), names, strict=True
+    ):
+        text.set(text=name, **literal(name))
 
 
 def _title(ax: Axes, title: str) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from netid.plot import colors, layout
 from netid.plot.attributes import NodeTable, places, read_attributes
+from netid.plot.display import turns
 from netid.wording import as_text
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Scene:
     nodes: pd.DataFrame
     """label, x, y, size, color, unmeasured, and the columns of :func:`statistics`."""
     edges: pd.DataFrame
-    """The edge table, with node numbers as source and target."""
+    """The edge table, with node numbers as source and target, and :func:`turning` as ``turns``."""
     attributes: pd.DataFrame
     """The user's columns."""
     showings: pd.DataFrame
@@ -36,7 +37,7 @@ class Scene:
 def arrange(network: "Network", nodes: NodeTable = None) -> Scene:
     """Lay a network out, where the ``nodes`` table puts its channels or else by its edges."""
     attributes = read_attributes(nodes, network.channels)
-    table, edges = statistics(network), numbered_edges(network)
+    table, edges = statistics(network), numbered_edges(network).assign(turns=turning(network))
     strength = table["strength_out"].to_numpy()
     sizes = np.round(10 + 22 * np.sqrt(strength / (strength.max() or 1)), 3)
     table, showings = _with_drivers(table, network)
@@ -89,6 +90,12 @@ def numbered_edges(network: "Network") -> pd.DataFrame:
     return edges.assign(
         **{end: np.array([number[name] for name in edges[end]], int) for end in ("source", "target")}
     )
+
+
+def turning(network: "Network") -> np.ndarray:
+    """A mask of the edges whose sign does not say what follows a rise, as that of a square does not."""
+    rows = zip(*(network.edges[name] for name in ("source", "target", "lag", "sign")), strict=True)
+    return np.array([turns(network[target], source, *timing) for source, target, *timing in rows], bool)
 
 
 def unknown_pairs(network: "Network") -> np.ndarray:

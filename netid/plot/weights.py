@@ -11,7 +11,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from netid.plot import colors
 from netid.plot.canvas import ems, literal, new_axes, room_of, shown
-from netid.plot.scene import numbered_edges, statistics, unknown_pairs
+from netid.plot.scene import numbered_edges, statistics, turning, unknown_pairs
 
 if TYPE_CHECKING:
     from netid.network.result import Network
@@ -30,6 +30,9 @@ _SIGNED = LinearSegmentedColormap.from_list(
         (0.8, colors.POSITIVE),
         (1, "#003a5c"),
     ],
+)
+_UNSIGNED = LinearSegmentedColormap.from_list(
+    "unsigned", [(0, "#f5e0ec"), (0.6, colors.EITHER), (1, "#7a2e58")]
 )
 
 
@@ -67,8 +70,10 @@ def matrix(network: "Network", ax: Axes | None = None) -> Axes:
     top = weights.max(initial=0) or 1.0
     root = FuncNorm((lambda w: np.sign(w) * np.sqrt(np.abs(w)), lambda r: r * np.abs(r)), -top, top)
     scale = ScalarMappable(root, _SIGNED)
+    turns = turning(network)
     if len(edges):
         shades = scale.to_rgba(np.maximum(weights, 1e-4 * top) * edges["sign"].to_numpy())
+        shades[turns] = _UNSIGNED(np.sqrt(weights[turns].clip(0) / top))
         image[cell[edges["source"]][::-1], cell[edges["target"]][::-1]] = shades[::-1]
         bar = ax.figure.colorbar(
             scale,
@@ -91,6 +96,7 @@ def matrix(network: "Network", ax: Axes | None = None) -> Axes:
     _label(ax, [shown(name) for name in table["label"]])
     keys = [Patch(color=_UNKNOWN, label="unknown: too little overlap")] if len(unknown[0]) else []
     keys += [Patch(color=_ASIDE, label="set aside")] if len(aside) else []
+    keys += [Patch(color=colors.EITHER, label="nonlinear: either sign")] if turns.any() else []
     if keys:
         ax.legend(handles=keys, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize=9)
     if edges.empty:

@@ -8,6 +8,7 @@ import pytest
 
 from netid.network.result import Network
 from netid.network.settings import Settings
+from netid.nodes.curves import Nonlinear
 from netid.nodes.model import Diagnostics, NodeModel
 from netid.preparation.clock import start_clock
 from netid.preparation.transform import Baseline, Cycle, Transform
@@ -106,3 +107,18 @@ def hedged():
         ),
         doubtful=(("<b>twin</b>", "late", "it rests on one event"),),
     )
+
+
+@pytest.fixture(scope="session")
+def bent():
+    """Into y: a saturation, a square, a product of two awkward names, and a line."""
+    names = ["level", "size", "$$a^$$", "_<img src=x>", "line", "y"]
+    network = build(names, {(source, 5): 0.05 for source in range(5)})
+    grid = np.linspace(-3, 3, 61)
+    curves = (
+        Nonlinear(("level",), 1, np.tanh(2 * grid), 0.9, (1.0,), (-3.0, 3.0)),
+        Nonlinear(("size",), 2, grid**2 - 1, 0.8, (0.07,), (-3.0, 3.0)),
+        Nonlinear(("size",), 1, 0.1 * np.abs(grid), 0.1, (0.07,), (-3.0, 3.0)),
+        Nonlinear(tuple(names[2:4]), 2, np.array([0.5, 0.0]), 0.7, (2.0, 3.0), offset=0.1),
+    )
+    return replace(network, nodes=network.nodes | {"y": replace(network["y"], curves=curves)})

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import netid
+from netid.plot.colors import EITHER
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
@@ -185,3 +186,26 @@ def test_twins_drivers_and_possible_links_are_said_and_drawn(show, hedged):
     assert nodes["marker"] == ["circle"] * 5 + ["diamond"] and len(drawn(page, "graph", "edges")["x0"]) == 4
     click_for(page, nodes["x"][-1], nodes["y"][-1], "driver 1 (unmeasured)*")
     assert "late (after 2 samples" in page.inner_text("#details-facts")
+
+
+def test_a_nonlinear_edge_shows_its_curve_and_claims_no_sign(show, bent):
+    page = show(bent)
+    rows = {
+        name: page.locator("#edges tbody tr", has=page.locator("td:first-child", has_text=name))
+        for name in bent
+    }
+    assert rows["size"].locator("td").all_inner_texts()[2:4] == ["either", "rises with the size of size"]
+    assert rows["level"].locator("td").all_inner_texts()[2] == "rises"
+    assert drawn(page, "graph", "edges")["color"].count(EITHER) == 3
+    rows["$$a^$$"].click()
+    assert "y rises with $$a^$$ when _<img src=x> is high, 2 samples" in page.inner_text("#details-lead")
+    assert "Filter, the linear part only" in page.inner_text("#details")
+    curve, slope = drawn(page, "curve", "curve"), bent["y"].filters["$$a^$$"][2]
+    for level, extra in (("low", -0.25), ("usual", 0), ("high", 0.25)):
+        np.testing.assert_allclose(curve[level], (slope + extra) * np.array(curve["x"]), atol=1e-3)
+    assert page.is_visible("#curve")
+    assert page.locator("img").count() == 0
+    rows["size"].click()
+    assert "Read size as the change in log size." in page.inner_text("#details-lead")
+    rows["line"].click()
+    assert not page.is_visible("#curve")

@@ -21,6 +21,7 @@ def empty_charts(unit: str, dated: bool) -> dict[str, Any]:
     """Each chart's Bokeh document, by the id of the element that shows it."""
     plots = {
         "graph": _graph(),
+        "curve": _curve(),
         "filter": _filter(unit),
         "measured": _series(dated),
         "prepared": _series(dated),
@@ -83,6 +84,15 @@ def _filter(unit: str) -> Any:
     plot.line("x", "y", source=source, color=colors.POSITIVE, line_width=2)
     plot.scatter("x", "y", source=source, color=colors.POSITIVE, size=4)
     plot.x_range.start = 0
+    return plot
+
+
+def _curve() -> Any:
+    """Users' names stay out of the axis labels, where Bokeh would read them as mathematics."""
+    plot = _panel(210, x_axis_label="driver, from its usual value", y_axis_label="effect")
+    source = _source("curve", "x low usual high")
+    for level, dash in (("low", "dotted"), ("usual", "dashed"), ("high", "solid")):
+        plot.line("x", level, source=source, color=colors.INK, line_width=2, line_dash=dash)
     return plot
 
 

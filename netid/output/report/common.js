@@ -20,6 +20,7 @@ for (const showing of showings) {
   Object.assign(showing, { source: nodes[showing.source], target: nodes[showing.target], width: showing.lag ? 0.6 : 0.15 });
   for (const end of [showing.source, showing.target]) end.showings.push(showing);
 }
+const shade = ({ sign, turns }) => (turns ? "either" : sign < 0 ? "negative" : "positive");
 const driverOf = ({ source, alternatives }) => (alternatives ? `one of ${source.label}, ${alternatives}` : source.label);
 
 function element(tag, children = [], properties = {}) {

@@ -1,6 +1,7 @@
 """The nodes and edges, as the page's scripts read them."""
 
 import math
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from netid.network.summary import describe_driver
 from netid.nodes.model import NodeModel
 from netid.output.report.series import pack
 from netid.plot import colors, curves
-from netid.plot.display import BAND, WHITE, lag_axis, lags_to_draw
+from netid.plot.display import BAND, WHITE, effects, lag_axis, lags_to_draw, prepared_name
 from netid.plot.scene import Scene, leading_drivers, unknown_pairs
 from netid.records import describe_lag
 
@@ -49,6 +50,7 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
         first, taps, std = model.taps(place)
         band = None if std is None else pack(BAND * std[: lags + 1 - first])
         edges.append(_finite(row) | {"filter": pack(taps[: lags + 1 - first]), "band": band})
+        edges[-1] |= _curve(model, model.sources[place])
     pace, unit = lag_axis(network.step)
     delays = np.union1d(scene.edges[["lag", "delay"]], scene.showings["lag"])
     words = {lag: describe_lag(lag, network.step) for lag in delays.tolist()}
@@ -63,6 +65,7 @@ def graph_data(network: Network, scene: Scene) -> dict[str, Any]:
             "bend": curves.BEND,
             "positive": colors.POSITIVE,
             "negative": colors.NEGATIVE,
+            "either": colors.EITHER,
             "muted": colors.MUTED,
         },
     }
@@ -73,6 +76,17 @@ def driver_sentences(network: Network) -> dict[Any, str]:
         name: describe_driver(rows, network.step)
         for name, rows in network.drivers.groupby("driver", sort=False)
     }
+
+
+def _curve(model: NodeModel, source: Hashable) -> dict[str, Any]:
+    """The strongest curve of a nonlinear edge."""
+    if not (found := effects(model, source)):
+        return {}
+    main = found[0]
+    roles = {"cause": source, "result": model.name, "other": main.other}
+    names = {role: prepared_name(model, name, str(name)) for role, name in roles.items() if name is not None}
+    lines = {"x": pack(main.x), "lines": [pack(line) for line in main.y]}
+    return {"curve": names | lines | {"after": describe_lag(main.lag, model.step), "count": len(found)}}
 
 
 def _fit(model: NodeModel) -> dict[str, Any]:

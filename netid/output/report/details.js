@@ -18,6 +18,22 @@ function showPanel({ title, lead, facts = [], charts = {}, note = "" }) {
   byId("details").scrollTop = 0;
 }
 
+function describeCurve({ source, form, curve }) {
+  const meant = curve.cause === source.label ? "" : ` Read ${source.label} as ${curve.cause}.`;
+  return `This link is nonlinear: ${curve.result} ${form}, ${curve.after} later.${meant}`;
+}
+
+// Draws a nonlinear edge's curve, and returns its caption.
+function drawCurve({ x, lines, cause, result, other, after, count }) {
+  const values = lines.map(unpack);
+  const none = values[0].map(() => NaN);
+  const [low, usual, high] = other ? values : [none, none, values[0]];
+  fill("curve", "curve", { x: unpack(x), low, usual, high });
+  return `Curve: the whole effect of ${cause} on ${result}, ${after} later, both as prepared` +
+    (other ? `, with ${other} low (dotted), usual (dashed) and high (solid).` : ".") +
+    (count > 1 ? ` It is the strongest of this edge's ${count} curves.` : "");
+}
+
 function showEdge(edge, note) {
   const [from, to] = [edge.source.label, edge.target.label];
   const [cause, effect] = [edge.source, edge.target].map((node) => (node.differenced ? "the change in " : "") + node.label);
@@ -34,7 +50,7 @@ function showEdge(edge, note) {
     lead: edge.kind === "tie"
       ? `${from} and ${to} move ${edge.sign < 0 ? "in opposite ways" : "together"} within a sample, and the data shows no direction.`
       : edge.kind === "instant" ? `When ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}, starting within the same sample.`
-      : (data.volatility
+      : edge.curve ? describeCurve(edge) : (data.volatility
       ? `After a large move of ${cause}, up or down, ${effect} is ${edge.sign < 0 ? "less" : "more"} turbulent. `
       : `After ${cause} rises, ${effect} ${edge.sign < 0 ? "falls" : "rises"}. `) +
       `The response ${edge.delay < edge.lag ? `starts after ${delay} and ` : ""}peaks after ${lag}.`,
@@ -44,13 +60,14 @@ function showEdge(edge, note) {
       data.pooled && ["Probability", chance(edge.probability)],
       ["Evidence", data.pooled ? `${figures(edge.evidence)} (log-odds of a link)` : "this method gives no probabilities"],
       "stability" in edge && ["Stability", `kept in ${percent(edge.stability)} of resamples`],
-      ["Gain", `${figures(edge.gain)} (the sum of the filter)`],
+      ["Gain", `${figures(edge.gain)} (the sum of the filter${edge.curve ? ", so of the linear part only" : ""})`],
       ["Driver, prepared", edge.source.preparation],
       ["Driven, prepared", edge.target.preparation],
       reverse && ["Reverse edge", link(`${to} → ${from}`, () => choose({ edge: reverse }))],
     ],
     charts: {
-      filter: `Filter: what one unit of ${from} adds to the prediction of ${to} after each delay, both as prepared` +
+      curve: edge.curve && drawCurve(edge.curve),
+      filter: `Filter${edge.curve ? ", the linear part only" : ""}: what one unit of ${from} adds to the prediction of ${to} after each delay, both as prepared` +
         (edge.band ? "; with a 95 % credible band." : "."),
     },
     note,

@@ -53,7 +53,7 @@ function arrow(edge, scale, alpha) {
     x0: source.x, y0: source.y, x1: end.x, y1: end.y, hx: end.x, hy: end.y,
     cx: 2 * middle.x - (source.x + end.x) / 2, cy: 2 * middle.y - (source.y + end.y) / 2,
     angle: Math.atan2(ahead.y - end.y, ahead.x - end.x) - Math.PI / 2,
-    color: source.unmeasured ? data.style.muted : edge.sign < 0 ? data.style.negative : data.style.positive, width, head, alpha,
+    color: source.unmeasured ? data.style.muted : data.style[shade(edge)], width, head, alpha,
   };
 }
 

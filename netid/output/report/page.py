@@ -38,6 +38,7 @@ def write_report(network: Network, file: BinaryIO, nodes: NodeTable = None) -> N
         settings={name: value for name, value in asdict(network.settings).items() if value is not None},
         set_aside=table.loc[table["set_aside"] != "", ["label", "set_aside", "equals"]].to_numpy().tolist(),
         unknown=int(table["unknown_drivers"].sum()),
+        turning=scene.edges["turns"].any(),
         drivers=content.driver_sentences(network),
         drawn_drivers=bool(table["unmeasured"].any()),
         possible=network.possible.head(_MOST_POSSIBLE).to_dict("records"),

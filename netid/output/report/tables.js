@@ -5,7 +5,8 @@ const table = { column: "weight", descending: true, rows: PAGE };
 const COLUMNS = [
   { name: "source", title: "Driver", key: driverOf },
   { name: "target", title: "Driven", key: (edge) => edge.target.label },
-  { name: "sign", title: "After a rise", text: (sign) => (sign < 0 ? "falls" : "rises") },
+  { name: "sign", title: "After a rise", key: ({ sign, turns }) => (turns ? 0 : sign), text: (sign) => ["falls", "either", "rises"][sign + 1] },
+  edges.some(({ form }) => form) && { name: "form", title: "If nonlinear" },
   { name: "delay", title: "Starts", text: (delay) => data.delay.words[delay] },
   { name: "lag", title: "Peaks", text: (lag) => data.delay.words[lag] },
   { name: "weight", title: "Weight", text: figures },
@@ -44,7 +45,7 @@ function showHeadings() {
 
 function edgeRow(edge) {
   const cells = COLUMNS.map(({ name, key, text }) => element("td", text ? text(key(edge)) : key(edge), {
-    className: name === "sign" ? (edge.sign < 0 ? "negative" : "positive") : text ? "number" : "",
+    className: name === "sign" ? shade(edge) : text ? "number" : "",
   }));
   return element("tr", cells, {
     className: edge === state.edge ? "chosen" : "",
