@@ -63,8 +63,9 @@ def log_odds(selection: Selection, hyper: Hyperparameters) -> np.ndarray:
     outside = np.minimum(np.logaddexp(factors + base, selection.competition), 0)
     odds[selection.listed] = np.where(selection.in_model, factors + base + selection.competition, outside)
     for source, joint in selection.joint.items():  # a link, if its own terms or any shared one is real
-        either = np.logaddexp(0, odds[source]) + joint
-        odds[source] = either + np.log(-np.expm1(-either) + 1e-300)
+        if not np.isnan(odds[source]):
+            either = np.logaddexp(0, odds[source]) + joint
+            odds[source] = either + np.log(-np.expm1(-either) + 1e-300)
     return odds
 
 

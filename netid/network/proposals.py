@@ -16,6 +16,7 @@ from netid.network.study import Study
 from netid.nodes.checks.discount import ONE_EVENT
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Selection
+from netid.preparation.alike import COMMON
 from netid.preparation.prepare import Proposal
 from netid.preparation.prepared import Prepared
 from netid.terms.term import Signals
@@ -51,6 +52,9 @@ def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Stu
         losses = sum(min(gains[source], 0) for source in (group - {target}) & proposal.changed)
         if len(group) > 1 and gains[target] + max(saved[target] + losses, 0) > _MARGIN:
             kept |= group & proposal.changed
+    trended = {place for place in proposal.changed if proposal.cleaned[place].degree}
+    if 2 * len(trended) > len(gains) and len(kept & trended) >= COMMON * len(trended):
+        kept |= trended  # a trend that was taken out of all alike goes back into all
     if kept:
         study = study.on(replace(task, prepared=proposal.prepared(kept)))
         study.search(stage)

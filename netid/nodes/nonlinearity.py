@@ -36,7 +36,8 @@ def propose_nonlinear(
         [np.prod(errors_and_precision(task, hyper, each.target, each, None), 0)[part] for each in selections],
         np.float32,
     )
-    allowed = task.allowed[:, targets].T | (np.arange(len(values)) == np.c_[targets])
+    judged = ~np.isnan([each.screened for each in selections])
+    allowed = judged | (np.arange(len(values)) == np.c_[targets])
     allowed &= ~np.isin(targets, list(task.prepared.intervals))[:, None]
     lags, count = min(curve.LAGS, hyper.dictionary.horizon.lags), len(values)
     curves = _curve_scores(bends, errors, lags) * allowed

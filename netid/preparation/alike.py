@@ -18,7 +18,7 @@ from netid.preparation.transform import Baseline, Cycle, Transform
 from netid.preparation.trend import smooth_trend
 
 _FLEXIBLE = 4  # the degree of a trend
-_COMMON = 0.25  # of the channels
+COMMON = 0.25  # of the channels
 
 
 def treat_alike(channels: Sequence[Channel], positions: np.ndarray) -> list[Channel]:
@@ -26,7 +26,7 @@ def treat_alike(channels: Sequence[Channel], positions: np.ndarray) -> list[Chan
     stepped = [
         RUN_LEVELS in each.transform.removed and len(each.transform.baselines) == 1 for each in channels
     ]
-    if 0 < sum(stepped) < _COMMON * len(channels):  # in short runs, a few slow channels only look so
+    if 0 < sum(stepped) < COMMON * len(channels):  # in short runs, a few slow channels only look so
         channels = [
             _with_run_levels(each, positions) if mark else each
             for each, mark in zip(channels, stepped, strict=True)
@@ -79,7 +79,7 @@ def common_cycles(transforms: Sequence[Transform]) -> list[tuple[float, str, int
     usual = {
         key: int(np.median(counts))
         for key, counts in found.items()
-        if len(counts) >= max(_COMMON * len(transforms), 2)
+        if len(counts) >= max(COMMON * len(transforms), 2)
     }
     return sorted((*key, count) for key, count in usual.items())
 
@@ -100,7 +100,7 @@ def remove_cycle(
 
 def common_degree(degrees: np.ndarray) -> int:
     """The degree of the flexible trends that many channels have; 1 if many have any trend; or 0."""
-    flexible, many = np.sort(degrees[degrees >= _FLEXIBLE]), max(_COMMON * len(degrees), 2)
+    flexible, many = np.sort(degrees[degrees >= _FLEXIBLE]), max(COMMON * len(degrees), 2)
     return int(
         flexible[3 * len(flexible) // 4] if len(flexible) >= many else np.count_nonzero(degrees) >= many
     )

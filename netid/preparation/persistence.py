@@ -92,7 +92,7 @@ def log_helps(series: np.ndarray) -> bool:
         return False
     logs = np.log(series)
     gain = np.log(np.abs(np.diff(series)).mean() / np.abs(np.diff(logs)).mean()) - logs.mean()
-    return bool(gain * len(series) > _LOG_PRICE and gain > _LOG_GAINS[decay > _WALK])
+    return bool(gain * np.count_nonzero(np.diff(series)) > _LOG_PRICE and gain > _LOG_GAINS[decay > _WALK])
 
 
 def quantile(values: np.ndarray, share: float) -> float:

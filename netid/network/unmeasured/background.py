@@ -110,10 +110,11 @@ def stand_in_penalty(odds: np.ndarray, followers: np.ndarray, selections: Sequen
     """
     breadth = min(np.log(len(selections)) / np.log(_MANY), 1) ** _TAPER  # few sources make few stand-ins
     diffuse = _PENALTY * breadth * np.log1p([selection.diffuse_log_ratio for selection in selections]).mean()
-    return (
-        np.maximum(diffuse, np.minimum(_LEAST_PENALTY, np.logaddexp(0, np.nan_to_num(odds))))
-        * followers[:, None]
-    )
+    least = np.full(odds.shape, _LEAST_PENALTY)
+    for selection in selections:  # each other follower that would do as well points to the driver again
+        for source, others in selection.alternatives.items():
+            least[source, selection.target] *= 1 + np.count_nonzero(followers[list(others)])
+    return np.maximum(diffuse, np.minimum(least, np.logaddexp(0, np.nan_to_num(odds)))) * followers[:, None]
 
 
 def reweigh(odds: np.ndarray, selections: Sequence[Selection]) -> np.ndarray:
