@@ -35,7 +35,8 @@ def describe_link(
     if link["lag"] > link["delay"]:
         when += f", first felt after {describe_lag(link['delay'], step)}"
     if link.get("kind") == "nonlinear":
-        return f"{source} drives {target}: {effect} {link['form']} ({when}; {', '.join(figures)})"
+        meant = f", reading {link['source']} as {cause}" * (link["source"] in differenced)
+        return f"{source} drives {target}: {effect} {link['form']}{meant} ({when}; {', '.join(figures)})"
     if volatility:
         verb, state = ("passes turbulence to", "more") if link["sign"] > 0 else ("calms", "less")
         return (

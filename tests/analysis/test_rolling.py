@@ -68,6 +68,9 @@ def test_gexf_keeps_gephis_rules(result, tmp_path):
         values = edge.findall(".//{*}attvalue[@for='weight']")
         assert [(value.get("start"), value.get("end")) for value in values] == spells
         assert [float(value.get("value")) for value in values] == list(weights[weights > 0])
+        assert [value.get("value") for value in edge.findall(".//{*}attvalue[@for='kind']")] == [
+            "linear"
+        ] * len(spells)
 
 
 def test_networkx_reads_a_gexf_of_days(frame, tmp_path):

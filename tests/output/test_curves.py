@@ -83,3 +83,9 @@ def test_the_graph_and_the_matrix_give_such_edges_no_sign(bent):
     red, green, blue, _ = ax.collections[0].get_array()[:, labels.index("y")].T
     purple = {label for label, shown in zip(labels, (red > green) & (blue > green), strict=True) if shown}
     assert purple == {name for name, shade in SHADES.items() if shade == colors.EITHER}
+
+
+def test_the_summary_says_when_a_curve_is_of_a_change(bent):
+    summary = bent.summary()
+    assert "y rises with the size of size, reading size as the change in size (" in summary
+    assert "y rises with level, and levels off (" in summary
