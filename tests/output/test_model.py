@@ -9,6 +9,7 @@ import pytest
 
 import netid
 from netid.network.weights import with_weights
+from netid.nodes.model import Equation
 
 
 def assert_same(first, second):
@@ -129,3 +130,23 @@ def test_a_kept_file_of_version_1_still_loads(make):
         pd.testing.assert_series_equal(
             kept[name].predict(original.record), original[name].predict(original.record)
         )
+
+
+def with_twin_and_driver(bent):
+    shown = Equation(("line",), np.array([[0.3, -0.1]]), (bent.transforms["line"],))
+    nodes = {
+        "y": dataclasses.replace(bent["y"], alternatives={"level": ("line",)}),
+        "level": dataclasses.replace(bent["level"], drivers=shown),
+    }
+    showings = (("driver 1", "line", 0, 0.5), ("driver 1", "level", 1, 0.2))
+    return dataclasses.replace(bent, nodes=bent.nodes | nodes, showings=showings)
+
+
+def test_a_kept_file_of_version_2_still_loads(bent):
+    """version2.npz was written from this network, and is never written again."""
+    original, kept = with_twin_and_driver(bent), netid.load(Path(__file__).with_name("version2.npz"))
+    assert_same(original["y"].curves, kept["y"].curves)
+    pd.testing.assert_frame_equal(kept.edges, original.edges)
+    pd.testing.assert_frame_equal(kept.drivers, original.drivers)
+    for name in ("y", "level"):
+        pd.testing.assert_series_equal(kept[name].predict(bent.record), original[name].predict(bent.record))
