@@ -209,3 +209,5 @@ def test_a_nonlinear_edge_shows_its_curve_and_claims_no_sign(show, bent):
     assert "Read size as the change in log size." in page.inner_text("#details-lead")
     rows["line"].click()
     assert not page.is_visible("#curve")
+    page.evaluate("() => choose({ edge: { ...edges.find((edge) => edge.curve), kind: 'tie', delay: 0 } })")
+    assert "This link is nonlinear" in page.inner_text("#details-facts")

@@ -56,6 +56,7 @@ function showEdge(edge, note) {
       `The response ${edge.delay < edge.lag ? `starts after ${delay} and ` : ""}peaks after ${lag}.`,
     facts: [
       edge.alternatives && ["Driver", `${driverOf(edge)}: the data cannot say which. Weight and probability are those of the whole set.`],
+      edge.curve && !edge.delay && ["Also, delayed", describeCurve(edge)],
       ["Weight", `${figures(edge.weight)}: it removes ${percent(1 - Math.exp(-edge.weight))} of the error variance`],
       data.pooled && ["Probability", chance(edge.probability)],
       ["Evidence", data.pooled ? `${figures(edge.evidence)} (log-odds of a link)` : "this method gives no probabilities"],
