@@ -30,7 +30,7 @@ def pool(selections: Sequence[Selection], start: np.ndarray, share: float) -> tu
     """
     tables = np.concatenate([selection.log_ratios for selection in selections]).reshape(-1, start.size)
     rough = np.concatenate([np.delete(selection.screened, selection.listed) for selection in selections])
-    counts, edges = np.histogram(rough[~np.isnan(rough)], _BINS)
+    counts, edges = np.histogram(rough[~np.isnan(rough)].astype(float), _BINS)
     others = np.exp((edges[1:] + edges[:-1]) / 2)
     top = tables.max(axis=1, initial=-_HUGE)
     ratios, against = (

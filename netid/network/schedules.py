@@ -15,7 +15,7 @@ from netid.records import Record
 CLOCK = "it only follows the clock"
 
 _TURNS = 3  # fewer periods do not show that a channel repeats
-_IRREGULAR = 0.1  # the most of a schedule's variance that does not repeat
+_IRREGULAR = 0.01  # the most of a schedule's variance that does not repeat; with more, a link can be tested
 _STRICTER = 4.0  # a schedule keeps so much better time than what it drives, or both are merely cyclic
 _OVERTONES = 0.05  # the least share of its shape that is no sine wave, since any sine matches any other
 _MISFIT = 0.15  # the most of a cycle's shape that is left unexplained; and at most half of the overtones

@@ -30,13 +30,13 @@ def describe_link(
     when = f"{describe_lag(link['lag'], step)} later"
     if not link["delay"]:
         words = _within(source, target, link.get("kind") != "tie", link["sign"], differenced)
+        words += f"; later, {effect} {link['form']}" if link.get("form") else ""
         peak = f"strongest {when}; " if link["lag"] else ""
         return f"{words} ({peak}{', '.join(figures)})"
     if link["lag"] > link["delay"]:
         when += f", first felt after {describe_lag(link['delay'], step)}"
     if link.get("kind") == "nonlinear":
-        meant = f", reading {link['source']} as {cause}" * (link["source"] in differenced)
-        return f"{source} drives {target}: {effect} {link['form']}{meant} ({when}; {', '.join(figures)})"
+        return f"{source} drives {target}: {effect} {link['form']} ({when}; {', '.join(figures)})"
     if volatility:
         verb, state = ("passes turbulence to", "more") if link["sign"] > 0 else ("calms", "less")
         return (

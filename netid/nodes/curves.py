@@ -1,6 +1,6 @@
 """The nonlinear parts of a fitted node: bends of one source, and products of two."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +31,24 @@ class Nonlinear:
     bounds: tuple[float, float] = (0.0, 0.0)
     """In deviations: the range that was seen. Beyond it a bend stays level."""
     offset: float = 0.0
+    drifts: tuple[float | None, ...] = (None, None)
+    """A number for a source that the node states by its level, though this part takes its change: the value
+    is then the source's rise from the row before, less that number."""
+
+    def from_past(self, past: Callable[[int, int], np.ndarray]) -> np.ndarray:
+        """``past(k, lag)`` gives the prepared series of the k-th of its sources, ``lag`` rows earlier."""
+        values = [
+            past(k, self.lag) if drift is None else past(k, self.lag) - past(k, self.lag + 1) - drift
+            for k, drift in enumerate(self.drifts[: len(self.sources)])
+        ]
+        return self(*values)
+
+    def takes_change(self, source: Hashable) -> bool:
+        return self.drifts[self.sources.index(source)] is not None
+
+    def slope(self, source: Hashable, taps: np.ndarray) -> float:
+        """What the source's filter adds for each unit of this part's value of it."""
+        return float(taps[: self.lag].sum() if self.takes_change(source) else taps[self.lag - 1])
 
     def __call__(self, *values: np.ndarray) -> np.ndarray:
         standardised = [each / scale for each, scale in zip(values, self.scales, strict=True)]
@@ -59,15 +77,21 @@ def nonlinear_parts(
                     yield Nonlinear(term.sources, lag, table, strength, (1.0,), (low, high))
 
 
-def form(part: Nonlinear, source: Hashable, slope: float) -> tuple[int, str]:
+def form(
+    part: Nonlinear, source: Hashable, slope: float, differenced: Collection[Hashable]
+) -> tuple[int, str]:
     """The sign of a nonlinear link, and the words that follow "rises" or "falls".
 
     ``slope`` is the source's filter at the part's lag, which a bend leaves out.
     """
+    names = {
+        each: f"the change in {each}" if each in differenced or part.takes_change(each) else each
+        for each in part.sources
+    }
     if len(part.sources) == 2:
         (other,) = (each for each in part.sources if each != source)
         sign = 1 if part.coef @ multiplied(np.ones(1), np.ones(1)) > 0 else -1
-        return sign, f"with {source} when {other} is high"
+        return sign, f"with {names[source]} when {names[other]} is high"
     grid = np.linspace(*part.bounds, len(part.coef))
     total = part.coef + slope * part.scales[0] * grid
     shapes = {
@@ -83,4 +107,4 @@ def form(part: Nonlinear, source: Hashable, slope: float) -> tuple[int, str]:
     covariance = np.cov([total, *shapes.values()], aweights=np.exp(-(grid**2) / 2))
     fits = covariance[0, 1:] / np.sqrt(covariance.diagonal()[1:] + 1e-300)
     best = int(np.abs(fits).argmax())
-    return (1 if fits[best] > 0 else -1), list(shapes)[best].format(source)
+    return (1 if fits[best] > 0 else -1), list(shapes)[best].format(names[source])

@@ -80,7 +80,7 @@ def fit_parents(
         if np.count_nonzero(precision) < MIN_ROWS:
             fits.append(without_past(prepared, target, horizon.lags))
             continue
-        signals = replace(signals, proposed={target: _kept_proposals(selection, chosen, undifferenced)})
+        signals = replace(signals, proposed={target: _kept_proposals(selection, chosen)})
         dictionary = Dictionary.of(signals, horizon, nuisances=False)
         groups = [dictionary.offer(signals, source, target) for source in [target, *chosen.tolist()]]
         groups += dictionary.joint(signals, target)
@@ -110,18 +110,14 @@ def fit_parents(
     return fits
 
 
-def _kept_proposals(selection: Selection, parents: np.ndarray, undifferenced: Collection[int]) -> list[Term]:
-    """The long delays, curves and products that earned a place, and whose sources are all edges.
-
-    A curve of a channel's change cannot be stated for its level.
-    """
+def _kept_proposals(selection: Selection, parents: np.ndarray) -> list[Term]:
+    """The long delays, curves and products that earned a place, and whose sources are all edges."""
     sources = {selection.target, *parents.tolist()}
     return [
         term
         for term, coef in zip(selection.terms, selection.coef, strict=True)
         if coef.any() and sources.issuperset(term.sources)
-        if isinstance(term, Delayed)
-        or (isinstance(term, Curve | Product) and set(term.sources).isdisjoint(undifferenced))
+        if isinstance(term, Delayed | Curve | Product)
     ]
 
 

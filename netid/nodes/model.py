@@ -93,8 +93,8 @@ class NodeModel:
     drivers: Equation | None = None
     """If it follows an unmeasured driver: filters on the channels that show that first. They are no edges."""
     curves: tuple[Nonlinear, ...] = ()
-    """Added to the filters' prediction, which is its linear part. Each is called with the prepared values of
-    its ``sources`` (all among :attr:`sources`) ``lag`` rows earlier; that is never more than :attr:`lags`."""
+    """Added to the filters' prediction, which is its linear part. Each reads the prepared values of its
+    ``sources`` (all among :attr:`sources`), never more than :attr:`lags` rows earlier."""
     spread: np.ndarray | None = None
     """The joint posterior of the filters, as (latents, sources, lags): ``coef`` plus a sum of these, each
     times a standard normal number, is a draw from it. None if the method or the model file has none."""
@@ -175,7 +175,7 @@ class NodeModel:
         if not (parts := [part for part in self.curves if source in part.sources]):
             return {"kind": "linear", "form": ""}
         main, strength = max(parts, key=lambda part: part.strength), sum(part.strength for part in parts)
-        sign, words = form(main, source, self.coef[index, main.lag - 1])
+        sign, words = form(main, source, main.slope(source, self.coef[index]), self.differenced)
         facts = {"kind": "nonlinear", "form": f"{'rises' if sign > 0 else 'falls'} {words}"}
         weight = float(np.logaddexp(linear, np.log(strength + 1e-300)))
         timing = {"sign": sign, "lag": main.lag, "delay": min(part.lag for part in parts)}

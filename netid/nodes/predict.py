@@ -1,6 +1,7 @@
 """The k-step predictor of one channel."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -38,9 +39,7 @@ def predict_run(
     for _ in range(steps):
         predicted = driven + sum(weight * past for weight, past in zip(coef[0], recent, strict=True))
         for part, places in curves:
-            predicted += part(
-                *(_delay(series[each], part.lag) if each else recent[part.lag - 1] for each in places)
-            )
+            predicted += part.from_past(partial(_past, series, recent, places))
         change = _delay(change, 1) + predicted + own.center
         recent = [_delay(past, 1) for past in [predicted, *recent[:-1]]]
 
@@ -52,6 +51,12 @@ def predict_run(
         level = predicted + own.center
     level[:unknown] = np.nan
     return own.restore(level, positions)
+
+
+def _past(
+    series: Sequence[np.ndarray], recent: Sequence[np.ndarray], places: Sequence[int], k: int, lag: int
+) -> np.ndarray:
+    return _delay(series[places[k]], lag) if places[k] else recent[lag - 1]
 
 
 def _delay(series: np.ndarray, lag: int) -> np.ndarray:

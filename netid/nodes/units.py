@@ -43,7 +43,14 @@ class Units:
             tuple(self.names[each] for each in places),
             tuple(self.searched[each].scale for each in places),
         )
-        return replace(part, sources=names, scales=scales, coef=part.coef * scale, offset=part.offset * scale)
+        drifts = tuple(
+            self.searched[each].center
+            if self.searched[each].differenced > self.final[each].differenced
+            else None
+            for each in places
+        )
+        coef, offset = part.coef * scale, part.offset * scale
+        return replace(part, sources=names, scales=scales, coef=coef, offset=offset, drifts=drifts)
 
     def _through_drivers(self, fit: Fit) -> Equation:
         channels = fit.driver_sources.tolist()

@@ -44,13 +44,13 @@ def effects(node: "NodeModel", source: Hashable) -> list[Effect]:
     """
     parts = sorted((part for part in node.curves if source in part.sources), key=lambda part: -part.strength)
     seen = next((part.bounds for part in parts if len(part.sources) == 1), (-_PRODUCT_REACH, _PRODUCT_REACH))
-    grid, found = np.linspace(*seen, _POINTS), {}
+    grid, found = np.linspace(*seen, _POINTS), dict[tuple, Effect]()
     for main in parts:
         scales = dict(zip(main.sources, main.scales, strict=True))
         x = np.append(0, grid) * scales.pop(source)
         held = {name: scale * np.array([*LEVELS.values()])[:, None] for name, scale in scales.items()}
         values = held | {source: x}
-        y = node.coef[node.sources.index(source), main.lag - 1] * x[None]
+        y = main.slope(source, node.coef[node.sources.index(source)]) * x[None]
         for part in parts:
             if part.lag == main.lag:
                 y = y + part(*np.broadcast_arrays(*(values.get(name, 0.0) for name in part.sources)))

@@ -103,7 +103,7 @@ def curve(node: "NodeModel", source: Hashable, ax: Axes | None = None, *, which:
     lines = ax.plot(effect.x, effect.y.T, color=colors.INK)
     if effect.other is not None:
         for line, style in zip(lines, (":", "--", "-"), strict=True):
-            line.set_linestyle(style)
+            line.set(linestyle=style)
         other = prepared_name(node, effect.other, shown(effect.other))
         _legend(ax, lines, [f"{other} {level}" for level in LEVELS])
     name = "its own past" if source == node.name else shown(source)

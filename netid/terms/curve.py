@@ -67,6 +67,3 @@ class Curve(Term):
 
     def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
         return np.zeros((length, self.width))
-
-    def describe(self, name: str) -> str:
-        return f"curves of {name}"

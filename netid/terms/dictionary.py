@@ -65,7 +65,8 @@ class Dictionary:
     def of(cls, signals: Signals, horizon: Horizon, nuisances: bool = True) -> "Dictionary":
         """With every kind that these signals allow."""
         kinds = [kind for kind in KINDS if nuisances or kind.role is not Role.NUISANCE or kind is Present]
-        return _shared(horizon, tuple(kind for kind in kinds if kind.available(signals, horizon)))
+        available: tuple = tuple(kind for kind in kinds if kind.available(signals, horizon))
+        return _shared(horizon, available)
 
     @cached_property
     def _shapes(self) -> list[tuple[object, Shape]]:

@@ -25,6 +25,3 @@ class Factor(Term):
 
     def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
         return np.eye(length, self.width, 1 - self.first)
-
-    def describe(self, name: str) -> str:
-        return f"unmeasured driver {self.source + 1}"

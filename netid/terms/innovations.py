@@ -33,6 +33,3 @@ class Innovations(Term):
     def series(self, signals: Signals) -> np.ndarray:
         assert signals.innovations is not None
         return signals.innovations[self.source]
-
-    def describe(self, name: str) -> str:
-        return f"the innovations of {name}"

@@ -83,9 +83,6 @@ class Lags(Term):
         placed = np.eye(length, self.width, 1 - self.first)
         return placed - np.eye(length, self.width, -self.first) if undifferenced else placed
 
-    def describe(self, name: str) -> str:
-        return f"{name} at lags {self.first} to {self.lags[-1]}"
-
 
 def _reveals(prepared: Prepared, source: int, target: int) -> bool:
     """Whether a source shares a slowly polled target's shocks, or follows them.

@@ -51,9 +51,6 @@ class Level(Term):
     def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
         return np.eye(length, self.width, 1 - self.first)
 
-    def describe(self, name: str) -> str:
-        return f"the level of {name}"
-
 
 def _width(horizon: Horizon) -> int:
     return min(_LAGS, horizon.lags + 1)

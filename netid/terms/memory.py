@@ -50,9 +50,6 @@ class Memory(Term):
     def series(self, signals: Signals) -> np.ndarray:
         return _block_means(signals.prepared.values[self.source], self.span)
 
-    def describe(self, name: str) -> str:
-        return f"means of {name} over {self.span} rows, up to {self.lags[-1] + self.span - 1} rows back"
-
 
 def _block_means(series: np.ndarray, span: int) -> np.ndarray:
     sums = np.cumsum(series) / span

@@ -31,6 +31,3 @@ class Prediction(Term):
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.predictions[self.source]
-
-    def describe(self, name: str) -> str:
-        return f"the prediction of {name}"

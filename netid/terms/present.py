@@ -31,6 +31,3 @@ class Present(Term):
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.prepared.values[self.source]
-
-    def describe(self, name: str) -> str:
-        return f"{name} in the same row"

@@ -45,6 +45,3 @@ class Product(Term):
     def columns(self, signals: Signals) -> list[tuple[np.ndarray, range]]:
         values = signals.prepared.values
         return [(each, self.lags) for each in multiplied(values[self.source], values[self.other])]
-
-    def describe(self, name: str) -> str:
-        return f"{name} times another channel"

@@ -33,6 +33,3 @@ class Removed(Term):
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.prepared.removed[self.source]
-
-    def describe(self, name: str) -> str:
-        return f"the baseline of {name}"

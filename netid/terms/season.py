@@ -41,6 +41,3 @@ class Season(Term):
         for earlier, turn in zip(turns, turns[1:], strict=False):
             turn += _FORGETTING * earlier
         return (1 - _FORGETTING) * turns.ravel()[: len(values)]
-
-    def describe(self, name: str) -> str:
-        return f"{name} at the same phase of recent periods of {self.first + 1} rows"

@@ -143,7 +143,3 @@ class Term:
         final fit needs this.
         """
         raise NotImplementedError
-
-    def describe(self, name: str) -> str:
-        """What the coefficients multiply, given the source's name."""
-        raise NotImplementedError

@@ -93,3 +93,23 @@ def test_a_hub_raises_the_odds_of_its_other_pairs():
     assert shifted[0, 30] > -4 and shifted[1, 30] < -6
     alike = np.where(np.roll(np.eye(40), 1, axis=1), 10, np.minimum(odds, -6))
     np.testing.assert_array_equal(with_hubs(alike, -4.0), alike)
+
+
+def test_a_curve_of_a_change_survives_when_its_source_also_acts_through_its_level(tmp_path):
+    rng = np.random.default_rng(0)
+    steps = rng.normal(size=2000)
+    walk = (steps + 0.02).cumsum()
+    size = np.abs(np.roll(steps, 1)) + 0.5 * rng.normal(size=2000)
+    frame = pd.DataFrame(
+        {"walk": walk, "size": size, "level": 0.3 * np.roll(walk, 1) + rng.normal(size=2000)}
+    )
+    netid.write(netid.infer(frame, jobs=1), tmp_path / "model.npz")
+    network = netid.load(tmp_path / "model.npz")
+    edge = network.edges.set_index(["source", "target"]).loc["walk", "size"]
+    assert not network["size"].differenced
+    assert edge.form == "rises with the size of the change in walk"
+    assert edge.weight > 0.7
+    assert network["size"].cod(frame) > 0.55
+    row = int(np.abs(steps[1000:]).argmax()) + 1000
+    ahead = netid.forecast(network, frame[: row + 1], steps=1).mean["size"].iloc[0]
+    assert ahead > 2

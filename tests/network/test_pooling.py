@@ -49,3 +49,10 @@ def test_among_few_pairs_the_rule_is_benjamini_and_hochbergs():
         judged = ~np.isnan(odds)
         expected = (false_discovery_control(p_values(odds[judged] + 1, 80)) <= 0.05) & (odds[judged] > 0)
         assert (passing_among_few(odds, -1, 80, 0.05)[judged] == expected).all()
+
+
+def test_pooling_takes_screened_values_that_differ_in_their_last_digit():
+    screened = np.float32([0, -3, np.nextafter(np.float32(-3), np.float32(0))])
+    selection = Selection(0, (), (), np.arange(1), np.zeros((1, 3, 2)), np.zeros(1), screened)
+    prior, share = pool([selection], np.full((3, 2), 1 / 6), 0.25)
+    assert prior.sum() == pytest.approx(1) and 0 < share < 0.25

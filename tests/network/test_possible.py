@@ -1,5 +1,7 @@
 """What may be a link is listed with its reason, and an empty graph says how strong a link it would show."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,3 +95,8 @@ def test_an_empty_graph_states_the_weight_that_is_found_four_times_in_five():
     assert empty.edges.empty and f"(weight {weight:.2g}) would have been found" in empty.summary()
     found = [netid.infer(linked(seed, 3, 500, weight)).graph.has_edge(0, 1) for seed in range(30)]
     assert 0.65 <= np.mean(found) <= 0.95
+
+
+def test_the_sample_building_has_no_link_that_only_follows_the_clock():
+    possible = netid.infer(Path(__file__).parents[2] / "datasets/building.csv", jobs=1).possible
+    assert not possible["reason"].str.contains("clock").any()

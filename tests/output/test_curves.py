@@ -71,7 +71,7 @@ def test_gephi_colours_an_edge_by_its_sign_only_if_its_curve_keeps_to_it(bent, t
     netid.write(bent, tmp_path / "graph.graphml")
     edges = {source: data for source, _, data in nx.read_graphml(tmp_path / "graph.graphml").edges(data=True)}
     assert {name: "#{r:02x}{g:02x}{b:02x}".format(**data) for name, data in edges.items()} == SHADES
-    assert edges["size"]["form"] == "rises with the size of size"
+    assert edges["size"]["form"] == "rises with the size of the change in size"
 
 
 def test_the_graph_and_the_matrix_give_such_edges_no_sign(bent):
@@ -87,5 +87,5 @@ def test_the_graph_and_the_matrix_give_such_edges_no_sign(bent):
 
 def test_the_summary_says_when_a_curve_is_of_a_change(bent):
     summary = bent.summary()
-    assert "y rises with the size of size, reading size as the change in size (" in summary
+    assert "y rises with the size of the change in size (" in summary
     assert "y rises with level, and levels off (" in summary

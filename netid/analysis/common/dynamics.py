@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -151,8 +152,12 @@ class Dynamics:
     def complete(self, row: np.ndarray, past: np.ndarray, oldest: int = 0) -> None:
         """Add the constant and the curves to what the filters give. ``past`` starts at ``oldest``."""
         row += self.intercept[:, None]
+
+        def earlier(sources: tuple[int, ...], k: int, lag: int) -> np.ndarray:
+            return past[(oldest - lag) % len(past), sources[k]]
+
         for target, part, sources in self.curves:
-            row[target] += part(*(past[(oldest - part.lag) % len(past), source] for source in sources))
+            row[target] += part.from_past(partial(earlier, sources))
         if self.limits is not None:
             row.clip(-self.limits[:, None], self.limits[:, None], out=row)
 

@@ -19,7 +19,8 @@ def fit_for_forecast(record: Record, **options: Any) -> Network:
         return infer(record, **options)
     frame = record.frame.copy()
     frame[_STAND_IN] = np.random.default_rng(0).standard_normal(len(frame))
-    pair = infer(replace(record, frame=frame), **(options | {"allow": []})).granger
+    options["allow"] = []
+    pair = infer(replace(record, frame=frame), **options).granger
     names, kept = tuple(record.frame.columns), np.s_[:-1, :-1]
     return replace(
         pair,

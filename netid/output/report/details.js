@@ -18,9 +18,8 @@ function showPanel({ title, lead, facts = [], charts = {}, note = "" }) {
   byId("details").scrollTop = 0;
 }
 
-function describeCurve({ source, form, curve }) {
-  const meant = curve.cause === source.label ? "" : ` Read ${source.label} as ${curve.cause}.`;
-  return `This link is nonlinear: ${curve.result} ${form}, ${curve.after} later.${meant}`;
+function describeCurve({ form, curve }) {
+  return `This link is nonlinear: ${curve.result} ${form}, ${curve.after} later.`;
 }
 
 // Draws a nonlinear edge's curve, and returns its caption.
