@@ -19,10 +19,7 @@ _FEWEST_ROWS = 20
 _SHOWN = 2.0  # nats by which a direction must beat the other, and a shared cause
 _SLIGHT = 10.0  # nats of misfit, which a few ties too weak to be found can leave
 _LEAST_LEFT = 1e-6  # of a shock's variance, beside its twin
-_CLEAR = 3.0  # the log-odds of a pair that is surely a tie, or shares an effect
-_CROWD = (
-    8  # such partners; if both ends have more, they share a driver, and their orders are too many to search
-)
+_CROWD = 9  # candidates; if both ends have more, they share a driver, and have too many orders to search
 _CHANCE = 3.0  # deviations of a chi-square
 
 
@@ -57,10 +54,7 @@ def find_ties(prepared: Prepared, fits: Sequence[Fit], allowed: np.ndarray, fdr:
         return []
     odds, misfit = candidates.factors + candidates.odds, _misfit(shocks, candidates.pairs)
     searched = misfit / candidates.inflation < np.maximum(_SLIGHT, candidates.factors / 2)
-    searched &= (
-        np.bincount(candidates.pairs.ravel(), np.repeat(odds > _CLEAR, 2))[candidates.pairs].min(axis=1)
-        <= _CROWD
-    )
+    searched &= np.bincount(candidates.pairs.ravel())[candidates.pairs].min(axis=1) <= _CROWD
     strongest = np.argsort(-np.abs(candidates.partial), kind="stable")
     order = Order(
         _equations(
