@@ -103,7 +103,8 @@ def test_a_loaded_model_exports_the_same_bytes(tmp_path, make, suffix):
     network = make([3, 1, 2, 0], aside=[3], unknown=[(0, 2)])
     netid.write(network, tmp_path / "model.npz")
     first, second = tmp_path / f"first{suffix}", tmp_path / f"second{suffix.upper()}"
-    netid.write(replace(network, record=None), first)
+    # A model file also holds what was learnt from the record, and other formats may draw the record itself.
+    netid.write(network if suffix == ".npz" else replace(network, record=None), first)
     netid.write(netid.load(tmp_path / "model.npz"), second)
     assert first.stat().st_size > 100
     assert first.read_bytes() == second.read_bytes()

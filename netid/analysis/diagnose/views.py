@@ -17,6 +17,7 @@ from netid.analysis.diagnose.evidence import KINDS, WINDOWS, dispersions, eviden
 from netid.analysis.diagnose.swells import likeliest_swell, steadied
 from netid.network.result import Network, Usual
 from netid.nodes.model import NodeModel
+from netid.preparation.magnitude import unit_of
 from netid.preparation.mask import HELD
 from netid.records import Record
 
@@ -159,7 +160,9 @@ def _moments(series: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centers, scales = np.full((2, *series.shape[:2]), np.nan)
     for index in zip(*np.nonzero(np.isfinite(series).sum(axis=2) >= _FEWEST), strict=True):
         known = series[index][np.isfinite(series[index])]
-        centers[index], scales[index] = (known.mean(), known.std()) if np.ptp(known) else (known[0], 0)
+        unit = unit_of(known)
+        moments = known.mean(), unit * (known / unit).std()
+        centers[index], scales[index] = moments if np.ptp(known) else (known[0], 0)
     return centers, scales
 
 
