@@ -17,12 +17,10 @@ from netid.nodes.task import Background, Selection
 from netid.preparation.prepared import Prepared
 from netid.regression.greedy.likelihood import ABSENT
 from netid.regression.lags import Design
-from netid.terms.factor import Factor
 from netid.terms.term import longest_lag
 
 _PENALTY = 3.4  # log-odds for each unit of log(1 + the log likelihood ratio of the diffuse background)
 _LEAST_PENALTY = 2.0  # log-odds, under factors alone: an estimated factor never holds quite all of a driver
-_DELAYED_SHARE = 0.1  # of the targets; that many do not follow a factor's past by chance
 _MARGIN = 4.0  # nats a channel
 _MANY, _TAPER = 30, 1.5  # with fewer channels there are fewer stand-ins, and the penalty tapers off
 _RIDGE = 0.05  # keeps the partial correlations of twins finite, and a class's share below 1
@@ -112,21 +110,11 @@ def stand_in_penalty(odds: np.ndarray, followers: np.ndarray, selections: Sequen
     """
     breadth = min(np.log(len(selections)) / np.log(_MANY), 1) ** _TAPER  # few sources make few stand-ins
     diffuse = _PENALTY * breadth * np.log1p([selection.diffuse_log_ratio for selection in selections]).mean()
-    # A driver that acts at once, as a market does on returns, leaves no past to stand in for.
-    delayed = np.mean([_follows_driver(selection, followers) for selection in selections])
-    least = np.full(odds.shape, _LEAST_PENALTY * min(delayed / _DELAYED_SHARE, 1))
+    least = np.full(odds.shape, _LEAST_PENALTY)
     for selection in selections:  # each other follower that would do as well points to the driver again
         for source, others in selection.alternatives.items():
             least[source, selection.target] *= 1 + np.count_nonzero(followers[list(others)])
     return np.maximum(diffuse, np.minimum(least, np.logaddexp(0, np.nan_to_num(odds)))) * followers[:, None]
-
-
-def _follows_driver(selection: Selection, followers: np.ndarray) -> bool:
-    """Whether a factor's past predicts the target, or that of any of several followers would."""
-    terms = zip(selection.terms, selection.coef, strict=True)
-    return any(isinstance(term, Factor) and coef.any() for term, coef in terms) or any(
-        followers[list(others)].any() for others in selection.alternatives.values()
-    )
 
 
 def reweigh(odds: np.ndarray, selections: Sequence[Selection]) -> np.ndarray:
