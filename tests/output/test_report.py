@@ -194,7 +194,8 @@ def test_a_nonlinear_edge_shows_its_curve_and_claims_no_sign(show, bent):
         name: page.locator("#edges tbody tr", has=page.locator("td:first-child", has_text=name))
         for name in bent
     }
-    assert rows["size"].locator("td").all_inner_texts()[2:4] == ["either", "rises with the size of size"]
+    form = "rises with the size of the change in size"
+    assert rows["size"].locator("td").all_inner_texts()[2:4] == ["either", form]
     assert rows["level"].locator("td").all_inner_texts()[2] == "rises"
     assert drawn(page, "graph", "edges")["color"].count(EITHER) == 3
     rows["$$a^$$"].click()
@@ -206,7 +207,7 @@ def test_a_nonlinear_edge_shows_its_curve_and_claims_no_sign(show, bent):
     assert page.is_visible("#curve")
     assert page.locator("img").count() == 0
     rows["size"].click()
-    assert "Read size as the change in log size." in page.inner_text("#details-lead")
+    assert "The curve is of the change in log size." in page.inner_text("#details-lead")
     rows["line"].click()
     assert not page.is_visible("#curve")
     page.evaluate("() => choose({ edge: { ...edges.find((edge) => edge.curve), kind: 'tie', delay: 0 } })")

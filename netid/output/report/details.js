@@ -18,8 +18,9 @@ function showPanel({ title, lead, facts = [], charts = {}, note = "" }) {
   byId("details").scrollTop = 0;
 }
 
-function describeCurve({ form, curve }) {
-  return `This link is nonlinear: ${curve.result} ${form}, ${curve.after} later.`;
+function describeCurve({ source, form, curve }) {
+  const meant = curve.cause === source.label ? "" : ` The curve is of ${curve.cause}.`;
+  return `This link is nonlinear: ${curve.result} ${form}, ${curve.after} later.${meant}`;
 }
 
 // Draws a nonlinear edge's curve, and returns its caption.
