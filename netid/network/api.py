@@ -140,7 +140,9 @@ def infer(
     network = _network(record, replace(settings, instant=False), outcome, ties, known[0])
     if instant:
         network = replace(_network(record, settings, whole, ties, known[0]), delayed=network)
-    return replace(network, stability=shares)
+    told = ~known[0] & ~np.eye(len(network), dtype=bool), known[1]
+    ruled_out, required = (pairs if pairs.any() else None for pairs in told)
+    return replace(network, stability=shares, ruled_out=ruled_out, required=required)
 
 
 def _network(

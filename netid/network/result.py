@@ -49,6 +49,23 @@ class Usual:
     """As (views, channels, kinds, windows): what the evidence for each kind of change is divided by."""
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The record that a network was fitted to."""
+
+    files: tuple[str, ...] = ()
+    """Their names, without folders."""
+    span: str = ""
+    """Its first and last date in words, if it has dates."""
+
+    @classmethod
+    def of(cls, record: Record) -> "Origin":
+        index = record.frame.index
+        ends = (index.min(), index.max()) if isinstance(index, pd.DatetimeIndex) else ()
+        span = " to ".join(str(time).removesuffix(" 00:00:00") for time in ends)
+        return cls(tuple(source.name for source in record.sources), span)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """A predictor for each channel, and the graph that their filters make. Matrices are [source, target]."""
@@ -91,6 +108,12 @@ class Network:
     """The rows of :attr:`ties`, with log-odds for probabilities."""
     delayed: "Network | None" = None
     """With ``instant=True``, the network that the same fit gives without it."""
+    origin: Origin | None = None
+    """From a model file, in place of the record: its files and dates."""
+    ruled_out: np.ndarray | None = None
+    """True for the pairs that ``inputs``, ``forbid`` or ``allow`` excluded; None if there are none."""
+    required: np.ndarray | None = None
+    """True for the pairs that ``require`` made edges; None if there are none."""
 
     def __post_init__(self) -> None:
         if isinstance(self.nodes, dict):  # a raw stream builds its nodes on demand, and has no totals

@@ -14,7 +14,7 @@ from netid.analysis.common.weak import weak_links
 from netid.analysis.diagnose.views import learn_usual
 from netid.errors import InputError
 from netid.network.packing import Packer, UnknownName, Unpacker
-from netid.network.result import Network
+from netid.network.result import Network, Origin
 from netid.network.weights import with_weights
 from netid.nodes.model import NodeModel
 from netid.output.files import PathLike
@@ -45,6 +45,8 @@ def write_model(network: Network, file: BinaryIO) -> None:
 def _header(network: Network, packer: Packer) -> dict[str, Any]:
     """What nodes share is stored once: channels, clock, step, and a list of transforms that they index."""
     network = replace(network, medians=medians(network))
+    if network.record is not None:
+        network = replace(network, origin=Origin.of(network.record))
     if network.record is not None and not (network.settings.volatility or network.settings.instant):
         network = replace(
             network,
@@ -130,6 +132,9 @@ def _check(network: Network) -> None:
         matrix = getattr(network, member)
         if matrix.shape != (len(network), len(network)) or matrix.dtype.kind != kind:
             raise ValueError(f"{member} has the wrong form")
+    for pairs in (network.ruled_out, network.required):
+        if pairs is not None and (pairs.shape != network.judged.shape or pairs.dtype != bool):
+            raise ValueError("the user's pairs have the wrong form")
     for name, node in network.nodes.items():
         by_source = (node.coef, node.weights, node.transforms, node.evidence)
         if (

@@ -17,7 +17,7 @@ def assert_same(first, second):
     if dataclasses.is_dataclass(first):
         assert type(first) is type(second)
         for field in dataclasses.fields(first):
-            if field.name not in ("record", "in_levels", "usual", "weak_links", "medians"):
+            if field.name not in ("record", "in_levels", "usual", "weak_links", "medians", "origin"):
                 assert_same(getattr(first, field.name), getattr(second, field.name))
     elif isinstance(first, Mapping):
         assert_same(list(first.items()), list(second.items()))
@@ -150,3 +150,15 @@ def test_a_kept_file_of_version_2_still_loads(bent):
     pd.testing.assert_frame_equal(kept.drivers, original.drivers)
     for name in ("y", "level"):
         pd.testing.assert_series_equal(kept[name].predict(bent.record), original[name].predict(bent.record))
+
+
+def test_a_file_keeps_its_record_s_name_and_dates_and_what_the_user_knew(tmp_path):
+    frame = netid.simulate.one_lag(channels=3, samples=300).frame.set_axis(list("abc"), axis=1)
+    frame.set_axis(pd.date_range("2024-01-01", periods=300, name="day")).to_csv(tmp_path / "rig.csv")
+    network = netid.infer(tmp_path / "rig.csv", inputs="a", require=[("b", "c")], jobs=1)
+    netid.write(network, tmp_path / "model.npz")
+    netid.write(netid.load(tmp_path / "model.npz"), tmp_path / "copy.npz")
+    loaded = netid.load(tmp_path / "copy.npz")
+    assert (loaded.origin.files, loaded.origin.span) == (("rig.csv",), "2024-01-01 to 2024-10-26")
+    assert np.argwhere(loaded.ruled_out).tolist() == [[1, 0], [2, 0]]
+    assert np.argwhere(loaded.required).tolist() == [[1, 2]]
