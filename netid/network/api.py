@@ -66,49 +66,81 @@ def infer(
     checkpoint: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
 ) -> Network:
-    """Find which channels' past helps to predict which others.
+    """Find which channels help to predict which others.
+
+    The result has an edge from A to B if the past of A improves the prediction of B, given the past of
+    B and of all other channels. Only ``data`` is needed; the defaults suit most records.
 
     Parameters
     ----------
     data
-        A path, a Record, a DataFrame, an array (rows, channels), or a list of frames or arrays,
+        A path, a Record, a DataFrame, an array with a row for each time, or a list of frames or arrays,
         which are independent runs of one system.
     lags
-        The longest delay, in samples. By default the data decides.
+        The longest delay to look for, in samples. By default the data decides.
     fdr
-        The expected share of the edges that are false.
+        The share of the edges that may be false if netid's model fits the record. A record that breaks
+        the model can have many more; ``placebo`` checks for some of them.
     method
         "pard", "mkl", "ss-glar" or "glar". Only "pard" without ``gamma`` gives probabilities.
     kernel
-        One or more of "diagonal", "tc", "ss2", "dc" and "lag". By default a mixed dictionary.
+        The prior shapes of a filter: one or more of "diagonal", "tc", "ss2", "dc" and "lag". By default
+        netid tries a mixture.
     gamma
         The penalty of plain PARD or of MKL: a number, or "validate".
     raw
         Only centre and scale the data, and allow for no unmeasured driver.
     jobs
-        The number of threads; by default one for each core. The result does not depend on it.
+        The number of threads, by default one for each core. The result does not depend on it.
     start
         Where plain PARD starts: "greedy", "common", "mkl", "random" or "all".
     transform
-        For a name or a pattern, "level", "log", "diff" or "log-diff", in place of netid's choice.
+        Maps a channel's name, or a pattern, to "level", "log", "diff" or "log-diff". It replaces netid's
+        choice of whether to take logarithms and differences.
     linear
         Leave out curves and products, so that every link is a linear filter.
     volatility
-        Find whose turbulence passes to whom, from prices or returns. Such a network predicts no values.
+        Find which channel's large moves make another one turbulent, from prices or returns. Such a
+        network cannot predict values.
     inputs
-        Channels that nothing drives.
-    forbid, require, allow
-        Pairs that cannot be, must be, or alone may be edges: (source, target) pairs, a table or a DiGraph.
+        Channels that nothing in the record drives, such as the weather.
+    forbid
+        Pairs that cannot be edges: a list of (source, target), a table of them, or a DiGraph.
+    require
+        Pairs that must be edges, in the same forms.
+    allow
+        The only pairs that may be edges, in the same forms.
     instant
-        Make the links within one sample edges too, in place of the delayed edges that only echo them.
+        Make the links within one sample edges too, and drop the delayed edges that only echo them.
     stability
-        Give each edge the share of this many block resamples that keep it.
+        Fit this many resamples of the record, and give each edge the share of them that keep it.
     client
-        A ``distributed.Client``, or the address of a Dask scheduler, whose workers fit the nodes.
+        A ``distributed.Client``, or the address of a Dask scheduler, whose workers fit the channels.
     checkpoint
         A folder that keeps finished work. A run with the same data and options resumes from it.
     progress
-        Called with the name of a stage, the parts done and the parts in all.
+        A function that is called with the name of a stage, the parts done and the parts in all.
+
+    Returns
+    -------
+    Network
+        The edges, and a fitted predictor for each channel. Start with its ``summary()`` and ``edges``.
+
+    Raises
+    ------
+    InputError
+        If the data or an option cannot be used. The message gives the cause and the remedy.
+
+    References
+    ----------
+    Granger, C. W. J. (1969). Investigating causal relations by econometric models and cross-spectral
+    methods. Econometrica 37(3), 424-438.
+
+    Chiuso, A. and Pillonetto, G. (2012). A Bayesian approach to sparse dynamic network identification.
+    Automatica 48(8), 1553-1565.
+
+    Geweke, J. (1984). Measures of conditional linear dependence and feedback between time series.
+    Journal of the American Statistical Association 79(388), 907-915.
 
     Examples
     --------
@@ -217,11 +249,32 @@ def identify(
     allow: Any = None,
     progress: Progress | None = None,
 ) -> NodeModel:
-    """Fit the predictor of one channel. The options are those of :func:`infer`.
+    """Find what drives one channel, and fit its predictor.
 
-    ``method`` may also be "pem", whose ``order`` is a number, "aic", "bic", "fpe" or "validate".
-    With no other nodes to learn from, this uses the starting prior and allows for no unmeasured
-    driver, so it can differ from ``infer(data)[target]``.
+    This is quicker than ``infer``. It has no other channels' results to learn from and allows for no
+    unmeasured driver, so it can differ from ``infer(data)[target]``. The options that are not listed here
+    are those of ``infer``.
+
+    Parameters
+    ----------
+    data
+        The record, in any form that ``infer`` takes.
+    target
+        The name of the channel to explain.
+    method
+        One of the methods of ``infer``, or "pem" for an ARMAX model that keeps every channel.
+    order
+        The order of "pem": a number, "aic", "bic", "fpe" or "validate". "glar" takes a number.
+
+    Returns
+    -------
+    NodeModel
+        The target's ``parents`` and ``filters``, with methods to predict new data.
+
+    References
+    ----------
+    Chiuso, A. and Pillonetto, G. (2012). A Bayesian approach to sparse dynamic network identification.
+    Automatica 48(8), 1553-1565.
     """
     settings = Settings.among(locals())
     record = as_record(data)

@@ -68,34 +68,41 @@ class Origin:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """A predictor for each channel, and the graph that their filters make. Matrices are [source, target]."""
+    """The result of ``infer``: the edges between channels, and a fitted predictor for each channel.
+
+    ``network[name]`` is the ``NodeModel`` of one channel. In every matrix, a row is a source and a column
+    is a target.
+    """
 
     nodes: Mapping[Hashable, NodeModel]
-    """Every channel in the record's order; one that was set aside has no parents and zero filters."""
+    """The predictor of every channel, in the record's order. A channel that was set aside has no parents."""
     log_odds: np.ndarray
-    """The values of :attr:`evidence`."""
+    """The values of ``evidence``, as an array."""
     judged: np.ndarray
     """False for the pairs that overlap too little to tell, and for channels that were set aside."""
     shock_correlation: np.ndarray
-    """The correlation matrix of the nodes' residuals."""
+    """The correlation matrix of the channels' one-step prediction errors."""
     settings: Settings
+    """The options that the network was fitted with."""
     lags: int
-    """The horizon that was searched."""
+    """The longest delay that was searched, in samples."""
     rows: int
+    """The number of rows in the record."""
     step: Any
+    """The time between two rows."""
     clock: Clock
     notes: tuple[str, ...] = ()
-    """What was done to which channels, and whether an unmeasured driver was allowed for; a line each."""
+    """Sentences on what was done to which channels, and whether an unmeasured driver was allowed for."""
     reading: tuple[str, ...] = ()
-    """The notes of the record: what was dropped or assumed in reading it."""
+    """Sentences on what was dropped or assumed in reading the record."""
     stability: Mapping[tuple[Hashable, Hashable], float] = field(default_factory=dict)
     """For each edge, the share of block resamples that keep it, if that was asked for."""
     record: Record | None = None
     """The data; a network that was loaded from a file has none."""
     showings: tuple[tuple[str, Hashable, int, float], ...] = ()
-    """The rows of :attr:`drivers`."""
+    """The rows of ``drivers``."""
     doubtful: tuple[tuple[Hashable, Hashable, str], ...] = ()
-    """The pairs and reasons of :attr:`possible`."""
+    """The pairs and reasons of ``possible``."""
     in_levels: tuple[NodeModel, ...] | None = None
     """From a model file, in place of the record: see `netid.analysis.common.levels`."""
     weak_links: tuple[tuple[np.ndarray, np.ndarray], ...] | None = None
@@ -105,7 +112,7 @@ class Network:
     usual: Usual | None = None
     """In a network that was loaded from a file: what ``diagnose`` needs to know of the record."""
     tied: tuple[tuple[Hashable, Hashable, bool, int, float, float], ...] = ()
-    """The rows of :attr:`ties`, with log-odds for probabilities."""
+    """The rows of ``ties``, with log-odds in place of probabilities."""
     delayed: "Network | None" = None
     """With ``instant=True``, the network that the same fit gives without it."""
     origin: Origin | None = None
@@ -135,6 +142,7 @@ class Network:
 
     @property
     def channels(self) -> list[Hashable]:
+        """The names of all channels, in the record's order."""
         return list(self.nodes)
 
     @property
@@ -144,21 +152,24 @@ class Network:
 
     @property
     def differenced(self) -> set[Hashable]:
-        """The channels whose change, and not whose level, the edges speak of."""
+        """The channels that were differenced. Their edges are about their change, and not their level."""
         return {name for name, transform in self.transforms.items() if transform.differenced}
 
     @property
     def evidence(self) -> pd.DataFrame:
-        """The log-odds of a link for every pair, as [source, target].
+        """A score for a link between every pair of channels, with sources as rows and targets as columns.
 
-        NaN on the diagonal, for pairs that could not be judged, and for methods without probabilities.
+        It is on the scale of log-odds, so 0 means even odds and 3 about 95 %. It is tempered, and not an
+        exact posterior: netid lowers it where it rests on few events, comes and goes, or may reflect an
+        unmeasured driver, and only roughly scores the pairs that are clearly unlinked. It is NaN on the
+        diagonal, for pairs that could not be judged, and for methods without probabilities.
         """
         names = pd.Index(self.channels, tupleize_cols=False)
         return pd.DataFrame(self.log_odds, names.rename("source"), names.rename("target"))
 
     @cached_property
     def unknown(self) -> list[tuple[Hashable, Hashable]]:
-        """The (source, target) pairs with too little overlap to judge: unknown, not absent."""
+        """The (source, target) pairs that overlap too little to judge. They may or may not be linked."""
         used = np.array([transform.set_aside is None for transform in self.transforms.values()])
         names = self.channels
         pairs = np.argwhere(~self.judged & np.outer(used, used))
@@ -166,7 +177,18 @@ class Network:
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """A row for each edge, the strongest first. docs/python.md explains the columns."""
+        """A table with a row for each edge, the strongest first.
+
+        - ``source``, ``target``: the channel that drives, and the one that follows.
+        - ``weight``: ln(the target's error variance without the source / with it).
+        - ``probability``, ``evidence``: how sure the link is under netid's model, and the log-odds of that.
+        - ``lag``, ``sign``: after how many samples the response to a pulse peaks, and its sign there.
+        - ``gain``: the sum of the filter's coefficients.
+        - ``delay``: after how many samples the response first stands out from noise.
+        - ``stability``: the share of resamples that keep the edge, if that was asked for.
+        - ``alternatives``: the channels that could each be the source instead.
+        - ``kind``, ``form``: "linear", "nonlinear", "instant" or "tie", and a nonlinear shape in words.
+        """
         kinds = {
             k: v for k, v in _COLUMNS.items() if self.settings.pooled or k not in ("probability", "evidence")
         }
@@ -181,15 +203,19 @@ class Network:
 
     @cached_property
     def drivers(self) -> pd.DataFrame:
-        """Unmeasured drivers: driver, channel, lag and weight. The channels at lag 0 show one first."""
+        """A table of the unmeasured drivers, with the columns driver, channel, lag and weight.
+
+        The channels at lag 0 show a driver first, and the others follow it that many samples later.
+        """
         table = pd.DataFrame(list(self.showings), columns=["driver", "channel", "lag", "weight"])
         return table.astype({"lag": int, "weight": float})
 
     @cached_property
     def ties(self) -> pd.DataFrame:
-        """Links within one sample: source, target, directed, sign, weight and probability; strongest first.
+        """A table of the links within one sample, the strongest first.
 
-        A tie that is not ``directed`` has one row, with its ends in the order of their names.
+        Its columns are source, target, directed, sign, weight and probability. A tie that is not
+        ``directed`` has one row, with its ends in the order of their names.
         """
         kinds = {"directed": bool, "sign": int, "weight": float, "probability": float}
         rows = [(*(row[:2] if row[2] else sorted(row[:2], key=str)), *row[2:]) for row in self.tied]
@@ -198,12 +224,15 @@ class Network:
 
     @property
     def granger(self) -> "Network":
-        """The network of delayed links alone, which forecasts use: itself, unless ``instant`` was given."""
+        """The network of delayed links alone, which forecasts use. Without ``instant``, it is this one."""
         return self if self.delayed is None else self.delayed
 
     @cached_property
     def possible(self) -> pd.DataFrame:
-        """What may be a link but is no edge: source, target, probability and reason; the likeliest first."""
+        """A table of the pairs that may be linked but got no edge, the likeliest first.
+
+        Its columns are source, target, probability and reason.
+        """
         places = {name: place for place, name in enumerate(self.nodes)}
         table = pd.DataFrame(list(self.doubtful), columns=["source", "target", "reason"])
         odds = np.array(
@@ -220,7 +249,7 @@ class Network:
 
     @cached_property
     def graph(self) -> "nx.DiGraph":
-        """Every channel as a node, and an edge from each driver to what it drives."""
+        """A networkx graph with every channel as a node, and the columns of ``edges`` as attributes."""
         import networkx as nx
 
         graph = nx.DiGraph()
@@ -235,13 +264,25 @@ class Network:
 
     @property
     def reach(self) -> str:
-        """In words, how strong a link must be to be found in this record."""
+        """A sentence on how strong a link must be to be found in this record."""
         rows = [node.diagnostics.rows for node in self.nodes.values() if node.diagnostics.rows]
         pairs = ~np.isnan(self.log_odds) if self.settings.pooled else self.judged
         return describe_reach(float(np.median(rows or [0])), int(pairs.sum()), self.settings)
 
     def summary(self, strongest: int = 10) -> str:
-        """In words: the size, what was done to the data, the strongest edges, drivers and possible links."""
+        """Describe the network in words, as ``netid infer`` prints it.
+
+        Parameters
+        ----------
+        strongest
+            How many edges to spell out.
+
+        Returns
+        -------
+        str
+            The size of the graph, what was done to the data, the strongest edges, and any ties, unmeasured
+            drivers and possible links.
+        """
         start = summarize(
             self.edges,
             len(self),

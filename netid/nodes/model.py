@@ -28,18 +28,19 @@ class Diagnostics:
     """How well a predictor fits the prepared series that it was fitted to."""
 
     rows: int = 0
+    """The number of rows that the fit used."""
     explained_by_own_past: float = 0.0
     """The share of the variance that the channel's own past predicts."""
     explained: float = 0.0
     """The share that its own past and its parents predict together."""
     autocorrelation: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    """Of the weighted residuals, from lag 1."""
+    """The autocorrelation of the weighted prediction errors, from lag 1."""
     own_parameters: float = 0.0
     """The effective number of parameters in the channel's own filter, which the test does not count."""
 
     @property
     def whiteness(self) -> float:
-        """The p-value of the Box-Pierce test. Below 0.01, the residuals are not white."""
+        """The p-value of the Box-Pierce test. Below 0.01, the errors hold a pattern that was missed."""
         from scipy.special import chdtrc
 
         freedom = max(len(self.autocorrelation) - self.own_parameters, 1)
@@ -57,12 +58,16 @@ class Equation(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NodeModel:
-    """``target(t) = intercept + sum over sources and lags k of filter[k] * source(t - k) + noise``.
+    """The fitted predictor of one channel, from ``identify`` or ``network[name]``.
 
-    The equation relates the prepared series (see :attr:`transforms`), in their own units.
+    Its linear part is
+    ``target(t) = intercept + sum over sources and lags k of filter[k] * source(t - k) + noise``.
+    The equation relates the prepared series, such as logarithms or changes, in their own units.
+    ``transforms`` says how each was prepared.
     """
 
     name: Hashable
+    """The name of the channel that is predicted, the target."""
     channels: tuple[Hashable, ...]
     """Every channel of the record."""
     sources: tuple[Hashable, ...]
@@ -70,9 +75,11 @@ class NodeModel:
     coef: np.ndarray
     """The filters of the sources, of shape (sources, lags)."""
     std: np.ndarray | None
-    """Their posterior standard deviations; None if the method has no posterior."""
+    """The posterior standard deviations of ``coef``, or None if the method has no posterior."""
     intercept: float
+    """The constant of the equation."""
     noise_variance: float
+    """The variance of the one-step prediction errors."""
     weights: np.ndarray
     """Geweke's conditional measure for each source, which `netid.network.weights` fills in."""
     evidence: np.ndarray | None
@@ -82,6 +89,7 @@ class NodeModel:
     clock: Clock
     step: Any
     diagnostics: Diagnostics
+    """How much of the channel's variance is predicted, and whether the errors still hold a pattern."""
     details: dict[str, Any] = field(default_factory=dict)
     """What the method chose (kernels, lambda, rho, gamma, order), as numbers, text and lists of them."""
     notes: tuple[str, ...] = ()
@@ -91,10 +99,13 @@ class NodeModel:
     alternatives: dict[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)
     """For a parent, the channels that could each be the driver instead."""
     drivers: Equation | None = None
-    """If it follows an unmeasured driver: filters on the channels that show that first. They are no edges."""
+    """If it follows an unmeasured driver, the filters on the channels that show that driver first.
+    These channels help to predict it, but have no edges to it.
+    """
     curves: tuple[Nonlinear, ...] = ()
-    """Added to the filters' prediction, which is its linear part. Each reads the prepared values of its
-    ``sources`` (all among :attr:`sources`), never more than :attr:`lags` rows earlier."""
+    """The nonlinear parts, which are added to the filters' prediction. Each reads the prepared values of
+    its ``sources``, which are among the node's own, and never more than ``lags`` rows earlier.
+    """
     spread: np.ndarray | None = None
     """The joint posterior of the filters, as (latents, sources, lags): ``coef`` plus a sum of these, each
     times a standard normal number, is a draw from it. None if the method or the model file has none."""
@@ -103,7 +114,7 @@ class NodeModel:
     instant: dict[Hashable, Instant] = field(default_factory=dict)
     """With ``instant=True``, the sources that are tied to it within a sample."""
     predictor: "NodeModel | None" = None
-    """With ``instant=True``, its model from the past alone, which :meth:`predict` uses."""
+    """With ``instant=True``, its model from the past alone, which ``predict`` uses."""
 
     @property
     def equation(self) -> Equation:
@@ -129,19 +140,21 @@ class NodeModel:
 
     @property
     def lags(self) -> int:
+        """The length of the filters, in samples."""
         return self.coef.shape[1]
 
     @property
     def filters(self) -> pd.DataFrame:
-        """The filter from every channel, as [lag, source]; zero for those that are not parents.
+        """A table of filter coefficients, with a row for each lag and a column for each channel.
 
-        The lags start at 1, or with ``instant=True`` at 0.
+        The columns of channels that are not parents are zero. The lags start at 1, or with
+        ``instant=True`` at 0.
         """
         return self._by_lag(self.coef, "coef")
 
     @property
     def filter_std(self) -> pd.DataFrame | None:
-        """Posterior standard deviations of :attr:`filters`; None if the method has no posterior."""
+        """The posterior standard deviations of ``filters``, or None if the method has no posterior."""
         return None if self.std is None else self._by_lag(self.std, "std")
 
     def taps(self, index: int) -> tuple[int, np.ndarray, np.ndarray | None]:
@@ -152,7 +165,13 @@ class NodeModel:
         return 1, coef, std
 
     def links(self) -> list[dict[str, Any]]:
-        """A row of the edge table for each parent."""
+        """List the edges that reach this channel.
+
+        Returns
+        -------
+        list of dict
+            One for each parent, with the columns of ``Network.edges`` as keys.
+        """
         rows = []
         for index in range(1, len(self.sources)):
             row = {"source": self.sources[index], "target": self.name, "weight": float(self.weights[index])}
@@ -190,15 +209,38 @@ class NodeModel:
         return np.full(self.lags, np.sqrt(self.noise_variance / max(self.diagnostics.rows, 1)) / innovation)
 
     def predict(self, data: Any, steps: int = 1) -> pd.Series:
-        """Predict each row from the target up to ``steps`` rows earlier and the others up to one row earlier.
+        """Predict each row of the target from the rows before it.
 
-        The result is in the target's own units, and NaN in the first rows of a run, which lack a history.
+        This is no forecast: the parents' measured values are used up to one row earlier.
+
+        Parameters
+        ----------
+        data
+            A record that holds the target and its parents, in any form that ``infer`` takes.
+        steps
+            The target's own values are used only up to this many rows earlier.
+
+        Returns
+        -------
+        pandas.Series
+            The prediction in the target's own units. It is NaN in the first rows of a run.
         """
         record = as_record(data, all_fields=True)
         return pd.Series(self._predict(record, steps)[0], record.frame.index, name=self.name)
 
     def residuals(self, data: Any) -> pd.Series:
-        """One-step errors of the prepared series."""
+        """Compute the one-step prediction errors.
+
+        Parameters
+        ----------
+        data
+            A record that holds the target and its parents, in any form that ``infer`` takes.
+
+        Returns
+        -------
+        pandas.Series
+            The errors of the prepared series, so in logarithms if the target has them.
+        """
         record = as_record(data, all_fields=True)
         positions, own = self.clock.positions(record), self.transforms[0]
         predicted = self._predict(record, 1)[0]
@@ -206,7 +248,21 @@ class NodeModel:
         return pd.Series(errors, record.frame.index, name=self.name)
 
     def cod(self, data: Any, steps: int = 1) -> float:
-        """The coefficient of determination of :meth:`predict`; for a differenced channel, of its changes."""
+        """Score ``predict`` by its coefficient of determination (COD).
+
+        Parameters
+        ----------
+        data
+            A record that holds the target and its parents, in any form that ``infer`` takes.
+        steps
+            As for ``predict``.
+
+        Returns
+        -------
+        float
+            The share of the target's variance that is predicted: 1 is perfect, and 0 is no better than its
+            mean. For a differenced channel it is the share of the variance of its changes.
+        """
         record = as_record(data, all_fields=True)
         predicted, actual = self._predict(record, steps)
         scored = actual - np.roll(actual, steps) if self._wanders else actual

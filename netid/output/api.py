@@ -16,20 +16,23 @@ if TYPE_CHECKING:
 def write(
     network: "Network | Rolling | Video", path: PathLike, *, nodes: NodeTable = None, figure: str = "network"
 ) -> None:
-    """Write a network in the format that the extension of ``path`` names.
+    """Write a network to a file, in the format that the extension of ``path`` names.
 
-    The file is replaced whole or not at all, and is never one that the network was read from. The results
-    of `netid.rolling` and `netid.video` are written too, in the formats of their commands.
+    The file is replaced whole or not at all, and is never one that the network was read from.
 
     Parameters
     ----------
-    path : path
+    network
+        The result of ``infer``. Those of ``rolling`` and ``video`` are written too, in the formats of their
+        commands.
+    path
         Ends in .graphml, .gexf, .csv (the edge table), .html (a report), .png, .svg, .pdf or .npz (a model).
-    nodes : path of a CSV, or DataFrame, optional
-        Channel names, then any columns of attributes. Given ``x`` and ``y``, or ``latitude`` and
-        ``longitude``, channels are drawn there. The edge table and the model file do not use it.
-    figure : "network" or "matrix"
-        What a .png, .svg or .pdf shows.
+    nodes
+        A DataFrame, or the path of a table, with channel names and then any columns of attributes. Given
+        ``x`` and ``y``, or ``latitude`` and ``longitude``, channels are drawn there. The edge table and the
+        model file do not use it.
+    figure
+        What a .png, .svg or .pdf shows: "network" or "matrix".
     """
     from netid.network.result import Network
     from netid.output.network import write_network
@@ -58,7 +61,23 @@ def _write_analysis(result: object, path: PathLike, has_options: bool) -> None:
 
 
 def load(path: PathLike) -> "Network":
-    """Read a model file. The network predicts and exports as it did, and has no ``record``."""
+    """Read a network from a model file.
+
+    Parameters
+    ----------
+    path
+        A .npz file from ``write`` or from ``netid infer -o model.npz``.
+
+    Returns
+    -------
+    Network
+        It predicts and exports as the original did. It holds no data, so its ``record`` is None.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or was written by a newer netid that this one cannot read.
+    """
     from netid.output.model import read_model
 
     return read_model(os.path.expanduser(path))

@@ -32,14 +32,14 @@ _TRIES = 3  # sources for each target
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Placebo:
-    """The result of :func:`placebo`."""
+    """The result of ``placebo``: the false edges that were drawn, and the planted links that were found."""
 
     network: Network
     """The graph of the record with its halves moved apart; it has about half of the rows."""
     shifted: tuple[Hashable, ...]
     """The channels that were moved."""
     shift: int
-    """By how many samples."""
+    """How many samples they were moved by."""
     planted: pd.DataFrame
     """The links that were then planted between the halves: source, target, and whether each was found."""
 
@@ -56,7 +56,13 @@ class Placebo:
         return len(self.crossing) / max(len(self.network.edges), 1)
 
     def summary(self) -> str:
-        """The count of false edges, the strongest of them, and how many planted links came back."""
+        """Describe the check in words.
+
+        Returns
+        -------
+        str
+            The count of false edges, the strongest of them, and how many planted links were found.
+        """
         return f"{self._false_edges()}\n{self._planted_links()}"
 
     def _planted_links(self) -> str:
@@ -101,16 +107,33 @@ class Placebo:
 
 
 def placebo(data: Any, **options: Any) -> Placebo:
-    """Shift half of the channels against the rest, by whole cycles, and infer the graph of that.
+    """Check on your own record how many false edges netid draws, and how many real links it finds.
 
-    One half of the channels comes from the first half of the record, the other from the second. They still
-    share their daily and weekly rhythms, but no real link joins them, so the edges that do show what the
-    record invites by itself. Unmeasured drivers are moved apart too: their false edges do not show.
+    Half of the channels are taken from the first half of the record, and the others from the second half,
+    a whole number of cycles later. They still share their daily and weekly rhythms, but no real link can
+    join the two halves, so every edge between them is false. Up to ten links of a known strength are then
+    planted between the halves, and the graph is inferred again.
 
-    Then up to ten links are planted between the halves, and the graph is inferred again, to show whether
-    links of a known strength would be found in such data.
+    The check cannot show the false edges that an unmeasured driver causes, because the shift moves that
+    driver apart too.
 
-    ``data`` and ``options`` are those of :func:`netid.infer`.
+    Parameters
+    ----------
+    data
+        The record, in any form that ``infer`` takes. It is not changed.
+    **options
+        Options of ``infer``.
+
+    Returns
+    -------
+    Placebo
+        The false edges in ``crossing``, and the planted links in ``planted``.
+
+    References
+    ----------
+    Quian Quiroga, R., Kraskov, A., Kreuz, T. and Grassberger, P. (2002). Performance of different
+    synchronization measures in real data: a case study on electroencephalographic signals. Physical
+    Review E 65, 041903.
     """
     record = as_record(data)
     with Workers(options.get("jobs"), options.get("progress")) as workers:
