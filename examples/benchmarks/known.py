@@ -101,9 +101,6 @@ def main() -> None:
         for method, column in scores.items()
     }
     tables.row("Mean share; sums", *(cell(m, f"{share:.3f}", *rest) for m, (share, *rest) in totals.items()))
-    if "netid" in totals and not options.cases:
-        share, false, signs = totals["netid"]
-        print(f"\nTarget: ≥ .90; ≤ 2; 0. Met: {tables.verdict(share >= 0.9 and false <= 2 and not signs)}")
 
 
 if __name__ == "__main__":

@@ -98,10 +98,6 @@ def main() -> None:
     if not np.any(list(counts.values())):
         parser.error(f"no pair's name holds any of: {', '.join(options.cases)}")
     tables.row("All", *(f"{a} / {n} ({a / n:.1%}); {false}" for a, n, false in counts.values()))
-    if {"netid", "var"} <= set(counts):
-        (found, total, false), limit = counts["netid"], 0.1 * counts["var"][2]
-        met = tables.verdict(found >= 0.94 * total and false <= limit)
-        print(f"\nTarget: ≥ 94 %; at most a tenth of the VAR's other edges, {limit:g}. Met: {met}")
 
 
 if __name__ == "__main__":

@@ -2,10 +2,11 @@
 
     python examples/benchmarks/real.py [FOLDER] [--suites dream3 placebos] [--cases ecoli] [--methods netid]
 
-docs/simulate.md says what the folder holds.
+docs/benchmarks.md says what the folder holds.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,15 +21,7 @@ from netid import simulate
 from netid.records import as_record
 
 SUITES = ["dream3", "dream4", "finance", "danube", "pitfalls", "placebos"]
-TARGETS = {  # by the start of a case's path; the first that fits counts
-    "dream3/ecoli1": ("AUROC ≥ .715", lambda score, auroc: auroc >= 0.715),
-    "dream3/yeast1": ("AUROC ≥ .695", lambda score, auroc: auroc >= 0.695),
-    "finance/random-rels": ("F1 ≥ .75", lambda score, auroc: score.f1 >= 0.75),
-    "danube/": ("F1 ≥ .35; AUROC ≥ .85", lambda score, auroc: score.f1 >= 0.35 and auroc >= 0.85),
-    "pitfalls/small_dense": ("wrong ≤ 2", lambda score, auroc: score.wrong <= 2),
-    "pitfalls/": ("wrong ≤ 1", lambda score, auroc: score.wrong <= 1),
-    "": ("-", lambda score, auroc: None),
-}
+COURSES = ["the next gauge downstream", "further downstream", "upstream", "on another branch"]
 
 
 def infer(method: str, record: netid.Record, cache: Path | None) -> tuple[nx.DiGraph, pd.DataFrame]:
@@ -40,20 +33,34 @@ def infer(method: str, record: netid.Record, cache: Path | None) -> tuple[nx.DiG
 
 
 def known_graphs(suite: str, options: argparse.Namespace) -> None:
-    tables.header(f"{suite}: F1 / AUROC (false + missed edges)", "Case", *options.methods, "Target", "Met")
+    tables.header(f"{suite}: F1 / AUROC (false + missed edges)", "Case", *options.methods)
+    courses = {}
     for case in sorted((options.folder / "benchmarks" / suite).iterdir()):
         if case.name in simulate.SCENARIOS or not links.chosen(case.name, options.cases):
             continue  # scenarios.py scores those kinds
         record, truth = links.read_case(case)
-        target, check = next(TARGETS[start] for start in TARGETS if f"{suite}/{case.name}".startswith(start))
-        cells, met = [], None
+        cells = []
         for method in options.methods:
             graph, evidence = infer(method, record, options.cache)
             score, auroc = simulate.score(graph, truth), simulate.auroc(evidence, truth)
             cells.append(f"{score.f1:.2f} / {auroc:.3f} ({score.false} + {score.missed})")
-            if method == "netid":
-                met = check(score, auroc)
-        tables.row(case.name, *cells, target, tables.verdict(met))
+            if suite == "danube":
+                courses[method] = Counter(course(truth, *edge) for edge in graph.edges)
+        tables.row(case.name, *cells)
+    if courses:
+        tables.header("danube: where the edges lead", "The target is", *courses)
+        for kind in COURSES:
+            tables.row(kind, *(counts[kind] for counts in courses.values()))
+
+
+def course(river: nx.DiGraph, source: str, target: str) -> str:
+    """Where on the river an edge's target lies, seen from its source."""
+    ways = (
+        river.has_edge(source, target),
+        nx.has_path(river, source, target),
+        nx.has_path(river, target, source),
+    )
+    return COURSES[[*ways, True].index(True)]
 
 
 def unrelated(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, bool]]:
@@ -80,21 +87,23 @@ def side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
 
 
 def placebos(options: argparse.Namespace) -> None:
-    tables.header("placebos: edges across / all edges", "Side by side", *options.methods, "Target", "Met")
+    tables.header("placebos: edges across / all edges", "Side by side", *options.methods)
+    missed = []
     for name, left, right, sensors in unrelated(options.folder):
         if not links.chosen(name, options.cases):
             continue
         frame = side_by_side(left, right)
         least = sensors * (frame.nunique() > 1).sum() / 2
-        cells, met = [], None
+        cells = []
         for method in options.methods:
             graph, _ = infer(method, as_record(frame), options.cache)
             across = sum(source[0] != target[0] for source, target in graph.edges)
             cells.append(f"{across} / {graph.size()}")
-            if method == "netid":
-                met = across <= 0.05 * graph.size() and graph.size() - across >= least
-        target = "≤ 5 % across" + (f"; ≥ {least:g} within" if sensors else "")
-        tables.row(name, *cells, target, tables.verdict(met))
+            if method == "netid" and (across > 0.05 * graph.size() or graph.size() - across < least):
+                missed.append(name)
+        tables.row(name, *cells)
+    if missed:
+        print(f"\nMissed, with over 5 % of the edges across or too few within: {'; '.join(missed)}.")
 
 
 def main() -> None:

@@ -58,23 +58,6 @@ def share_found(scores: list[simulate.Score]) -> float:
     return sum(each.found for each in scores) / total if total else np.nan
 
 
-def target(kind: str, scores: dict[str, list[simulate.Score]]) -> tuple[str, bool | None]:
-    """The target in words, and whether netid meets it."""
-    own = scores.get("netid")
-    if kind in NO_TARGET or not own:
-        return "-", None
-    if kind == "short_pair":
-        met = share_found(own) >= 0.8 * share_found(scores["var"]) if "var" in scores else None
-        return "≥ 80 % of var's", met
-    if kind == "short_pair_unlinked":
-        runs = np.mean([each.false > 0 for each in own])
-        return f"an edge in ≤ 7 % of the runs: {runs:.1%}", runs <= 0.07
-    count = np.mean([each.found + each.missed for each in own])
-    limit = round(0.4 + count / 10, 6)
-    met = np.mean([each.false for each in own]) <= limit and (not count or share_found(own) >= 0.9)
-    return f"{'≥ .90' if count else '-'}; ≤ {limit:.1f}", met
-
-
 def report(kind: str, options: argparse.Namespace) -> list[str]:
     """Print the kind's row, and return a line for each case in which the first method has a pair wrong."""
     count = options.seeds or (SHORT_SEEDS if kind.startswith("short_pair") else SEEDS)
@@ -93,9 +76,8 @@ def report(kind: str, options: argparse.Namespace) -> list[str]:
         method: f"{share_found(column):.2f}; {np.mean([each.false for each in column]):.2f}"
         for method, column in scores.items()
     }
-    words, met = target(kind, scores)
     row = [cells.get(method, "-").replace("nan", "-") for method in options.methods]
-    tables.row(kind, len(chosen), *row, words, tables.verdict(met))
+    tables.row(kind, len(chosen), *row)
     return lines
 
 
@@ -106,7 +88,7 @@ def main() -> None:
     if not (chosen := kinds(options.cases)):
         parser.error(f"choose from: {', '.join(simulate.SCENARIOS)}")
     title = "Scenarios: share of the links found; false edges a case"
-    tables.header(title, "Kind", "Cases", *options.methods, "Target", "Met")
+    tables.header(title, "Kind", "Cases", *options.methods)
     lines = [line for kind in chosen for line in report(kind, options)]
     if options.verbose:
         print("", *lines, sep="\n")

@@ -62,7 +62,7 @@ def test_the_table_of_known_links(printed, tmp_path):
     frame = simulate.scenario("short_pair", samples=1000).frame
     write_case(tmp_path, frame, "c0,c1,1,-1\nc1,c0,1,\n")
     text = printed("known", "--folder", tmp_path, "-v")
-    assert "| plant | 1 / 2; 0; 1 | missed c1>c0; sign c0>c1 |" in text and "Met: **no**" in text
+    assert "| plant | 1 / 2; 0; 1 | missed c1>c0; sign c0>c1 |" in text
 
 
 def test_three_links_are_planted_across_and_twins_are_left_out(script):
@@ -79,13 +79,9 @@ def test_three_links_are_planted_across_and_twins_are_left_out(script):
     assert planted.score(graph, truth) == simulate.Score(found=1, false=1, missed=2)
 
 
-def test_a_scenario_needs_both_its_links_and_few_false_edges(script):
-    def met(kind, *counts):
-        return script("scenarios").target(kind, {"netid": [simulate.Score(*each) for each in counts]})[1]
-
-    assert met("resonances", (9, 1, 1), (9, 1, 1)) and met("standby_pump", (0, 0, 0))
-    assert not met("resonances", (9, 1, 1), (8, 0, 2)) and not met("resonances", (10, 1, 0), (10, 2, 0))
-    assert not met("standby_pump", (0, 1, 0), (0, 0, 0))
+def test_edges_are_placed_on_the_river(script):
+    real, river = script("real"), nx.DiGraph(["ab", "bc", "dc"])
+    assert [real.course(river, *pair) for pair in ("ab", "ac", "ca", "ad")] == real.COURSES
 
 
 def test_the_table_of_scenarios(printed):
