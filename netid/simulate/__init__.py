@@ -9,7 +9,7 @@ from netid.simulate.networks import delayed, hidden_drivers, hub, lorenz96, one_
 from netid.simulate.nonlinear import curves, henon, products
 from netid.simulate.nuisances import NUISANCES, nuisance
 from netid.simulate.pitfalls import PITFALLS, pitfall
-from netid.simulate.samples import building, market
+from netid.simulate.samples import building, market, plant
 from netid.simulate.scenarios import SCENARIOS, scenario
 from netid.simulate.scoring import Score, auroc, score
 from netid.simulate.shared import shared_dynamics
@@ -44,6 +44,7 @@ __all__ = [
     "nuisance",
     "one_lag",
     "pitfall",
+    "plant",
     "products",
     "scenario",
     "score",

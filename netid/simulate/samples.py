@@ -1,10 +1,13 @@
-"""Two sample records with named channels: a building and a market."""
+"""Sample records with named channels: a building, a market and a plant."""
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 
 from netid.simulate.linear import WARM_UP, System, garch_shocks, to_prices
 from netid.simulate.nuisances import stretch
-from netid.simulate.simulation import Simulation, labelled, require
+from netid.simulate.scenarios.signals import disturbance, first_order
+from netid.simulate.simulation import START, Simulation, labelled, require
 
 Link = tuple[str, str, int, float]  # source, target, lag, size
 
@@ -59,6 +62,29 @@ _ECHOES: list[Link] = [
     ("copper", "builders", 3, -0.15),
 ]
 
+# name: (mean reading, own pole, deviation of its shocks)
+_UNITS: dict[str, tuple[float, float, float]] = {
+    "steam_valve": (50, 0, 0),
+    "feed_flow": (12, 0.9, 0.15),
+    "feed_temp": (25, 0.95, 0.1),
+    "cooling_flow": (30, 0.9, 0.3),
+    "heater_temp": (70, 0.85, 0.08),
+    "reactor_temp": (85, 0.9, 0.05),
+    "reactor_pressure": (4, 0.7, 0.01),
+    "product_purity": (95, 0.8, 0.03),
+}
+_PIPES: list[Link] = [  # upstream first, and with steady gains for sizes
+    ("steam_valve", "heater_temp", 3, 0.5),
+    ("feed_flow", "heater_temp", 1, -1.5),
+    ("feed_temp", "heater_temp", 1, 0.8),
+    ("heater_temp", "reactor_temp", 2, 0.8),
+    ("cooling_flow", "reactor_temp", 1, -0.6),
+    ("reactor_temp", "reactor_pressure", 1, 0.1),
+    ("reactor_temp", "product_purity", 5, -0.4),
+]
+_VALVE_STEPS = [0, 4, 0, -4, 2, -2, 5, -3, 3, -5, 1, 0]  # per cent, each held for as long
+_FOULING = -2.0  # degrees that the heater loses
+
 
 def building(*, seed: int = 0, samples: int = 2688) -> Simulation:
     """Fifteen sensors of a heated office building, read every 15 minutes, with four short outages.
@@ -101,6 +127,41 @@ def market(*, seed: int = 0, samples: int = 2000) -> Simulation:
     returns = 0.0002 + 0.008 * system.run(garch_shocks(rng, WARM_UP + samples, len(_ASSETS)))
     prices = to_prices(returns) * rng.uniform(0.5, 3, len(_ASSETS))
     return labelled(prices.round(2), system.pairs, "B", _ASSETS)
+
+
+def plant(*, seed: int = 0, samples: int = 1440, fault: bool = False) -> Simulation:
+    """Simulate eight sensors of a heater and a reactor, read every minute.
+
+    A steam valve heats the feed, which warms the reactor and so changes its pressure and its product.
+    Every link is a first-order lag. Units are per cent, cubic metres an hour, degrees Celsius and bar.
+
+    Parameters
+    ----------
+    seed
+        The seed of the random numbers.
+    samples
+        The number of rows.
+    fault
+        If False, the record is a step test, in which the valve is moved eleven times. If True, it is the
+        time after that test. The valve rests, and half way through the heater starts to lose 2 degrees.
+
+    Returns
+    -------
+    Simulation
+        The record, and its seven links.
+    """
+    require(samples=(samples, 100))
+    rng, rows = np.random.default_rng([seed, fault]), np.arange(samples)
+    values = {name: disturbance(rng, samples, pole, shock) for name, (_, pole, shock) in _UNITS.items()}
+    if fault:
+        values["heater_temp"] += first_order(_FOULING * (rows >= samples // 2), _UNITS["heater_temp"][1])
+    else:
+        values["steam_valve"] += np.take(_VALVE_STEPS, rows * len(_VALVE_STEPS) // samples)
+    for source, target, lag, gain in _PIPES:
+        values[target] += gain * first_order(values[source], _UNITS[target][1], lag)
+    times = pd.date_range(START, periods=2 * samples, freq="min", name="time")[rows + fault * samples]
+    frame = pd.DataFrame({name: each + _UNITS[name][0] for name, each in values.items()}, times)
+    return Simulation(frame.round(3), nx.DiGraph([link[:2] for link in _PIPES]))
 
 
 def _system(names: list[str], poles: np.ndarray, links: list[Link]) -> System:

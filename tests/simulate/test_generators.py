@@ -93,5 +93,5 @@ def test_bad_arguments_name_the_remedy(call, message):
 def test_the_datasets_are_what_their_command_makes(tmp_path):
     datasets = Path(__file__).parents[2] / "datasets"
     subprocess.run([sys.executable, datasets / "make.py", tmp_path], check=True)
-    for name in "building", "building_truth", "market", "market_truth":
+    for name in (file.stem for file in datasets.glob("*.csv")):
         pd.testing.assert_frame_equal(*(pd.read_csv(each / f"{name}.csv") for each in (datasets, tmp_path)))
