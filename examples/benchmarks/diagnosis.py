@@ -5,6 +5,8 @@ python examples/benchmarks/diagnosis.py plant real
 """
 
 import argparse
+from collections.abc import Callable
+from dataclasses import replace
 
 import links
 import numpy as np
@@ -12,7 +14,7 @@ import pandas as pd
 
 import netid
 from netid import simulate
-from netid.records import as_record
+from netid.analysis.diagnose.views import learn_usual
 
 UNITS = {
     4: {"v_reactor_cw", "reactor_T", "reactor_cw_T"},
@@ -21,6 +23,11 @@ UNITS = {
     14: {"v_reactor_cw", "reactor_T", "reactor_cw_T"},
 }
 PLANT_ONSET = 160
+SHOCKS = {
+    "Student's t(3)": lambda rng, shape: rng.standard_t(3, shape),
+    "Laplace": lambda rng, shape: rng.laplace(size=shape),
+    "log-normal": lambda rng, shape: rng.lognormal(0, 0.7, shape),
+}
 
 
 def by_z_score(normal: pd.DataFrame, faulty: pd.DataFrame) -> str:
@@ -35,6 +42,7 @@ def simulated(seeds: range) -> pd.DataFrame:
             case = simulate.breakdown(kind, seed=seed, shared=0.4 * (seed % 2))
             if kind == simulate.BREAKDOWNS[0]:  # the kinds of one seed share their normal record
                 network = netid.infer(case.normal)
+                network = replace(network, usual=learn_usual(network, network.record))
             found = netid.diagnose(network, case.frame)
             miss = abs(case.frame.index.get_loc(found.onset) - case.onset) if found.root else np.nan
             rows.append(
@@ -53,16 +61,27 @@ def simulated(seeds: range) -> pd.DataFrame:
     return pd.DataFrame(rows).groupby("kind", sort=False).mean()
 
 
+def shocked(draw: Callable[..., np.ndarray], seed: int, rows: int) -> pd.DataFrame:
+    """A sparse network of eight channels with shocks of this kind."""
+    rng = np.random.default_rng(seed)
+    system = simulate.linear.sparse_system(rng, 8).stabilised()
+    return pd.DataFrame(system.run(draw(rng, (simulate.linear.WARM_UP + rows, 8))))
+
+
 def awkward(seeds: range) -> pd.DataFrame:
-    """The share of fault-free records with any alarm: the last quarter, given the first three."""
+    """The share of fault-free stretches of 500 rows with any alarm. Ten follow each 1,500 normal rows."""
     rows = []
-    for kind in simulate.NUISANCES:
+    for kind in (*simulate.NUISANCES, *SHOCKS):
         for seed in seeds:
-            record = as_record(simulate.nuisance(kind, seed=seed, channels=8, samples=2000).frame)
-            found = netid.diagnose(record.part(0, 1500), record.part(1500, 2000))
-            rows.append(
-                {"kind": kind, "any alarm": found.root is not None, "rows in alarm": found.alarms.mean()}
-            )
+            if kind in SHOCKS:
+                frame = shocked(SHOCKS[kind], seed, 6500)
+            else:
+                frame = simulate.nuisance(kind, seed=seed, channels=8, samples=6500).frame
+            network = netid.infer(frame.iloc[:1500])
+            network = replace(network, usual=learn_usual(network, network.record))  # once, as a saved model
+            for start in range(1500, len(frame), 500):
+                found = netid.diagnose(network, frame.iloc[start : start + 500])
+                rows.append({"kind": kind, "any alarm": found.alarms.any(), "rows": found.alarms.mean()})
     return pd.DataFrame(rows).groupby("kind", sort=False).mean()
 
 

@@ -203,14 +203,12 @@ fits_methods = fit_options(
 )
 
 
-level_option = click.option(
-    "--level",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    default=0.9,
-    show_default=True,
-    metavar="SHARE",
-    help="The probability that a value lies in its interval.",
-)
+def share_option(flag: str, default: float, text: str) -> Any:
+    share = click.FloatRange(0, 1, min_open=True, max_open=True)
+    return click.option(flag, type=share, default=default, show_default=True, metavar="SHARE", help=text)
+
+
+level_option = share_option("--level", 0.9, "The probability that a value lies in its interval.")
 
 
 def count_option(flag: str, default: int | None, text: str, low: int = 1, high: int = 10_000) -> Any:

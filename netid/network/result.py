@@ -47,6 +47,8 @@ class Usual:
     """For each channel, the shock and carry of its errors' GARCH model."""
     dispersions: np.ndarray
     """As (views, channels, kinds, windows): what the evidence for each kind of change is divided by."""
+    tails: np.ndarray | None = None
+    """As (views, channels, 2): the degrees of freedom and the scale of errors with heavy tails."""
 
 
 @dataclass(frozen=True)

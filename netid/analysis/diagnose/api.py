@@ -14,7 +14,7 @@ from netid.analysis.diagnose import blame
 from netid.analysis.diagnose.evidence import WINDOWS, change_point, threshold
 from netid.analysis.diagnose.oscillation import find_oscillation
 from netid.analysis.diagnose.result import BROKE, FOLLOWED, NORMAL, Diagnosis, Oscillation
-from netid.analysis.diagnose.views import LEVEL, OWN, TIED, learn_usual, scores, views
+from netid.analysis.diagnose.views import LEVEL, OWN, TIED, learn_usual, leverages, scores, views
 from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network
@@ -68,7 +68,8 @@ def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, 
             f"The new data has no row that can be predicted: that takes a run of over {network.lags + 1} "
             f"rows with values, and it has {len(record.frame)} in all. Give a longer record."
         )
-    evidence, limit = scores(series, usual), threshold(int(np.isfinite(series[:LEVEL]).sum()), rate)
+    evidence = scores(series, usual, leverages(network, record))
+    limit = threshold(int(np.isfinite(series[:LEVEL]).sum()), rate)
     notes = []
     if blind := [name for name, lacking in zip(names, watched & ~judged, strict=True) if lacking]:
         notes.append(f"Not watched, for lack of a model or of values: {listed(blind)}.")

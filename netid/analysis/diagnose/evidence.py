@@ -13,11 +13,14 @@ _STILL = 0.01  # the least variance that counts, since a rounded reading may rep
 _CHANCE_MARGIN = 2.0  # nats by which the largest of n exponential variables may well pass log n
 
 
-def window_ratios(series: np.ndarray, learnt_from: float, regressors: np.ndarray) -> np.ndarray:
+def window_ratios(
+    series: np.ndarray, learnt_from: float, regressors: np.ndarray, leverage: float = 1.0
+) -> np.ndarray:
     """The log likelihood ratios of another variance, another mean, and a slope on each of the ``regressors``.
 
     The result is (2 + regressors, windows, rows). Missing values are left out. What is usual was itself
     ``learnt_from`` so many values, so the regressors, of variance 1 there, may stray far and prove nothing.
+    The usual mean, whose error would also pass for a slope, is less certain by the factor ``leverage``.
     """
     known = np.isfinite(series)
     values = np.where(known, series, 0)
@@ -27,6 +30,7 @@ def window_ratios(series: np.ndarray, learnt_from: float, regressors: np.ndarray
     for regressor in [known, *np.nan_to_num(regressors) * known]:
         seen.append(_trailing_sums(regressor * regressor))
         twice.append(_trailing_sums(regressor * values) ** 2 / np.maximum(seen[-1], 1))
+    seen[_MEAN:] = [leverage * each for each in seen[_MEAN:]]
     return np.array(twice) / (2 + 2 * np.array(seen) / learnt_from)
 
 

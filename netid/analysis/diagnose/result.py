@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from netid.analysis.common.names import when
 from netid.notebook import html_view
 from netid.records.steps import describe_span
 from netid.wording import counted, first_few
@@ -91,7 +92,7 @@ class Diagnosis:
 
     def _when(self, label: Any) -> str:
         if isinstance(label, pd.Timestamp):
-            return str(label)
+            return when(label)
         return f"{'row' if self.step is None else 'time'} {label:.10g}"
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from netid.analysis.diagnose.tails import student_fit
 from netid.compiled import compiled
 
 # Shock and carry of GARCH(1, 1), from a constant variance and slow swells to short bursts.
@@ -15,15 +16,9 @@ def likeliest_swell(errors: np.ndarray) -> np.ndarray:
     known = errors[np.isfinite(errors)]
     if not known.any():
         return _MODELS[0]
-    costs = []
-    for model in _MODELS:
-        variances = _variances(known, model)
-        ratios, scale = known**2 / variances, 1.0
-        for _ in range(5):  # EM for the scale, which settles at once
-            scale = np.mean((_FREEDOM + 1) * ratios / (_FREEDOM + ratios / scale))
-        misfit = np.log(scale * variances) + (_FREEDOM + 1) * np.log1p(ratios / (scale * _FREEDOM))
-        costs.append(misfit.sum() / 2 + _PRICE * model.any())
-    return _MODELS[np.argmin(costs)]
+    variances = np.array([_variances(known, model) for model in _MODELS])
+    likelihoods = student_fit(known**2 / variances, _FREEDOM)[1] - np.log(variances).sum(axis=1) / 2
+    return _MODELS[np.argmax(likelihoods - _PRICE * _MODELS.any(axis=1))]
 
 
 def steadied(errors: np.ndarray, model: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from netid.analysis.common.unknown import modelled
 from netid.analysis.diagnose.baselines import with_likeliest_baseline, with_straight_line
 from netid.analysis.diagnose.evidence import KINDS, WINDOWS, dispersions, evidence, window_ratios
 from netid.analysis.diagnose.swells import likeliest_swell, steadied
+from netid.analysis.diagnose.tails import likeliest_tails, normal_scores
 from netid.network.result import Network, Usual
 from netid.nodes.model import NodeModel
 from netid.preparation.magnitude import unit_of
@@ -29,6 +30,8 @@ _FEWEST = 20  # errors that show what is usual
 _RESOLUTION = 1e-9  # of a channel's size: a smaller error is rounding
 _LARGEST = 1e6  # deviations, so that no square overflows
 _CONSTANT = 10.0  # deviations that any move of a channel counts as, if it never moved before
+_FURTHEST = 3.0  # lengths of the normal record; a trend's doubt stops there, or it would hide any shift
+_TYPICAL = 0.75  # the quantile of the channels' dispersions that all get; a median misses rare glitches
 _EXPLAINED = 0.999  # the most of a variance that ties are trusted to explain
 
 
@@ -47,13 +50,15 @@ def learn_usual(network: Network, record: Record) -> Usual:
     standard = _standardised(series, centers, scales)
     swells = np.array([likeliest_swell(errors) for errors in standard[OWN]])
     standard = _completed(network, standard, swells)
+    tails = np.array([likeliest_tails(errors) for errors in standard[:LEVEL]])
+    standard[:LEVEL] = list(map(normal_scores, standard, tails))
     spread = np.ones((DRIVE, len(network), KINDS, len(WINDOWS)))
-    for index, ratios in _ratios(standard, counts):
+    for index, ratios in _ratios(standard, counts, np.ones(len(counts))):
         spread[index] = dispersions(ratios)
     watched = np.isfinite(standard[OWN]).any(axis=1)
-    if watched.any():  # what most channels have shown may yet come to the others
-        spread[:LEVEL] = np.maximum(spread[:LEVEL], np.median(spread[OWN, watched], axis=0))
-    return Usual(holds, counts, centers, scales, swells, spread)
+    if watched.any():  # what several channels have shown may yet come to the others
+        spread[:LEVEL] = np.maximum(spread[:LEVEL], np.quantile(spread[OWN, watched], _TYPICAL, axis=0))
+    return Usual(holds, counts, centers, scales, swells, spread, tails)
 
 
 def views(network: Network, usual: Usual, record: Record) -> np.ndarray:
@@ -64,24 +69,39 @@ def views(network: Network, usual: Usual, record: Record) -> np.ndarray:
     for place, transform in enumerate(network.transforms.values()):
         values[place] = with_likeliest_baseline(transform, values[place], positions, end, dated)
     standard = _standardised(_errors(network, record, values), usual.centers, usual.scales)
-    return _completed(network, standard, usual.swells)
+    standard = _completed(network, standard, usual.swells)
+    if usual.tails is not None:
+        standard[:LEVEL] = list(map(normal_scores, standard, usual.tails))
+    return standard
 
 
-def scores(series: np.ndarray, usual: Usual) -> np.ndarray:
+def leverages(network: Network, record: Record) -> np.ndarray:
+    """The variance of each channel's baseline in new data, over that of a mean: a trend's error grows."""
+    middle = np.mean(network.clock.positions(record)) / max(network.clock.anchors[-1] + 1, network.rows)
+    sloped = [any(line.slope for line in each.baselines) for each in network.transforms.values()]
+    return 1 + np.array(sloped) * 12 * min(abs(middle - 0.5), _FURTHEST) ** 2
+
+
+def scores(series: np.ndarray, usual: Usual, leverage: np.ndarray) -> np.ndarray:
     """For the first three views, the evidence of the best window that ends at each row."""
     found = np.zeros(series[:DRIVE].shape)
-    for index, ratios in _ratios(series, usual.counts):
+    for index, ratios in _ratios(series, usual.counts, leverage):
         found[index] = evidence(ratios, usual.dispersions[index]).max(axis=0)
     return found
 
 
-def _ratios(series: np.ndarray, counts: np.ndarray) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
+def _ratios(
+    series: np.ndarray, counts: np.ndarray, leverage: np.ndarray
+) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
     """An error that follows the channel's last value, or its parents, shows that their filter has changed."""
     for view, place in np.argwhere(np.isfinite(series[:DRIVE]).any(axis=2)).tolist():
         regressors = np.array([np.append(0, series[LEVEL, place, :-1]), series[DRIVE, place]]) * (
             view != LEVEL
         )
-        yield (view, place), window_ratios(series[view, place], max(counts[place], 1), regressors)
+        yield (
+            (view, place),
+            window_ratios(series[view, place], max(counts[place], 1), regressors, leverage[place]),
+        )
 
 
 def ties(network: Network) -> list[list[int]]:
@@ -178,7 +198,8 @@ def _completed(network: Network, standard: np.ndarray, swells: np.ndarray) -> np
         standard[OWN, place] = steadied(standard[OWN, place], swells[place])
     for place, others in enumerate(ties(network)):
         if others:
-            standard[TIED, place] = _given(standard[OWN], network.shock_correlation, place, np.array(others))
+            left = _given(standard[OWN], network.shock_correlation, place, np.array(others))
+            standard[TIED, place] = steadied(left, swells[place])  # what is shared swells at other times
     return standard
 
 

@@ -8,7 +8,7 @@ import click
 
 from netid.cli.models import model_and_record
 from netid.cli.names import named, names_option
-from netid.cli.options import Fitting, Source, count_option, fits, level_option, reads
+from netid.cli.options import Fitting, Source, count_option, fits, level_option, reads, share_option
 from netid.cli.outputs import OUTPUT_HELP, deliver, writes
 from netid.cli.terminal import say, say_head
 
@@ -17,9 +17,7 @@ from netid.cli.terminal import say, say_head
 @reads
 @count_option("--steps", 12, "How many rows each forecast reaches.")
 @count_option("--origins", 40, "The most origins to forecast from.", low=3)
-@click.option(
-    "--train", default=0.7, show_default=True, metavar="SHARE", help="Of the rows, before the first."
-)
+@share_option("--train", 0.7, "The share of the rows that come before the first origin.")
 @count_option("--fits", 4, "How often all methods are fitted.")
 @level_option
 @names_option("--targets", "The channels to score.  [default: all]")
@@ -40,5 +38,5 @@ def backtest(
     with fitting.keywords(record) as keywords:
         result = backtest(record, network, **options, **({} if network else keywords))
     deliver(outputs, result.notes, result.table, lambda sheets: sheets.single_figure("backtest", result))
-    say(f"{result.summary()}\n\nErrors over the autoregression's:")
+    say(f"{result.summary()}\n\nErrors as a multiple of the autoregression's:")
     say_head(result.relative.rename_axis(columns=None).reset_index(), float_format="{:.3f}".format)

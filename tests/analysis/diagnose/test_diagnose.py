@@ -92,6 +92,23 @@ def test_swells_of_variance_raise_no_alarm():
     assert netid.diagnose(frame.iloc[:1500], frame.iloc[1500:]).root is None
 
 
+def test_an_outlier_is_a_fault_only_where_the_normal_tails_rule_it_out():
+    normal, new = (np.random.default_rng(rows).standard_t(6, (rows, 3)) for rows in (1500, 300))
+    new[100, 0] = 14
+    assert netid.diagnose(normal, new).root is None
+    assert netid.diagnose(np.random.default_rng(0).normal(0, 1.5, (1500, 3)), new).root == 0
+    new[200:, 1] += 1.5
+    assert netid.diagnose(normal, new).root == 1
+
+
+def test_a_trend_may_be_a_little_off_far_from_the_normal_record():
+    frame = noise(3000)
+    frame["c"] += 0.003 * frame.index + 0.5 * (frame.index >= 2500)
+    network = netid.infer(frame[:1000])
+    assert netid.diagnose(network, frame[2500:]).root is None
+    assert netid.diagnose(network, frame[2500:] + np.array([0, 0, 3])).root == "c"
+
+
 def test_an_earlier_glitch_does_not_take_the_blame():
     new = noise(800, 1)
     new.loc[50, "c"] += 12
@@ -182,6 +199,11 @@ def test_the_command_and_the_example(network, tmp_path, monkeypatch, capsys):
         said = CliRunner().invoke(program, f"diagnose new.csv --normal {normal} -o out.csv -o out.png").stdout
         assert f"starting in {faulty.root}." in said.splitlines()[0]
         assert pd.read_csv("out.csv")["channel"][0] == faulty.root
+    pd.concat([faulty.normal, faulty.frame]).to_csv("both.csv")
+    periods = ["--normal-until", str(faulty.normal.index[-1]), "--since", str(faulty.frame.index[0])]
+    assert CliRunner().invoke(program, ["diagnose", "both.csv", "--normal", "both.csv", *periods]).stdout == (
+        CliRunner().invoke(program, "diagnose new.csv --normal normal.csv").stdout
+    )
     before = Path("normal.csv").read_bytes()
     assert CliRunner().invoke(program, "diagnose new.csv --normal normal.csv -o normal.csv").exit_code
     assert Path("normal.csv").read_bytes() == before
