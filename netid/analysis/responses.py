@@ -24,7 +24,7 @@ from netid.analysis.common.dynamics import (
     impacts,
     network_from,
 )
-from netid.analysis.common.names import labels, places
+from netid.analysis.common.names import labels, listed, places
 from netid.analysis.common.unknown import linear_notes, modelled, unknown_links, unknown_notes
 from netid.errors import InputError
 from netid.network.knowledge import locate
@@ -179,7 +179,7 @@ def responses(
         values = np.concatenate([list(dynamics.respond(part, steps + 1)) for part in batches], axis=2)
         values = (values.cumsum(axis=0) if cumulative else values).transpose(0, 2, 1)
     notes = growth_notes(dynamics, values) + unknown_notes(network, _UNKNOWN)
-    notes += linear_notes(network.nodes.values())
+    notes += linear_notes(network.nodes.values()) + _unit_notes(network, cumulative)
     values[:, unknown_links(network)[chosen] & ~values[1:].any(axis=0)] = np.nan
     values[1:, :, ~modelled(network)] = np.nan
     bounds = np.broadcast_to(np.nan, (2, *values.shape))
@@ -213,6 +213,16 @@ def responses(
     )
 
 
+def _unit_notes(network: Network, cumulative: bool) -> tuple[str, ...]:
+    """Name the channels whose response is not in the units of their column."""
+    transforms, notes = network.transforms.items(), []
+    if logged := [name for name, each in transforms if each.log]:
+        notes.append(f"Responses of the logarithm, so 0.01 is about 1 %: {listed(logged)}.")
+    if not cumulative and (changes := [name for name, each in transforms if each.differenced]):
+        notes.append(f"Responses of the change in a step (cumulative gives the level's): {listed(changes)}.")
+    return tuple(notes)
+
+
 def _bounds(
     network: Network,
     dynamics: Dynamics,
@@ -226,7 +236,7 @@ def _bounds(
     nodes = list(network.nodes.values())
     filters = [np.repeat(node.equation.coef[None], DRAWS, axis=0) for node in nodes]
     for node, each in zip(nodes, filters, strict=True):
-        each[:, : len(node.sources)] += deviations(node)
+        each[:, : len(node.sources)] += deviations(network, node)
     drawn, sizes, bounds = Dynamics.side_by_side(nodes, filters), impacts(dynamics, shock), []
     factor = dynamics.shock_factor()
     with np.errstate(over="ignore", invalid="ignore"):

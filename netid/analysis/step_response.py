@@ -150,7 +150,7 @@ def step_response(
         notes.append(NO_INSTANT_BAND)
     elif have_posterior(nodes[1:]):
         with np.errstate(over="ignore", invalid="ignore"):
-            rows = _follow(nodes, [node.coef + deviations(node) for node in nodes])
+            rows = _follow(nodes, [node.coef + deviations(network, node) for node in nodes])
             drawn = np.nan_to_num(scale * np.array(list(islice(rows, len(drawn)))))
     else:
         notes.append(NO_POSTERIOR)

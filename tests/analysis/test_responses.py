@@ -22,3 +22,19 @@ def test_responses_agree_with_statsmodels(network, cells, monkeypatch, as_statsm
         )
     summed = netid.responses(network, 25, "c2", "unit", cumulative=True)
     np.testing.assert_allclose(summed["c2"], moving[:, :, 2].cumsum(axis=0), atol=1e-9)
+
+
+def test_a_band_allows_for_a_tap_too_faint_to_be_found():
+    values = np.random.default_rng(0).standard_normal((1000, 2))
+    values[3:, 1] += 0.8 * values[:-3, 0]
+    network = netid.infer(values)
+    lower, upper = netid.responses(network, 3, shock="unit").band(0)
+    assert network[1].std[1, 0] == 0 and 0.05 < upper[1][1] - lower[1][1] < 0.1
+
+
+def test_notes_name_the_channels_that_are_not_in_their_own_units():
+    prices = np.exp(0.01 * np.random.default_rng(0).standard_normal((300, 2)).cumsum(axis=0))
+    network = netid.infer(prices, transform={"*": "log-diff"})
+    logs, changes = netid.responses(network).notes
+    assert "logarithm" in logs and "change" in changes
+    assert netid.responses(network, cumulative=True).notes == (logs,)

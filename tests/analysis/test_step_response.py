@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 import netid
+from netid.analysis.common import draws
 from netid.analysis.common.levels import in_levels
 from netid.analysis.step_response import _first_order
 from netid.simulate.scenarios.signals import first_order, staircase
@@ -135,7 +136,8 @@ def test_a_dated_plan_must_follow_the_data(plant):
 
 
 @pytest.mark.parametrize("shock", ["unit", "own", "generalized", "orthogonal"])
-def test_bands_of_impulse_responses_have_the_textbook_widths(plant, shock):
+def test_bands_of_impulse_responses_have_the_textbook_widths(plant, shock, monkeypatch):
+    monkeypatch.setattr(draws, "_FAINT", 0.0)  # the textbook takes the filters' shapes as known
     result = netid.responses(plant, 5, "y", shock)
     lower, upper = result.band("y")
     deviation, sizes = (upper - lower) / (2 * 1.645), result.deviations / np.sqrt(1000)

@@ -138,7 +138,10 @@ def _preferred(
         # Laplace's likelihood, which a glitch sways less than Gauss's; of the values, not their logarithms.
         cost = len(rows) * np.log(np.abs(errors).mean() + 1e-300)
         cost += levels[node.name][rows].sum() * option[node.name][0]
-        costs.append(cost + design.shape[1] * SPURIOUS + _MARGIN * (option is not now))
+        # A logarithm that hardly matters only bends the gain, so beside plain levels it must win too.
+        doubts = sum(now[name][1] > form[1] for name, form in option.items()) > 0
+        doubts += any(option[name] == (True, False) for name in free.intersection(option))
+        costs.append(cost + design.shape[1] * SPURIOUS + _MARGIN * doubts)
     best = options[int(np.argmin(costs))]
     return {name: _CHOICES[form] for name, form in best.items() if form != now[name]}
 

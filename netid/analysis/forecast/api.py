@@ -210,7 +210,7 @@ def _doubt_of_effect(
     if len(reached) == len(settings):
         return 0.0
     nodes = [network[names[place]] for place in reached]
-    drawn = Dynamics.side_by_side(nodes, [node.coef + deviations(node) for node in nodes])
+    drawn = Dynamics.side_by_side(nodes, [node.coef + deviations(network, node) for node in nodes])
     kept, doubt = np.array([node.transforms[0].differenced for node in nodes]), np.zeros((steps, len(names)))
     total, rows = np.zeros((DRAWS, len(nodes))), drawn.run(np.zeros((drawn.lags, DRAWS * len(nodes), 1)))
     with np.errstate(over="ignore", invalid="ignore"):
