@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit, logit, logsumexp
 
 from netid.analysis.common.addition import LEVEL, Addition
 from netid.analysis.common.names import listed
@@ -34,10 +34,9 @@ from netid.terms.term import Role
 from netid.wording import counted, first_few
 
 _SHORTEST = 30  # rows of a period; fewer cannot fit a target's own past and one link
-_CHANGING, _PSEUDO_LINKS = (
-    0.1,
-    10.0,
-)  # the share of links that is expected to change, and the links that is worth
+_CHANGING = 0.1  # the share of links that is expected to change
+_PSEUDO_LINKS = 10.0  # the links that this expectation is worth
+_KINDS = (0.5, 0.25, 0.25)  # the chances that a link which changes gets another filter, vanishes or appears
 _COLUMNS = ["source", "target", "probability", "weight_before", "weight_after", "change"]
 
 
@@ -242,7 +241,9 @@ def _test(trial: Trial, precisions: np.ndarray, tied: bool) -> _Test:
     # A link that grows or fades keeps its shape, which the two periods together show.
     same_shape = (sum(chance for chance, _ in trial.priors), shared.coef[-width:, None])
     change = Addition.of(joint, 2 * given + width, sum(rows), [*trial.priors, same_shape])
-    changed = change.log_factor
+    # One that acts in a single period needs no further coefficient, so that change is the easiest to see.
+    kinds = [change.log_factor, *(each.log_factor - shared.log_factor for each in alone)]
+    changed = float(logsumexp(kinds, b=_KINDS))
     if changed > 0:
         with_it, without = np.zeros((2, precisions.shape[1]))
         for each, weights in zip(maps[:, :-1, :-1], precisions, strict=True):

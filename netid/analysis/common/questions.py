@@ -30,6 +30,7 @@ from netid.terms.term import Role, Term
 _SETTINGS = {each.name for each in fields(Settings) if each.name in QUESTION_SETTINGS}
 _KNOWLEDGE, _WORK = ("inputs", "forbid", "require", "allow"), ("jobs", "progress")
 _ROWS_PER_COLUMN = 3  # with fewer, the terms that are not tested keep the shape that the search gave them
+_TILT = 1.5  # a higher power gains little at lag 1, and loses the test's lead at later lags
 _FREE_LAGS = 2  # of such a term, which can still change
 
 
@@ -150,13 +151,13 @@ def given_the_rest(study: Study, sources: Sequence[int], target: int) -> Trial:
 
 
 def _favouring_short_lags(hyper: Hyperparameters) -> Hyperparameters:
-    """With each filter's prior divided by its mean lag.
+    """With each filter's prior divided by a power of its mean lag.
 
     A test of one pair looks for fainter links than the search does, and cannot afford as many lags for them.
     """
     packed, filters = hyper.dictionary.packed, hyper.dictionary.of_kind(Lags)
     power = np.add.reduceat(packed.basis**2, packed.bounds[:-1])
-    tilted = filters * hyper.prior / (power @ np.arange(1, power.shape[1] + 1))[:, None].clip(1)
+    tilted = filters * hyper.prior / (power @ np.arange(1, power.shape[1] + 1))[:, None].clip(1) ** _TILT
     return replace(
         hyper, prior=np.where(filters, tilted * (filters * hyper.prior).sum() / tilted.sum(), hyper.prior)
     )
