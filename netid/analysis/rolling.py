@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netid.analysis.common.names import when
 from netid.analysis.online import OnlineNetwork
 from netid.analysis.spillovers import spillovers
 from netid.errors import InputError
@@ -114,7 +115,7 @@ class Rolling:
         if len(index := self.connectedness["total"].dropna()):
             lines.append(
                 f"Connectedness runs from {index.min():.1f} % to {index.max():.1f} %, "
-                f"and is highest in the window that ends at {index.idxmax()}."
+                f"and is highest in the window that ends at {when(index.idxmax())}."
             )
         if any(network and network.settings.volatility for network in self.networks):
             lines.append(volatility.NOTE)
@@ -124,8 +125,9 @@ class Rolling:
         for source, target, share, first, last, size in (
             changing.head(strongest).reset_index().itertuples(index=False)
         ):
+            ends = f"at {when(last)}" if first == last else f"from {when(first)} to {when(last)}"
             lines.append(
-                f"  {source} -> {target}: in {share:.0%} of the windows, ending from {first} to {last} "
+                f"  {source} -> {target}: in {share:.0%} of the windows, ending {ends} "
                 f"(weight up to {size:.3g})"
             )
         return "\n".join(lines)

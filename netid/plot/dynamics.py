@@ -47,7 +47,7 @@ def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable |
     title = f"After a shock to {shown(source)}"
     ax.set_title(title, loc="left", **literal(title))
     kind = "summed response" if result.cumulative else "response"
-    ax.set(xlabel=f"delay ({unit})", ylabel=f"{kind}, in own shocks", xlim=(0, delays[-1]))
+    ax.set(xlabel=f"delay ({unit})", ylabel=f"{kind}\n(s.d. of target's shocks)", xlim=(0, delays[-1]))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=pace >= 1))
     tidy(ax)
     return ax

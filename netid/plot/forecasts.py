@@ -36,6 +36,8 @@ def forecast(
     ax = new_axes(ax, (9, 3.6))
     if isinstance(times, pd.DatetimeIndex):
         date_ticks(ax, fewest=3, most=7)
+    else:
+        ax.set_xlabel("time")
     ax.plot(before, past, ".-", color=colors.MUTED, linewidth=0.8, markersize=2, label="measured")
     ax.axvline(before[-1], color=colors.NEUTRAL, linewidth=0.8, zorder=0)
     marker = "." if len(after) <= 30 else ""
@@ -46,7 +48,8 @@ def forecast(
     band(after, *bounds, label=f"{100 * result.level:.4g} % interval", **style)  # type: ignore[arg-type]
     if actual is not None:
         ax.plot(after, actual[name].reindex(result.mean.index), ".", color=colors.INK, ms=3, label="outcome")
-    ax.set_title(shown(name), loc="left", **literal(shown(name)))
+    title = shown(name) + " (as planned)" * (name in result.planned)
+    ax.set_title(title, loc="left", **literal(title))
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, borderaxespad=0)
     tidy(ax)
     return ax

@@ -67,7 +67,7 @@ class Rivals:
         return found
 
     def notes(self, methods: Sequence[str]) -> tuple[str, ...]:
-        cycle = f"The cycle that is repeated has {self.period:,} rows."
+        cycle = f"The rival {LAST_CYCLE!r} repeats the last {self.period:,} rows."
         notes = [cycle if LAST_CYCLE in methods else "Not every fit found a cycle, so none is repeated."]
         if VAR not in methods and np.count_nonzero(self.scale > 0) > 1:
             notes.append("There is no VAR: the channels are too many for least squares on these rows.")

@@ -40,5 +40,8 @@ def responses(
     result = responses(network, sources=named(sources, network.channels), **options)
     deliver(outputs, result.notes, result.table, lambda sheets: sheets.responses_figure(result))
     peaks = result.peaks()
-    say(result.summary() + (" Peak responses; size is in the target's own shocks." if len(peaks) else ""))
+    say(
+        result.summary()
+        + ("\n\nPeaks (size is in standard deviations of the target's shocks):" if len(peaks) else "")
+    )
     say_head(peaks)

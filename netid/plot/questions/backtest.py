@@ -13,10 +13,12 @@ from netid.plot.canvas import literal, new_axes, shown, tidy
 if TYPE_CHECKING:
     from netid.analysis.forecast.backtest import Backtest
 
+_TALLEST = 1.6  # of the main methods' errors; a rival far above them would squeeze the close ones together
+
 
 def backtest(result: "Backtest", ax: Axes | None = None, *, channel: Hashable | None = None) -> Axes:
     """Draw each method's error: over the autoregression's for all channels, or in one channel's own units."""
-    errors, title, label = result.relative, "All channels", "error over the autoregression's"
+    errors, title, label = result.relative, "All channels; lower is better", "error / the autoregression's"
     if channel is not None:
         names = result.errors.index.unique("channel")
         (place,) = locate(list(names), [channel], "channel")
@@ -28,6 +30,8 @@ def backtest(result: "Backtest", ax: Axes | None = None, *, channel: Hashable | 
     ax.set_title(title, loc="left", **literal(title))
     ax.set(xlabel="steps ahead", ylabel=label)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    ax.legend(frameon=False)
+    if (top := _TALLEST * errors[["netid", "autoregression"]].max().max()) < errors.max().max():
+        ax.set_ylim(errors.min().min() - top / 50, top)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     tidy(ax)
     return ax

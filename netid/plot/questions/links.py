@@ -33,7 +33,7 @@ def granger(result: "Granger", ax: Axes | None = None) -> Axes:
     )
     ax.hlines(rows, table["lower"], table["upper"], ink, label="95 % interval")
     ax.scatter(table["weight"], rows, c=ink, zorder=3, clip_on=False, label="weight")
-    ax.scatter(table["detectable"], rows, 120, colors.NEGATIVE, marker="|", label="would be seen")
+    ax.scatter(table["detectable"], rows, 120, colors.NEGATIVE, marker="|", label="detectable weight")
     _finish(ax, [shown(name) for name in table["target"]], result.answer, len(result.table))
     return ax
 
