@@ -6,6 +6,8 @@ FOLDER holds benchmarks/known/heater_steps/data.csv. Without it, that suite is l
 """
 
 import argparse
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,11 @@ import pandas as pd
 import tables
 
 import netid
+from netid.simulate.linear import System, sparse_system
 from netid.simulate.scenarios.signals import disturbance, first_order, staircase
 
 ROWS = 1000
+NEGLIGIBLE = 1e-3  # a true response under it is not scored, since a band around 0 holds it for free
 PLANTS = {  # the input, what disturbs the output, and the number of lags in series
     "Eight steps, sensor noise": ("steps", "sensor", 1),
     "Eight steps, process noise": ("steps", "process", 1),
@@ -74,27 +78,42 @@ def steps(options: argparse.Namespace) -> None:
         tables.row(name, f"{np.mean(error <= 0.1):.0%}", f"{np.nanmedian(error):.1%}", *shares, *timing)
 
 
+def chain(rng: np.random.Generator) -> System:
+    filters = np.eye(2)[rng.integers(2, size=2)] * rng.uniform(0.3, 0.6, (2, 1))
+    return System(rng.uniform(0.4, 0.8, 3), np.array([[0, 1], [1, 2]]), filters)
+
+
+def spread_out(rng: np.random.Generator) -> System:
+    """Each link decays over the rows after its first."""
+    system = sparse_system(rng, 6)
+    decays = rng.uniform(0.4, 0.8, (len(system.pairs), 1)) ** np.arange(15)
+    return replace(system, filters=np.array(list(map(np.convolve, system.filters, decays))))
+
+
 def bands(options: argparse.Namespace) -> None:
-    tables.header(f"A chain a -> b -> c, steps 1 to 10 ({options.seeds} seeds)", "Pair", "In the 90 % band")
-    inside = []
-    for seed in range(options.first, options.first + options.seeds):
-        rng = np.random.default_rng(seed)
-        poles, gains, delays = rng.uniform(0.4, 0.8, 3), rng.uniform(0.3, 0.6, 2), rng.integers(1, 3, 2)
-
-        def chain(shocks: np.ndarray, poles=poles, gains=gains, delays=delays) -> np.ndarray:
-            series = [first_order(shocks[0], poles[0]) / (1 - poles[0])]
-            for pole, gain, delay, shock in zip(poles[1:], gains, delays, shocks[1:], strict=True):
-                driven = gain * first_order(series[-1], pole, delay) + first_order(shock, pole)
-                series.append(driven / (1 - pole))
-            return np.transpose(series)
-
-        frame = pd.DataFrame(chain(rng.normal(size=(3, ROWS))), columns=list("abc"))
-        result = netid.responses(netid.infer(frame, jobs=1), 10, sources="a")
-        truth = chain(np.outer([1, 0, 0], np.eye(1, 11)))
-        hit = (result.lower[:, 0] <= truth) & (truth <= result.upper[:, 0])
-        inside.append(np.where(truth != 0, hit, np.nan)[1:])
-    for target, share in zip("abc", np.nanmean(inside, axis=(0, 1)), strict=True):
-        tables.row(f"a on {target}", f"{share:.0%}")
+    title = f"Responses within their 90 % band, steps 1 to 10 ({options.seeds} seeds)"
+    tables.header(title, "Network", "Of the source", "Across a link", "Across several", "Pairs missed")
+    systems = {
+        "A chain of three": chain,
+        "Six channels, links at one lag": partial(sparse_system, channels=6),
+        "Six channels, links spread over lags": spread_out,
+    }
+    for name, make in systems.items():
+        inside, kinds, missed = [], [], []
+        for seed in range(options.first, options.first + options.seeds):
+            system = make(rng := np.random.default_rng(seed)).stabilised()
+            result = netid.responses(netid.infer(system.run(system.noise(rng, ROWS)), jobs=1), 10)
+            own = np.eye(len(system.poles), dtype=int)
+            truth = np.stack([system.respond(np.outer(np.eye(1, 11), shock)) for shock in own], axis=1)
+            moving, found = np.abs(truth[1:]) > NEGLIGIBLE, result.values.any(axis=0)
+            hit = ((result.lower <= truth) & (truth <= result.upper))[1:]
+            inside.append(np.where(moving & found, hit, np.nan))
+            kinds.append(2 - 2 * own)
+            kinds[-1][tuple(system.pairs.T)] = 1
+            missed += list(~found[moving.any(axis=0)])
+        by_pair = np.moveaxis(inside, 1, -1)
+        shares = [*(np.nanmean(by_pair[np.equal(kinds, kind)]) for kind in range(3)), np.mean(missed)]
+        tables.row(name, *(f"{share:.0%}" for share in shares))
 
 
 def heater(options: argparse.Namespace) -> None:
