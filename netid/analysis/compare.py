@@ -29,16 +29,22 @@ class Comparison:
     scores: pd.DataFrame
     """By method: edges, seconds, and held-out COD_k, as a mean over the channels that all could score."""
     edges: pd.DataFrame
-    """[(source, target), method]: the edge's weight, or NaN where the method has no such edge."""
+    """A row for each edge and a column for each method: the weight, or NaN if the method lacks the edge."""
     agreement: pd.DataFrame
-    """[method, method]: the edges of both, as a share of the edges of either; 1 if neither has any."""
+    """For two methods, the edges of both as a share of the edges of either; 1 if neither has any."""
     cod: pd.DataFrame
-    """[channel, (method, k)]: held-out COD_k, or NaN where the channel cannot be scored."""
+    """The held-out COD for each channel, method and k, or NaN where the channel cannot be scored."""
     fitted_rows: int
     held_out_rows: int
 
     def summary(self) -> str:
-        """The scores and the agreement, as text."""
+        """Describe the comparison.
+
+        Returns
+        -------
+        str
+            The scores and the agreement, as text.
+        """
         return (
             f"Fitted on {self.fitted_rows:,} rows, scored on the last {self.held_out_rows:,}.\n\n"
             f"{self.scores.to_string(float_format='%.3f')}\n\n"
@@ -63,20 +69,43 @@ def compare(
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
-    """Compare methods on one record.
+    """Fit several methods on the first part of a record, and score their predictions on the rest.
 
     Parameters
     ----------
-    data : anything that `netid.infer` takes
-    methods : names, or a mapping from a label to options of `netid.infer`
-        By default all methods; pem only with a ``target``. The mapping
-        ``{"default": {}, "ard": {"gamma": 0}}`` compares two settings of one method.
-    target : a channel's name, or None for the whole network
-    train : the share of the rows, from the first, on which to fit
-    steps : the horizons k of COD_k
-    progress : as in `netid.infer`; each stage is named with its method
-    **options : of `netid.infer`
-        ``kernel``, ``gamma``, ``order`` and ``start`` go to the methods that have them, the rest to all.
+    data
+        The record, in any form that ``infer`` takes.
+    methods
+        Names of methods, or a mapping from a label to options of ``infer``. By default all methods run,
+        but "pem" only with a ``target``. The mapping ``{"default": {}, "ard": {"gamma": 0}}`` compares
+        two settings of one method.
+    target
+        The one channel to compare on. By default the whole network is fitted.
+    train
+        The share of the rows, from the first, to fit on.
+    steps
+        The values of ``steps`` at which ``NodeModel.cod`` scores the predictions.
+    jobs
+        The number of threads.
+    progress
+        As in ``infer``. Each stage is named with its method.
+    **options
+        Options of ``infer``. ``kernel``, ``gamma``, ``order`` and ``start`` go to the methods that have
+        them, and the rest to all.
+
+    Returns
+    -------
+    Comparison
+        Tables of each method's scores and edges, and of how far the methods agree.
+
+    References
+    ----------
+    Aravkin, A., Burke, J. V., Chiuso, A. and Pillonetto, G. (2014). Convex vs non-convex estimators for
+    regression and sparse estimation: the mean squared error properties of ARD and GLasso. Journal of
+    Machine Learning Research 15, 217-252.
+
+    Yuan, M. and Lin, Y. (2006). Model selection and estimation in regression with grouped variables.
+    Journal of the Royal Statistical Society B 68(1), 49-67.
     """
     check_share("train", train, 0.7)
     horizons = sorted({whole_number("steps", k, 1, _MAX_STEPS) for k in np.ravel(steps).tolist()})

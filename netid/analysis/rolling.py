@@ -37,7 +37,7 @@ class Rolling:
     """By window: the times ``start`` and ``end`` of its first and last row, their numbers ``first_row`` and
     ``last_row``, its count of ``edges``, and a ``note`` if it could not be fitted."""
     networks: tuple[Network | None, ...]
-    """None for a window that could not be fitted."""
+    """The network of each window, or None for a window that could not be fitted."""
     record: Record
     stride: int
 
@@ -56,9 +56,9 @@ class Rolling:
 
     @cached_property
     def weights(self) -> pd.DataFrame:
-        """[end of window, (source, target)], for every pair that is ever an edge, the strongest first.
+        """A table of weights, with a row for each window and a column for each pair that is ever an edge.
 
-        0 where the pair is no edge, and NaN where the window could not judge it.
+        The strongest pair is first. A cell is 0 where the pair is no edge, and NaN where it was not judged.
         """
         places = {name: place for place, name in enumerate(self.record.frame.columns)}
         found = list(zip(self.edges["source"], self.edges["target"], strict=True))
@@ -103,7 +103,13 @@ class Rolling:
         return pd.DataFrame(values, pd.Index(self.windows["end"]), ["total", "contemporaneous"])
 
     def summary(self, strongest: int = 10) -> str:
-        """The windows, and the edges that come or go most clearly."""
+        """Describe the windows in words, with at most ``strongest`` edges.
+
+        Returns
+        -------
+        str
+            The windows, and the edges that come or go most clearly.
+        """
         fitted = self.windows[self.windows["note"] == ""]
         changing = self.changes[self.changes["share"] < 1]
         lines = [
@@ -148,18 +154,35 @@ def rolling(
     progress: Progress | None = None,
     **options: Any,
 ) -> Rolling:
-    """Find the graph of each window of a record. The last window ends with the record.
+    """Find the graph of each window of a record, to see how it changes over time.
 
     Parameters
     ----------
-    data : anything that `netid.infer` takes
-    window : rows, or a duration such as "30D"
-        By default a fifth of the record. Each window is prepared and fitted by itself.
-    stride : rows, or a duration
-        From one window to the next; by default a quarter of the window, or of the memory.
-    forgetting : optional, in place of ``window``
-        Follow the record with an `OnlineNetwork`, which is quicker, and far quicker with ``raw``.
-    **options : of `netid.infer`, or with ``forgetting`` of `OnlineNetwork`
+    data
+        The record, in any form that ``infer`` takes.
+    window
+        A number of rows, or a duration such as "30D". By default it is a fifth of the record. Each
+        window is prepared and fitted by itself, and the last ends with the record.
+    stride
+        The rows, or the duration, from one window to the next. By default it is a quarter of the
+        window, or of the memory.
+    forgetting
+        In place of ``window``, follow the record with an ``OnlineNetwork``. That is quicker, and far
+        quicker with ``raw``.
+    progress
+        As in ``infer``.
+    **options
+        Options of ``infer``, or with ``forgetting`` of ``OnlineNetwork``.
+
+    Returns
+    -------
+    Rolling
+        Each window's network, and tables of the edges over time.
+
+    References
+    ----------
+    Diebold, F. X. and Yilmaz, K. (2014). On the network topology of variance decompositions: measuring
+    the connectedness of financial firms. Journal of Econometrics 182(1), 119-134.
     """
     record = as_record(data)
     rows = len(record.frame)

@@ -31,7 +31,13 @@ class Spectra:
     notes: tuple[str, ...] = ()
 
     def table(self) -> pd.DataFrame:
-        """A row for each edge and frequency: source, target, frequency, period, strength, gain, phase."""
+        """List the spectra in one long table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each edge and frequency: source, target, frequency, period, strength, gain and phase.
+        """
         points, edges = self.strength.shape
         frequency = np.tile(self.strength.index, edges)
         table = {
@@ -41,7 +47,13 @@ class Spectra:
         return pd.DataFrame(table | {"frequency": frequency, "period": 1 / frequency} | parts)
 
     def bands(self) -> pd.DataFrame:
-        """Each edge's mean strength over slow (periods above 16 samples), middle and fast (below 4) waves."""
+        """Average each edge's strength over slow, middle and fast waves.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each edge. Slow waves have periods above 16 samples, and fast ones below 4.
+        """
         frequency = self.strength.index
         edges = {"slow": (0, 1 / 16), "middle": (1 / 16, 1 / 4), "fast": (1 / 4, 1)}
         means = {
@@ -57,10 +69,27 @@ class Spectra:
 
 
 def spectra(network: Network, points: int = 128) -> Spectra:
-    """How strongly each edge acts at each of ``points`` frequencies between 0 and half a cycle a sample.
+    """Find how strongly each edge acts on slow and on fast waves.
 
-    ``strength`` is Geweke's conditional spectral measure, averaged over the band around each frequency.
+    The strength is Geweke's conditional spectral measure, averaged over the band around each frequency.
     Its mean over all frequencies is the edge's weight.
+
+    Parameters
+    ----------
+    network
+        The result of ``infer`` or ``load``.
+    points
+        The number of frequencies, which lie between 0 and half a cycle a sample.
+
+    Returns
+    -------
+    Spectra
+        The strength, gain and phase of each edge at each frequency.
+
+    References
+    ----------
+    Geweke, J. (1984). Measures of conditional linear dependence and feedback between time series.
+    Journal of the American Statistical Association 79(388), 907-915.
 
     Examples
     --------

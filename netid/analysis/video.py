@@ -80,18 +80,36 @@ class Video:
         return flow.reshape(*self.shape, 2)
 
     def predict(self, frames: Any) -> np.ndarray:
-        """Each frame as predicted from those before it; NaN for the first ones, which lack a history."""
+        """Predict each frame from those before it.
+
+        Returns
+        -------
+        numpy.ndarray
+            The predicted frames. The first ones are NaN, since they lack a history.
+        """
         return self._predict(self._matching(frames))
 
     def next_frame(self, frames: Any = None) -> np.ndarray:
-        """The frame that follows the last of these, or of those that were fitted."""
+        """Predict the frame that follows the last of these, or of those that were fitted.
+
+        Returns
+        -------
+        numpy.ndarray
+            One frame, as (rows, columns).
+        """
         values = self.frames if frames is None else self._matching(frames)
         if not np.isfinite(frame := self._predict(np.concatenate([values, values[-1:]]))[-1]).all():
             raise InputError(f"{len(values)} frames are too few to predict from; give more.")
         return frame
 
     def summary(self) -> str:
-        """The size of the network, its typical flow, and how much of the picture it predicts."""
+        """Describe the result in words.
+
+        Returns
+        -------
+        str
+            The size of the network, its typical flow, and how much of the picture it predicts.
+        """
         down, right = np.median(self.flow, axis=(0, 1))
         unit = "pixels" if self.block == 1 else f"blocks of {self.block} x {self.block} pixels"
         moving = self.pixels["parent"].notna().mean()
@@ -144,16 +162,34 @@ def video(
     raw: bool = True,
     **options: Any,
 ) -> Video:
-    """Find which pixels drive which.
+    """Find which pixels of a video drive which, and from that how the picture moves.
 
     Parameters
     ----------
-    frames : array of (frames, rows, columns), or the path of a .npy file
-        A last axis of 3 or 4 is colour, and is averaged to grey without its alpha. NaN is a missing value.
-    radius : a pixel's candidates lie within this distance; 1.5 takes its eight neighbours
-        It should cover the motion from one frame to the next.
-    block : squares of this many pixels a side are averaged into one
-    lags, raw, **options : as in `netid.infer`
+    frames
+        An array of (frames, rows, columns), or the path of a .npy file. A last axis of 3 or 4 is
+        colour, and is averaged to grey without its alpha. NaN is a missing value.
+    radius
+        How far from a pixel its parents may lie. It should cover the motion from one frame to the next;
+        1.5 takes the eight neighbours.
+    block
+        Squares of this many pixels a side are averaged into one.
+    lags
+        The longest delay, in frames.
+    raw
+        Only centre and scale each pixel's series.
+    **options
+        Options of ``infer``.
+
+    Returns
+    -------
+    Video
+        The network of pixels, their flow, and a predictor of the next frame.
+
+    References
+    ----------
+    Chiuso, A. and Pillonetto, G. (2012). A Bayesian approach to sparse dynamic network identification.
+    Automatica 48(8), 1553-1565.
     """
     block = whole_number("block", block, 1, 10_000)
     if not isinstance(radius, int | float | np.number) or not 1 <= float(radius) <= 10:

@@ -28,11 +28,25 @@ def figure_size(channels: Sequence[Hashable]) -> tuple[float, float]:
 
 
 def network(network: "Network", ax: Axes | None = None, *, nodes: NodeTable = None) -> Axes:
-    """Draw the graph: arrows from driver to driven, as wide as their weight and coloured by their sign.
+    """Draw the graph, with arrows as wide as their weight and coloured by their sign.
 
-    A node's size is its influence, and its colour its community. ``nodes`` is a table that may say where
-    channels stand (see :func:`netid.write`). Past 150 channels, only the 40 strongest drivers are named.
-    An unmeasured driver that some channels show before others is a white diamond with grey arrows.
+    A node's size shows the summed weight of its outgoing edges, and its colour its community. An unmeasured
+    driver that some channels show before others is a white diamond with grey arrows. Past 150 channels,
+    only the 40 strongest drivers are named.
+
+    Parameters
+    ----------
+    network
+        The result of ``infer``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    nodes
+        A table of channel names that may say where each is drawn, as for ``netid.write``.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     ax = new_axes(ax, figure_size(network.channels))
     scene = arrange(network, nodes)

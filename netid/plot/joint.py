@@ -17,7 +17,20 @@ FIGURE_SIZE = (7.0, 3.6)
 
 
 def hankel(result: "Joint", ax: Axes | None = None) -> Axes:
-    """Draw the leading Hankel singular values; those that count toward the order are coloured."""
+    """Draw the leading Hankel singular values; those that count toward the order are coloured.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.joint``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     ax = new_axes(ax, FIGURE_SIZE)
     values = result.singular_values[: max(12, 2 * result.order)]
     states = np.arange(1, len(values) + 1)

@@ -35,9 +35,23 @@ _MARKERS = "os^Dv<"
 def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hashable] | None = None) -> Axes:
     """Draw filters against delay, with 95 % credible bands where the method has a posterior.
 
-    ``sources`` are those to draw; by default the six strongest parents, or the channel's own past if it has
-    none. Filters are in the units of the prepared series, so those of unlike sources differ in scale. Of a
-    nonlinear link they are the linear part alone; see :func:`curve`.
+    Filters are in the units of the prepared series, so those of unlike sources differ in scale. For a
+    nonlinear link they are the linear part alone, and ``curve`` draws the rest.
+
+    Parameters
+    ----------
+    node
+        One channel's model, from ``identify`` or ``network[name]``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    sources
+        The channels whose filters are drawn. By default they are the six strongest parents, or the
+        channel's own past if it has none.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     ranked = strongest_parents(node)
     chosen = (
@@ -85,11 +99,26 @@ def filters(node: "NodeModel", ax: Axes | None = None, *, sources: Sequence[Hash
 
 
 def curve(node: "NodeModel", source: Hashable, ax: Axes | None = None, *, which: int = 0) -> Axes:
-    """Draw all that a nonlinear source adds to the prediction at one lag, against its value.
+    """Draw what a nonlinear source adds to the prediction at one lag, against the source's value.
 
-    Both are in the units of the prepared series, counted from the source's usual value. A product is drawn
-    with its other channel at its usual value, and one standard deviation below and above. A source may have
-    curves at several lags or with several channels: ``which`` counts them from the strongest, 0.
+    Both axes are in the units of the prepared series, counted from the source's usual value. A product is
+    drawn with its other channel at its usual value, and one standard deviation below and above.
+
+    Parameters
+    ----------
+    node
+        One channel's model, from ``identify`` or ``network[name]``.
+    source
+        The parent whose curve is drawn.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    which
+        A source may have curves at several lags, or with several channels. 0 is the strongest.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     _check_source(node, source)
     if not (found := effects(node, source)):
@@ -123,7 +152,26 @@ def strongest_parents(node: "NodeModel") -> list[Hashable]:
 def predictions(
     node: "NodeModel", data: Any, ax: Axes | None = None, *, steps: int = 1, last: int | None = 300
 ) -> Axes:
-    """Draw the ``last`` rows of the channel (None for all) and their ``steps``-step prediction."""
+    """Draw the last rows of a channel beside their prediction.
+
+    Parameters
+    ----------
+    node
+        One channel's model, from ``identify`` or ``network[name]``.
+    data
+        A record that holds the channel and its parents.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    steps
+        The channel's own values are used only up to this many rows earlier.
+    last
+        How many rows to draw, from the end. None draws all.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     if last is not None and last < 1:
         raise InputError(f"last must be at least 1, or None for all rows; got {last!r}.")
     record = as_record(data, all_fields=True)
@@ -153,7 +201,20 @@ def predictions(
 
 
 def residuals(node: "NodeModel", ax: Axes | None = None) -> Axes:
-    """Draw the autocorrelation of the fit's residuals, with the band that holds 95 % of white noise's."""
+    """Draw the autocorrelation of the prediction errors, with the band that holds 95 % of pure noise's.
+
+    Parameters
+    ----------
+    node
+        One channel's model, from ``identify`` or ``network[name]``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     fit = node.diagnostics
     ax = new_axes(ax, (7, 3.6))
     title = f"{shown(node.name)} has no residuals to test"

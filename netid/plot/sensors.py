@@ -16,7 +16,20 @@ _MOST_NAMES = 25
 
 
 def placement(result: "Placement", ax: Axes | None = None) -> Axes:
-    """Draw the held-out error against the number of sensors, with the name of each that is added."""
+    """Draw the held-out error against the number of sensors, with the name of each that is added.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.place``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     errors = result.errors["error"]
     ax = new_axes(ax, (7, 4.2))
     ax.plot(errors.index, errors, "o-", color=colors.POSITIVE, markersize=4, clip_on=False)

@@ -27,9 +27,23 @@ def figure_size(result: "Rolling", pairs: int = _MOST_PAIRS) -> tuple[float, flo
 
 
 def rolling(result: "Rolling", ax: Axes | None = None, *, pairs: int = _MOST_PAIRS) -> Axes:
-    """Draw a row for each pair, shaded by its weight in each window; white where it is no edge.
+    """Draw a row for each pair, shaded by its weight in each window, and white where it is no edge.
 
-    At most ``pairs`` are shown, those whose weight changes most first. A window is drawn where it ends.
+    A window is drawn at the time when it ends.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.rolling``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    pairs
+        The most pairs to show. Those whose weight changes most come first.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     pairs = whole_number("pairs", pairs, 1, 500)
     ax = new_axes(ax, figure_size(result, pairs))
@@ -66,7 +80,20 @@ def rolling(result: "Rolling", ax: Axes | None = None, *, pairs: int = _MOST_PAI
 
 
 def connectedness(result: "Rolling", ax: Axes | None = None) -> Axes:
-    """Draw each window's total spillover where it ends, and what correlated shocks alone give."""
+    """Draw the total spillover of each window, and the part that correlated shocks alone give.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.rolling``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     ax = new_axes(ax, (9, 4))
     times, index = time_axis(result.record)[result.slots[1:]], result.connectedness
     ax.plot(times, index["total"], ".-", color=colors.POSITIVE, label="total")

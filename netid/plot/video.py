@@ -16,7 +16,20 @@ _MOST_ARROWS = 40  # along a side
 
 
 def flow(result: "Video", ax: Axes | None = None) -> Axes:
-    """Draw an arrow for each pixel's flow, over the share of its variance that the past predicts."""
+    """Draw an arrow for each pixel's flow, over the share of its variance that the past predicts.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.video``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     ax = new_axes(ax, FIGURE_SIZE)
     explained = result.pixels["explained"].to_numpy().reshape(result.shape)
     image = ax.imshow(explained, cmap="Greys", vmin=0, vmax=1, alpha=0.25)

@@ -44,10 +44,22 @@ def page(channels: Sequence[Hashable]) -> tuple[float, float]:
 
 
 def matrix(network: "Network", ax: Axes | None = None) -> Axes:
-    """Draw signed weights with drivers as rows, ordered by community; a frame marks each community.
+    """Draw the signed weights as a matrix, with sources as rows and targets as columns.
 
-    Grey cells were not judged. Past 150 channels names are left out, and past 500 a cell shows the
-    strongest edge of a block of pairs.
+    Channels are ordered by community, and a frame marks each community. Grey cells were not judged.
+    Past 150 channels the names are left out, and past 500 a cell shows the strongest edge of a block.
+
+    Parameters
+    ----------
+    network
+        The result of ``infer``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     count = len(network)
     inches = sum(page(network.channels))

@@ -89,6 +89,11 @@ def read(
     delimiter, decimal, encoding : str
         The field separator ("tab" and "space" by name), the decimal mark, and the text encoding.
 
+    Returns
+    -------
+    Record
+        The channels on one time grid, with notes on what was dropped or assumed.
+
     Raises
     ------
     InputError

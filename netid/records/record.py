@@ -40,7 +40,13 @@ class Record:
     columns_chosen: bool = False
 
     def part(self, start: int, stop: int) -> "Record":
-        """The rows from ``start`` to before ``stop``, both counted from 0, with the runs cut to match."""
+        """Take the rows from ``start`` to before ``stop``, both counted from 0.
+
+        Returns
+        -------
+        Record
+            Those rows, with the runs cut to match.
+        """
         bounds = [(max(run.start, start) - start, min(run.stop, stop) - start) for run in self.runs]
         runs = tuple(slice(first, last) for first, last in bounds if first < last)
         return replace(self, frame=self.frame.iloc[start:stop], runs=runs)

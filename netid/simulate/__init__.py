@@ -1,4 +1,9 @@
-"""Systems with known graphs, and scores of an inferred graph against them."""
+"""Systems with known graphs, and scores of an inferred graph against them.
+
+Every generator takes a ``seed``, and gives the same record for the same seed. Most take the number of
+``channels``, and that of rows as ``samples``. U(a, b) means a number drawn evenly between a and b. A
+channel's *own pole* is the share of its last value that it keeps, and a link's *size* is its coefficient.
+"""
 
 from netid.simulate.armax import ArmaxCase, armax
 from netid.simulate.breakdowns import BREAKDOWNS, Breakdown, breakdown

@@ -20,19 +20,32 @@ class ArmaxCase:
     """
 
     train: pd.DataFrame
+    """The record to fit."""
     test: pd.DataFrame
+    """The record to score on."""
     parents: list[str]
+    """The inputs that drive ``y``."""
     filters: pd.DataFrame
 
 
 def armax(
     experiment: int = 1, *, inputs: int = 20, samples: int = 500, test_samples: int = 1040, seed: int = 0
 ) -> ArmaxCase:
-    """A system of order 1 to 30 that 1 to 10 of its inputs drive. The seed alone fixes the system.
+    """Simulate an ARMAX system of order 1 to 30 that 1 to 10 of its inputs drive. The seed fixes the system.
 
     Experiment 1 has independent white inputs. In 2 they are low-pass, up to 0.8 of the Nyquist frequency
     for training and 0.9 for the test. In 3 each training input is the one before plus white noise of
     variance 0.04, while the test inputs are independent.
+
+    Returns
+    -------
+    ArmaxCase
+        A training record, a test record and the true predictor.
+
+    References
+    ----------
+    Chiuso, A. and Pillonetto, G. (2012). A Bayesian approach to sparse dynamic network identification.
+    Automatica 48(8), 1553-1565.
     """
     if experiment not in (1, 2, 3):
         raise InputError(f"experiment must be 1, 2 or 3; got {experiment!r}.")

@@ -22,10 +22,13 @@ class Breakdown:
     """Two records of one network, and where and when the second went wrong."""
 
     normal: pd.DataFrame
+    """The earlier record, without a fault."""
     frame: pd.DataFrame
     """The later record."""
     truth: nx.DiGraph
+    """The true graph."""
     root: str | None
+    """The channel that went wrong."""
     onset: int
     """The first faulty row of ``frame``, counted from 0."""
     period: float
@@ -35,11 +38,16 @@ class Breakdown:
 def breakdown(
     kind: str = "step", *, seed: int = 0, channels: int = 20, samples: int = 1500, shared: float = 0.0
 ) -> Breakdown:
-    """`samples` normal rows and then 500 more, in which one of the linked channels goes wrong.
+    """Simulate ``samples`` normal rows and then 500 more, in which one of the linked channels goes wrong.
 
     A "step", a "drift", more "noise" or an "oscillation" enters its equation; with "dynamics" its own pole
     changes sign, and with "link" its strongest parent no longer acts. With "bias" and "stuck" only its
     sensor is at fault. Shocks correlate by `shared`.
+
+    Returns
+    -------
+    Breakdown
+        Both records, and where and when the fault began.
     """
     require_kind(kind, BREAKDOWNS)
     require(channels=(channels, 3), samples=(samples, 1))

@@ -22,9 +22,15 @@ class Switching:
 
 
 def switching(*, seed: int = 0, channels: int = 10, samples: int = 8000, size: float = 0.4) -> Switching:
-    """Half way through, c0 -> c1 switches on and c2 -> c3 off; both act at lag 2 with this size.
+    """Simulate a network in which, half way through, c0 -> c1 switches on and c2 -> c3 off.
 
+    Both act at lag 2, with ``size``.
     The links that stay are 1.5 a channel, at one lag from 1 to 3; none ends in c0 or c2.
+
+    Returns
+    -------
+    Switching
+        The record, and its true graphs before and after the switch.
     """
     require(channels=(channels, 4), samples=(samples, 2))
     if not np.isfinite(size) or size == 0:

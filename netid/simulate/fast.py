@@ -12,10 +12,16 @@ _INSTANT_SHARE = 0.35
 def within_sample(
     *, seed: int = 0, channels: int = 15, samples: int = 1000, noise: str = "gaussian"
 ) -> Simulation:
-    """1.5 links a channel of size U(.15, .5): 35 % at lag 0 and acyclic, the rest at one lag from 1 to 3.
+    """Simulate a network in which some links act within one sample.
 
+    Of 1.5 links a channel, with size U(.15, .5), 35 % are at lag 0 and acyclic, and the rest at lag 1 to 3.
     Own poles are U(.3, .9), and the noise, "gaussian" or "laplace", has scales U(.5, 2). Each edge of the
     truth has its ``lag``.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require(channels=(channels, 2), samples=(samples, 1))
     require_kind(noise, ("gaussian", "laplace"))
@@ -49,9 +55,14 @@ def _solved(poles: np.ndarray, links: np.ndarray) -> tuple[System, np.ndarray]:
 
 
 def subsampled(*, seed: int = 0, channels: int = 10, samples: int = 1500, every: int = 3) -> Simulation:
-    """Every third sample of a network with 1.5 links a channel, at lag 1 with size U(.15, .35).
+    """Simulate every third sample of a network with 1.5 links a channel, at lag 1 with size U(.15, .35).
 
     Own poles are U(.5, .9). The truth has the links of the system, not those that skipped samples add.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require(every=(every, 1))
     blocks, pairs = _blocks(seed, channels, samples, every)
@@ -59,7 +70,13 @@ def subsampled(*, seed: int = 0, channels: int = 10, samples: int = 1500, every:
 
 
 def averaged(*, seed: int = 0, channels: int = 10, samples: int = 1500, over: int = 4) -> Simulation:
-    """The means of four samples of the network of :func:`subsampled`, as a logger keeps them."""
+    """Simulate a logger that keeps the mean of every ``over`` samples of the network of ``subsampled``.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+    """
     require(over=(over, 1))
     blocks, pairs = _blocks(seed, channels, samples, over)
     return labelled(blocks.mean(axis=1), pairs)

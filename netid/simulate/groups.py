@@ -14,10 +14,16 @@ _GROUPS = "abcd"
 def leading_group(
     *, seed: int = 0, members: int = 8, samples: int = 1000, size: float = 0.3, noise: float = 1.5
 ) -> Simulation:
-    """Four factors a to d with poles U(0, .7); a drives b at a lag from 1 to 3, with this ``size``.
+    """Simulate four groups of channels, a to d, of which a leads b.
 
+    Each group has a factor with a pole of U(0, .7), and a's drives b's at a lag from 1 to 3 with ``size``.
     Channels a0, a1 and so on read their factor with a gain of U(.5, 1.5) and white ``noise``. The truth is
     the graph of the groups.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require(members=(members, 1), samples=(samples, 2))
     rng = np.random.default_rng(seed)

@@ -7,16 +7,27 @@ from netid.simulate.simulation import Simulation, labelled, require
 
 
 def one_lag(*, seed: int = 0, channels: int = 20, samples: int = 500) -> Simulation:
-    """Two links a channel, each at one lag from 1 to 5 with size U(.1, .35); own poles U(0, .8)."""
+    """Simulate two links a channel, each at one lag from 1 to 5 with size U(.1, .35); own poles U(0, .8).
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+    """
     require(channels=(channels, 2), samples=(samples, 1))
     rng = np.random.default_rng(seed)
     return _observe(rng, sparse_system(rng, channels, per_channel=2, max_lag=5), samples)
 
 
 def smooth(*, seed: int = 0, channels: int = 20, samples: int = 500) -> Simulation:
-    """1.5 links a channel, each a delayed first- or second-order response; own poles U(0, .6).
+    """Simulate 1.5 links a channel, each a delayed first- or second-order response; own poles U(0, .6).
 
     A response has radius U(.6, .88), angle U(0, 1), a delay of 0 to 3, 25 lags and norm U(.2, .4).
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require(channels=(channels, 2), samples=(samples, 1))
     rng = np.random.default_rng(seed)
@@ -30,7 +41,15 @@ def smooth(*, seed: int = 0, channels: int = 20, samples: int = 500) -> Simulati
 
 
 def delayed(*, seed: int = 0, channels: int = 8, samples: int = 3000, lag: int = 60) -> Simulation:
-    """c0 drives c1 after `lag` samples, with size 0.4. Among c1 and the rest are links at lags 1 to 3."""
+    """Simulate one long delay: c0 drives c1 after ``lag`` samples, with size 0.4.
+
+    Among c1 and the rest are links at lags 1 to 3.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+    """
     require(channels=(channels, 3), samples=(samples, 1), lag=(lag, 1))
     rng = np.random.default_rng(seed)
     rest = sparse_system(rng, channels - 1, per_channel=1).stabilised()
@@ -41,9 +60,14 @@ def delayed(*, seed: int = 0, channels: int = 8, samples: int = 3000, lag: int =
 
 
 def hidden_drivers(*, seed: int = 0, channels: int = 25, samples: int = 1500, drivers: int = 2) -> Simulation:
-    """A sparse network whose every channel is also driven by unmeasured AR(1) series with pole 0.7.
+    """Simulate a sparse network in which unmeasured AR(1) series, with pole 0.7, also drive every channel.
 
     Each driver reaches each channel at a lag from 1 to 3, with size U(.2, .7) and a random sign.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require(channels=(channels, 2), samples=(samples, 1), drivers=(drivers, 1))
     rng = np.random.default_rng(seed)
@@ -58,7 +82,13 @@ def hidden_drivers(*, seed: int = 0, channels: int = 25, samples: int = 1500, dr
 
 
 def hub(*, seed: int = 0, channels: int = 25, samples: int = 1500) -> Simulation:
-    """A sparse network in which c0 also drives three fifths of the channels, with size U(.2, .4)."""
+    """Simulate a sparse network in which c0 also drives three fifths of the channels, with size U(.2, .4).
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+    """
     require(channels=(channels, 2), samples=(samples, 1))
     rng = np.random.default_rng(seed)
     base = sparse_system(rng, channels)
@@ -70,9 +100,19 @@ def hub(*, seed: int = 0, channels: int = 25, samples: int = 1500) -> Simulation
 
 
 def lorenz96(*, seed: int = 0, channels: int = 20, samples: int = 500, forcing: float = 10.0) -> Simulation:
-    """The chaotic ring dx_i/dt = (x_(i+1) - x_(i-2)) x_(i-1) - x_i + forcing (Lorenz, 1996).
+    """Simulate the chaotic ring dx_i/dt = (x_(i+1) - x_(i-2)) x_(i-1) - x_i + forcing (Lorenz, 1996).
 
     It is sampled every 0.1 time units, with measurement noise of deviation 0.1.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+
+    References
+    ----------
+    Lorenz, E. N. (1996). Predictability: a problem partly solved. Proceedings of the Seminar on
+    Predictability, volume 1. ECMWF.
     """
     require(channels=(channels, 4), samples=(samples, 1))
     rng = np.random.default_rng(seed)

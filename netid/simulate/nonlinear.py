@@ -18,7 +18,13 @@ _CURVES: tuple[Callable[[float], float], ...] = (  # each has about unit varianc
 
 
 def curves(seed: int = 0, channels: int = 15, samples: int = 1000) -> Simulation:
-    """1.5 links a channel: lines, absolute values, saturations, squares, thresholds and cosines."""
+    """Simulate 1.5 links a channel: lines, absolute values, saturations, squares, thresholds and cosines.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+    """
     require(channels=(channels, 3), samples=(samples, 1))
     rng = np.random.default_rng(seed)
     pairs, poles = random_pairs(rng, channels, 1.5), rng.uniform(0, 0.6, channels)
@@ -35,7 +41,13 @@ def curves(seed: int = 0, channels: int = 15, samples: int = 1000) -> Simulation
 
 
 def products(seed: int = 0, channels: int = 15, samples: int = 1000) -> Simulation:
-    """Two thirds of the channels follow the product of two others, and neither of those alone."""
+    """Simulate channels of which two thirds follow the product of two others, and neither of those alone.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+    """
     require(channels=(channels, 3), samples=(samples, 1))
     rng = np.random.default_rng(seed)
     targets, poles = rng.permutation(channels)[: 2 * channels // 3], rng.uniform(0, 0.6, channels)
@@ -51,7 +63,20 @@ def products(seed: int = 0, channels: int = 15, samples: int = 1000) -> Simulati
 
 
 def henon(seed: int = 0, channels: int = 10, samples: int = 1000) -> Simulation:
-    """Chaotic Henon maps in a chain with free ends and noisy sensors, coupled by 0.2 to both neighbours."""
+    """Simulate a chain of chaotic Henon maps with noisy sensors.
+
+    Each inner map is coupled by 0.2 to both its neighbours.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+
+    References
+    ----------
+    Henon, M. (1976). A two-dimensional mapping with a strange attractor. Communications in Mathematical
+    Physics 50(1), 69-77.
+    """
     require(channels=(channels, 3), samples=(samples, 1))
     rng = np.random.default_rng(seed)
     z = rng.uniform(0, 0.2, (WARM_UP + samples, channels))

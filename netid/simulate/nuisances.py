@@ -14,17 +14,27 @@ NUISANCES = ("clean", "returns", "prices", "walks", "cycle", "glitches", "gaps")
 def nuisance(
     kind: str, linked: bool = True, *, seed: int = 0, channels: int = 20, samples: int = 1500
 ) -> Simulation:
-    """1.5 links a channel (none unless `linked`), at one lag from 1 to 3 with size U(.1, .35).
+    """Simulate a sparse network whose record has one common nuisance, such as a cycle or glitches.
 
-    Kinds
-    -----
-    clean : own poles U(0, .8) and standard normal noise.
-    returns : no own pole, links halved, and t(5) GARCH shocks with a common factor.
-    prices : the exponentiated sums of those returns.
-    walks : sums of the clean channels, with a small drift.
-    cycle : a period of 48 with a second harmonic, amplitude U(2, 6), and linear trends.
-    glitches : 0.3 % of the cells are off by 25 deviations.
-    gaps : a common shock; 3 % of the cells are missing, and 60 rows on a third of the channels.
+    Parameters
+    ----------
+    kind
+        One of these, which ``NUISANCES`` lists.
+
+        - "clean": own poles U(0, .8) and standard normal noise.
+        - "returns": no own pole, links halved, and t(5) GARCH shocks with a common factor.
+        - "prices": the exponentiated sums of those returns.
+        - "walks": sums of the clean channels, with a small drift.
+        - "cycle": a period of 48 with a second harmonic, amplitude U(2, 6), and linear trends.
+        - "glitches": 0.3 % of the cells are off by 25 deviations.
+        - "gaps": a common shock; 3 % of the cells are missing, and 60 rows on a third of the channels.
+    linked
+        Whether there are links: 1.5 a channel, each at one lag from 1 to 3 with size U(.1, .35).
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require_kind(kind, NUISANCES)
     require(channels=(channels, 2), samples=(samples, 100))

@@ -17,9 +17,14 @@ Fault = Callable[[Generator, np.ndarray], None]
 
 
 def pitfall(kind: str, *, seed: int = 0, channels: int = 8, samples: int = 1500) -> Simulation:
-    """A time-stamped record with the trap `kind`, one of `PITFALLS`.
+    """Simulate a time-stamped record with the trap `kind`, one of `PITFALLS`.
 
     In most kinds c0 to c4 form a random tree of four strong links, and the rest are linked to nothing.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require_kind(kind, PITFALLS)
     require(channels=(channels, 8), samples=(samples, 200))

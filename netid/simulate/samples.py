@@ -87,10 +87,15 @@ _FOULING = -2.0  # degrees that the heater loses
 
 
 def building(*, seed: int = 0, samples: int = 2688) -> Simulation:
-    """Fifteen sensors of a heated office building, read every 15 minutes, with four short outages.
+    """Simulate fifteen sensors of a heated office building, read every 15 minutes, with four short outages.
 
     Rooms are first-order stores of heat, CO2 and moisture. Weather, people, an oven and servers drive
     them; the first three follow the clock. Units are degrees Celsius, people, ppm, per cent and kW.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require(samples=(samples, 100))
     rng = np.random.default_rng(seed)
@@ -117,9 +122,14 @@ def building(*, seed: int = 0, samples: int = 2688) -> Simulation:
 
 
 def market(*, seed: int = 0, samples: int = 2000) -> Simulation:
-    """Closing prices of twelve invented indices on weekdays.
+    """Simulate the closing prices of twelve invented indices on weekdays.
 
     Returns have fat tails, clustered volatility and a common factor. Nine links echo them days later.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require(samples=(samples, 1))
     rng = np.random.default_rng(seed)

@@ -15,8 +15,11 @@ class Score:
     """Counts of ordered pairs: true edges found, false edges reported and true edges missed."""
 
     found: int
+    """The true edges that were found."""
     false: int
+    """The edges that were reported but are not true."""
     missed: int
+    """The true edges that were not found."""
 
     @property
     def wrong(self) -> int:
@@ -38,6 +41,11 @@ def score(graph: nx.DiGraph, truth: nx.DiGraph) -> Score:
     """Compare the directed edges of two graphs. Self-loops do not count.
 
     A true edge with ``alternatives`` is found, once, by an edge from any of its sources.
+
+    Returns
+    -------
+    Score
+        The counts of found, false and missed edges.
     """
     reported, links = {(a, b) for a, b in graph.edges if a != b}, true_links(truth)
     found = sum(not reported.isdisjoint(link) for link in links)
@@ -54,10 +62,20 @@ def true_links(truth: nx.DiGraph) -> list[list[tuple[Hashable, Hashable]]]:
 
 
 def auroc(evidence: pd.DataFrame, truth: nx.DiGraph) -> float:
-    """The chance that a linked pair has more evidence than an unlinked one, with ties counted as half.
+    """Score how well the evidence ranks linked pairs above unlinked ones.
 
     `evidence` is indexed [source, target]. Its diagonal is ignored, and a pair that it lacks or leaves NaN
     ranks last. A link with ``alternatives`` counts once, with the best evidence among its sources.
+
+    Returns
+    -------
+    float
+        The chance that a linked pair has more evidence than an unlinked one, with ties counted as half.
+
+    References
+    ----------
+    Hanley, J. A. and McNeil, B. J. (1982). The meaning and use of the area under a receiver operating
+    characteristic (ROC) curve. Radiology 143(1), 29-36.
     """
     names = {name: position for position, name in enumerate(truth)}
     values = evidence.reindex(index=list(names), columns=list(names)).to_numpy(float)

@@ -16,10 +16,15 @@ def shared_dynamics(
     samples: int = 100,
     noise: float = 0.5,
 ) -> pd.DataFrame:
-    """Inputs u0, u1, ... and outputs y0, y1, ..., which are noisy mixtures of ``order`` shared states.
+    """Simulate inputs u0, u1, ... and outputs y0, y1, ..., noisy mixtures of ``order`` shared states.
 
     The poles have radius U(.7, .95) and angle U(.1, 1.2). White inputs drive the states, and so does
     unmeasured noise of 0.3 times their size. Each output has variance 1 before ``noise`` is added.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A column for each input and output.
     """
     require(outputs=(outputs, 1), inputs=(inputs, 0), order=(order, 1), samples=(samples, 1))
     rng = np.random.default_rng(seed)

@@ -15,10 +15,15 @@ def drifting_texture(
     grain: float = 1.0,
     noise: float = 0.2,
 ) -> np.ndarray:
-    """A random texture that drifts past a noisy camera, as (frames, size, size).
+    """Simulate a random texture that drifts past a noisy camera.
 
     ``velocity`` is (down, right) in pixels a frame, and may be fractional. The texture is white noise blurred
     over ``grain`` pixels, has variance 1, and never repeats: what enters the picture is new.
+
+    Returns
+    -------
+    numpy.ndarray
+        The pictures, with the shape (frames, size, size).
     """
     from scipy import ndimage
 

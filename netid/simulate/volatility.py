@@ -21,10 +21,20 @@ def volatility(
     correlation: float = 0.0,
     market_memory: float = 0.995,
 ) -> Simulation:
-    """Prices with GARCH(.1, .6) returns, all scaled by one slow common factor.
+    """Simulate prices with GARCH(.1, .6) returns, all scaled by one slow common factor.
 
     In `links` random pairs, U(.05, .2) of a squared shock is added to the other's next variance. The
     shocks of any two prices have this `correlation`, and `market_memory` is the pole of the factor.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
+
+    References
+    ----------
+    Bollerslev, T. (1986). Generalized autoregressive conditional heteroskedasticity. Journal of
+    Econometrics 31(3), 307-327.
     """
     require(channels=(channels, 2), samples=(samples, 1), links=(links, 0))
     if links > channels * (channels - 1) or not (0 <= correlation < 1 and 0 <= market_memory < 1):

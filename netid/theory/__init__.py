@@ -1,4 +1,14 @@
-"""Mean squared errors, closed forms and limits of PARD and MKL. See docs/theory.md."""
+"""Mean squared errors, closed forms and limits of PARD and MKL.
+
+The results are those of Aravkin et al., and of Carli et al. (2012) as a 2013 lecture by Chiuso presents them.
+docs/method/classic.md has the formulas.
+
+References
+----------
+Aravkin, A., Burke, J. V., Chiuso, A. and Pillonetto, G. (2014). Convex vs non-convex estimators for
+regression and sparse estimation: the mean squared error properties of ARD and GLasso. Journal of
+Machine Learning Research 15, 217-252.
+"""
 
 from netid.theory.limits import (
     EXAMPLES,

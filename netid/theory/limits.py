@@ -20,7 +20,20 @@ EXAMPLES = {
 
 
 def example_response(name: str, size: int) -> np.ndarray:
-    """One of the `EXAMPLES`, at the lags k = 1 to ``size``. Each has a dominant pole of modulus 0.7."""
+    """One of the `EXAMPLES`, at the lags k = 1 to ``size``. Each has a dominant pole of modulus 0.7.
+
+    Parameters
+    ----------
+    name
+        "sum" or another key of ``EXAMPLES``.
+    size
+        The number of coefficients.
+
+    Returns
+    -------
+    numpy.ndarray
+        The coefficients, from lag 1.
+    """
     if name not in EXAMPLES:
         raise InputError(f"name must be one of {', '.join(EXAMPLES)}; got {name!r}.")
     k = np.arange(1, size + 1)
@@ -35,6 +48,22 @@ def lambda_limit(
     """The limit of one group's lambda under a fixed kernel and gamma.
 
     For PARD at gamma = 0 it is ``theta' K^-1 theta / size``. MKL's limit holds for orthogonal designs.
+
+    Parameters
+    ----------
+    theta
+        The true coefficients.
+    kernel
+        The prior shape of a group. None is the identity.
+    gamma
+        The penalty on lambda.
+    method
+        "pard" or "mkl".
+
+    Returns
+    -------
+    float
+        The value that lambda tends to as the record grows.
     """
     w = whitened(np.ravel(np.asarray(theta, float)), kernel)
     return float(orthogonal_lambda(w @ w, len(w), 0.0, gamma, method))
@@ -44,6 +73,16 @@ def shape_limit(theta: ArrayLike) -> tuple[float, float]:
     """The limits of the (rho, lambda) that minimise J, for the diagonal kernel, white input and gamma = 0.
 
     They solve ``sum_k theta_k^2 rho^-k ((size + 1) / 2 - k) = 0`` and ``lambda = mean_k theta_k^2 rho^-k``.
+
+    Parameters
+    ----------
+    theta
+        The true coefficients.
+
+    Returns
+    -------
+    tuple of float
+        The limits of rho and lambda.
     """
     response = np.ravel(np.asarray(theta, float))
     lag, middle = np.flatnonzero(response) + 1, (len(response) + 1) / 2
@@ -59,6 +98,24 @@ def diagonal_wmse(theta: ArrayLike, rho: float, scale: float, s: float, weight: 
     """``sum_k weight^k E(estimate_k - theta_k)^2`` under the prior variances ``scale * rho^k``.
 
     The input is white with variance 1, and ``s`` is the noise variance divided by N.
+
+    Parameters
+    ----------
+    theta
+        The true coefficients.
+    rho
+        The decay of the prior variances.
+    scale
+        The group's lambda.
+    s
+        The noise variance divided by the number of rows.
+    weight
+        Lag k counts by this to the power k.
+
+    Returns
+    -------
+    float
+        The weighted mean squared error.
     """
     energy, lag = np.square(theta), np.arange(1, np.size(theta) + 1)
     prior = scale * rho**lag
@@ -69,6 +126,20 @@ def wmse_shape(theta: ArrayLike, s: float, weight: float) -> tuple[float, float]
     """The (rho, lambda) that minimise `diagonal_wmse`.
 
     With the limit of rho as ``weight``, they tend to `shape_limit` as s falls.
+
+    Parameters
+    ----------
+    theta
+        The true coefficients.
+    s
+        The noise variance divided by the number of rows.
+    weight
+        Lag k counts by this to the power k.
+
+    Returns
+    -------
+    tuple of float
+        The best rho and lambda.
     """
     if not (s > 0 and 0 < weight <= 1 and np.any(theta)):
         raise InputError("s must be positive, weight in (0, 1], and theta not all zero.")

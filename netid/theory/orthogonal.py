@@ -17,7 +17,26 @@ from netid.errors import InputError
 def orthogonal_lambda(
     energy: ArrayLike, size: int, s: float, gamma: float, method: str = "pard"
 ) -> np.ndarray:
-    """The lambda of "pard" or "mkl" when the least-squares estimate has the squared norm ``energy``."""
+    """The lambda of "pard" or "mkl" when the least-squares estimate has the squared norm ``energy``.
+
+    Parameters
+    ----------
+    energy
+        The squared norm of the group's least-squares estimate.
+    size
+        The number of coefficients.
+    s
+        The noise variance divided by the number of rows.
+    gamma
+        The penalty on lambda.
+    method
+        "pard" or "mkl".
+
+    Returns
+    -------
+    numpy.ndarray
+        The estimated lambda for each energy.
+    """
     _check(s, gamma, method)
     b = np.asarray(energy, float)
     total = (
@@ -27,23 +46,87 @@ def orthogonal_lambda(
 
 
 def zero_probability(theta: ArrayLike, s: float, gamma: float, method: str = "pard") -> float:
-    """The chance that a group whose true coefficients are ``theta`` is estimated as exactly zero."""
+    """The chance that a group whose true coefficients are ``theta`` is estimated as exactly zero.
+
+    Parameters
+    ----------
+    theta
+        The true coefficients.
+    s
+        The noise variance divided by the number of rows.
+    gamma
+        The penalty on lambda.
+    method
+        "pard" or "mkl".
+
+    Returns
+    -------
+    float
+        The probability, over the noise.
+    """
     size, signal = _signal(theta, s, gamma, method)
     return float(ncx2.cdf(_threshold(size, s, gamma, method), size, signal))
 
 
 def matching_gamma(gamma: float, size: int, s: float) -> float:
-    """The gamma at which MKL sets a group to zero exactly when PARD with ``gamma`` does."""
+    """The gamma at which MKL sets a group to zero exactly when PARD with ``gamma`` does.
+
+    Parameters
+    ----------
+    gamma
+        The penalty on lambda.
+    size
+        The number of coefficients.
+    s
+        The noise variance divided by the number of rows.
+
+    Returns
+    -------
+    float
+        MKL's gamma.
+    """
     return gamma + size / (2 * s)
 
 
 def orthogonal_mse(theta: ArrayLike, scale: float, s: float) -> float:
-    """``E|estimate - theta|^2`` at the fixed lambda ``scale``. It is least at ``|theta|^2 / size``."""
+    """``E|estimate - theta|^2`` at the fixed lambda ``scale``. It is least at ``|theta|^2 / size``.
+
+    Parameters
+    ----------
+    theta
+        The true coefficients.
+    scale
+        The group's lambda.
+    s
+        The noise variance divided by the number of rows.
+
+    Returns
+    -------
+    float
+        The mean squared error, summed over the group.
+    """
     return float(s * (np.size(theta) * scale**2 + s * np.sum(np.square(theta))) / (scale + s) ** 2)
 
 
 def orthogonal_risk(theta: ArrayLike, s: float, gamma: float, method: str = "pard") -> float:
-    """``E|estimate - theta|^2`` when ``method`` estimates lambda from the same data, by quadrature."""
+    """``E|estimate - theta|^2`` when ``method`` estimates lambda from the same data, by quadrature.
+
+    Parameters
+    ----------
+    theta
+        The true coefficients.
+    s
+        The noise variance divided by the number of rows.
+    gamma
+        The penalty on lambda.
+    method
+        "pard" or "mkl".
+
+    Returns
+    -------
+    float
+        The mean squared error, summed over the group.
+    """
     size, signal = _signal(theta, s, gamma, method)
     threshold, volume = _threshold(size, s, gamma, method), _threshold(size, s, 0.0, method)
 

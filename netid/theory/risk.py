@@ -20,7 +20,26 @@ def error_matrix(
     noise_variance: float,
     kernel: Kernel | None = None,
 ) -> np.ndarray:
-    """``E[(estimate - theta)(estimate - theta)']``: the outer product of the bias, plus the covariance."""
+    """``E[(estimate - theta)(estimate - theta)']``: the outer product of the bias, plus the covariance.
+
+    Parameters
+    ----------
+    design
+        The regressors, whose columns form equal, consecutive groups.
+    theta
+        The true coefficients.
+    lambdas
+        The scale of each group.
+    noise_variance
+        The variance of the noise.
+    kernel
+        The prior shape of a group. None is the identity.
+
+    Returns
+    -------
+    numpy.ndarray
+        A square matrix with a row for each coefficient.
+    """
     raw, basis, ratios = _problem(design, theta, lambdas, noise_variance, kernel)
     factor = basis.expand(RidgePosterior(basis.apply(raw), ratios).covariance_factor())
     return _error(factor @ factor.T, raw.matrix, np.asarray(theta, float), noise_variance)
@@ -33,7 +52,26 @@ def mse(
     noise_variance: float,
     kernel: Kernel | None = None,
 ) -> float:
-    """``E|estimate - theta|^2``, the trace of `error_matrix`."""
+    """``E|estimate - theta|^2``, the trace of `error_matrix`.
+
+    Parameters
+    ----------
+    design
+        The regressors, whose columns form equal, consecutive groups.
+    theta
+        The true coefficients.
+    lambdas
+        The scale of each group.
+    noise_variance
+        The variance of the noise.
+    kernel
+        The prior shape of a group. None is the identity.
+
+    Returns
+    -------
+    float
+        The mean squared error, summed over the coefficients.
+    """
     return float(np.trace(error_matrix(design, theta, lambdas, noise_variance, kernel)))
 
 
@@ -49,6 +87,26 @@ def weighted_mse(
 
     With theta_i = L w_i and X_i the group's columns times L, Q is the error matrix of w_i, and U D V' is
     the SVD of ``S0^(-1/2) X_i / sqrt(N)``, where S0 is the covariance of y without this group.
+
+    Parameters
+    ----------
+    design
+        The regressors, whose columns form equal, consecutive groups.
+    theta
+        The true coefficients.
+    lambdas
+        The scale of each group.
+    noise_variance
+        The variance of the noise.
+    kernel
+        The prior shape of a group. None is the identity.
+    group
+        The group to score, counted from 0.
+
+    Returns
+    -------
+    float
+        The weighted mean squared error.
     """
     raw, basis, ratios = _problem(design, theta, lambdas, noise_variance, kernel)
     if group not in range(len(ratios)):

@@ -42,19 +42,41 @@ def joint(
     solver: str = "admm",
     progress: Progress | None = None,
 ) -> Joint:
-    """Fit the predictors of several channels together. On a short record they so lend each other strength.
+    """Fit the predictors of several channels together, where they show one system of low order.
+
+    On a short record this predicts better than fitting each channel by itself. The result is no graph.
 
     Parameters
     ----------
-    data, lags, progress : as in `netid.infer`
-        By default 10 lags, or a tenth of a record of under 100 rows.
-    raw : only centre and scale the data
-        This is the default, since differencing some outputs and not others hides what they share.
-    inputs : channels that are not predicted; all others are outputs
-    method : "hankel" or "kernel"
-        The nuclear norm of the block Hankel matrix, or vector kernels with one lambda for each source.
-    penalty : the weight of the nuclear norm; by default chosen by cross-validation on five stretches
-    solver : "admm" or "cvxpy", for the final fit by "hankel"; they reach the same minimum
+    data
+        The record, in any form that ``infer`` takes.
+    inputs
+        Channels that are not predicted. All others are outputs.
+    method
+        "hankel" penalises the nuclear norm of the block Hankel matrix. "kernel" uses vector kernels,
+        with one lambda for each source.
+    lags
+        The length of the filters. By default it is 10, or a tenth of a record of under 100 rows.
+    raw
+        Only centre and scale the data. This is the default, since differencing some outputs and not
+        others hides what they share.
+    penalty
+        The weight of the nuclear norm. By default, cross-validation on five stretches chooses it.
+    solver
+        "admm" or "cvxpy", for the final fit by "hankel". They reach the same minimum.
+    progress
+        As in ``infer``.
+
+    Returns
+    -------
+    Joint
+        A predictor for each output, and an estimate of the system's order.
+
+    References
+    ----------
+    Fazel, M., Pong, T. K., Sun, D. and Tseng, P. (2013). Hankel matrix rank minimization with
+    applications to system identification and realization. SIAM Journal on Matrix Analysis and
+    Applications 34(3), 946-977.
 
     Examples
     --------

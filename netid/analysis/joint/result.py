@@ -47,22 +47,40 @@ class Joint:
 
     @property
     def filters(self) -> pd.DataFrame:
-        """As [(target, lag), source], in the units of the prepared series."""
+        """A table with a row for each target and lag, and a column for each source."""
         tables = [node.filters for node in self.nodes.values()]
         return pd.concat(tables, keys=labels(list(self.nodes)), names=["target", "lag"])
 
     def predict(self, data: Any) -> pd.DataFrame:
-        """Predict each row of the outputs from the rows before it; NaN where those are too few."""
+        """Predict each row of the outputs from the rows before it.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A column for each output. It is NaN where there are too few earlier rows.
+        """
         record = as_record(data, all_fields=True)
         return pd.concat([node.predict(record) for node in self.nodes.values()], axis=1)
 
     def cod(self, data: Any) -> pd.Series:
-        """For each output, the coefficient of determination of :meth:`predict`."""
+        """Score ``predict`` on this data.
+
+        Returns
+        -------
+        pandas.Series
+            The coefficient of determination of each output.
+        """
         record = as_record(data, all_fields=True)
         return pd.Series({name: node.cod(record) for name, node in self.nodes.items()}, name="cod")
 
     def summary(self) -> str:
-        """What was chosen, and how much of each output is predicted."""
+        """Describe the fit in words.
+
+        Returns
+        -------
+        str
+            What was chosen, and how much of each output is predicted.
+        """
         first = next(iter(self.nodes.values()))
         how = (
             "vector kernels"

@@ -37,6 +37,10 @@ class OnlineNetwork:
     fdr, kernel, inputs, forbid, require, allow
         As in `netid.infer`.
 
+    References
+    ----------
+    Ljung, L. (1999). System Identification: Theory for the User, second edition. Prentice Hall.
+
     Examples
     --------
     >>> import netid
@@ -83,10 +87,20 @@ class OnlineNetwork:
         self._network: Network | None = None
 
     def update(self, data: Any, new_run: bool = False) -> Self:
-        """Take the next rows, oldest first: a frame, an array, a Record, or one row.
+        """Take the next rows of the stream. Rows that are refused change nothing.
 
-        The first call fixes the channels. NaN is a missing value. With ``new_run``, no lag reaches back from
-        these rows to earlier ones. Rows that are refused change nothing.
+        Parameters
+        ----------
+        data
+            A frame, an array, a Record or one row, oldest first. NaN is a missing value. The first call
+            fixes the channels.
+        new_run
+            Start an independent run, so that no lag reaches back from these rows to earlier ones.
+
+        Returns
+        -------
+        OnlineNetwork
+            This object, so that calls can be chained.
         """
         data, intake = as_rows(data), self._intake
         if not len(data.frame if isinstance(data, Record) else data):
@@ -113,7 +127,13 @@ class OnlineNetwork:
         return self._network
 
     def refit(self) -> Network:
-        """The network now, with every pair decided afresh: it does not depend on earlier readings."""
+        """Decide every pair afresh on the latest rows.
+
+        Returns
+        -------
+        Network
+            The network now. It does not depend on when earlier ones were read.
+        """
         self._network = self._read(afresh=True)
         return self._network
 

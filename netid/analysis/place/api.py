@@ -45,7 +45,13 @@ class Placement:
     notes: tuple[str, ...] = ()
 
     def predict(self, data: Any) -> pd.DataFrame:
-        """Reconstruct the other channels, in their own units, from data that holds the sensors."""
+        """Reconstruct the other channels from data that holds the sensors.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A column for each other channel, in its own units.
+        """
         return self.virtual.predict(data)
 
     def __repr__(self) -> str:
@@ -71,7 +77,9 @@ def place(
     Parameters
     ----------
     data
-        A record with every channel measured, in any form that :func:`netid.infer` takes.
+        A record with every channel measured, in any form that ``infer`` takes.
+    count
+        How many sensors to choose.
     lags
         How many earlier rows of a sensor are used; 4 by default, and fewer in a short record.
     keep
@@ -80,6 +88,15 @@ def place(
         The only further channels that may be sensors.
     targets
         The channels to reconstruct; by default all. Those named are no sensors, unless ``among`` has them.
+
+    Returns
+    -------
+    Placement
+        The chosen sensors, their errors, and a predictor for each other channel.
+
+    References
+    ----------
+    Miller, A. (2002). Subset Selection in Regression, second edition. Chapman and Hall.
 
     Examples
     --------

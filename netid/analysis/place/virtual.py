@@ -97,7 +97,7 @@ class VirtualSensor:
 
     @property
     def filters(self) -> pd.DataFrame:
-        """[lag, sensor] from lag 0, in the channels' own units."""
+        """A row for each lag, from 0, and a column for each sensor, in the channels' own units."""
         sensors = self._alone.sensors
         units = self._alone.targets[self.name].scale / np.array([t.scale for t in sensors.values()])
         coef = self._alone.coef[1:, 0].reshape(len(sensors), -1).T * units
@@ -105,11 +105,18 @@ class VirtualSensor:
 
     @property
     def intercept(self) -> float:
+        """The constant of the equation."""
         own, centers = self._alone.targets[self.name], [t.center for t in self._alone.sensors.values()]
         return float(
             own.center + own.scale * self._alone.coef[0, 0] - self.filters.to_numpy().sum(axis=0) @ centers
         )
 
     def predict(self, data: Any) -> pd.Series:
-        """The channel in its own units, from data that holds the sensors."""
+        """Reconstruct the channel from data that holds the sensors.
+
+        Returns
+        -------
+        pandas.Series
+            The channel, in its own units.
+        """
         return self._alone.predict(data).iloc[:, 0]

@@ -73,7 +73,7 @@ def fit(
     """Predict ``y`` from ``design``, of shape (rows, sources * lags): source by source, rows in time order.
 
     ``weights`` are the rows' precisions; a row of weight 0 is unused, and separates runs. ``own`` is the
-    target's place among the sources. The methods and their options are described in docs/methods.md.
+    target's place among the sources. docs/method/classic.md describes the methods and their options.
     """
     check_options(method, kernel=kernel, gamma=gamma, order=order, start=start)
     if method != "pem":

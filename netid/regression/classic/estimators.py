@@ -52,13 +52,19 @@ class _GroupedRegressor(RegressorMixin, BaseEstimator):
         return found, back
 
     def predict(self, X: Any) -> np.ndarray:
-        """``X @ coef_ + intercept_``."""
+        """Predict the response for the rows of ``X``.
+
+        Returns
+        -------
+        numpy.ndarray
+            One value for each row.
+        """
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
 
 
 class PARD(_GroupedRegressor):
-    """Penalised automatic relevance determination (Aravkin, Burke, Chiuso and Pillonetto 2014).
+    """Penalised automatic relevance determination, as a scikit-learn regressor.
 
     Group i of the coefficients has the prior N(0, lambda_i K), and the noise has variance s2, so that y has
     the covariance ``S = s2 I + sum_i lambda_i X_i K X_i'``. The scales minimise
@@ -87,13 +93,32 @@ class PARD(_GroupedRegressor):
 
     Attributes
     ----------
-    coef_, coef_std_ : (columns,) posterior means and standard deviations
-    intercept_, noise_variance_, gamma_ : float
-    groups_ : (groups,) the sorted labels
-    lambda_ : (groups,), or (groups, kernels) for a combination
-    rho_ : float, or (kernels,) for a combination; 1 for the identity and for single lags
-    objective_ : float, J at the estimate
-    starts_ : dict, the J that each start reached before rho was refined
+    coef_ : ndarray
+        The posterior mean of each column's coefficient.
+    coef_std_ : ndarray
+        The posterior standard deviation of each.
+    intercept_ : float
+        The constant of the regression.
+    noise_variance_ : float
+        The s2 that was given or found.
+    gamma_ : float
+        The gamma that was given or found.
+    groups_ : ndarray
+        The sorted labels of the groups.
+    lambda_ : ndarray
+        The scale of each group; for a combination of kernels, as (groups, kernels).
+    rho_ : float or ndarray
+        The decay of the kernel, or of each in a combination. It is 1 for the identity and for single lags.
+    objective_ : float
+        J at the estimate.
+    starts_ : dict
+        The J that each start reached before rho was refined.
+
+    References
+    ----------
+    Aravkin, A., Burke, J. V., Chiuso, A. and Pillonetto, G. (2014). Convex vs non-convex estimators for
+    regression and sparse estimation: the mean squared error properties of ARD and GLasso. Journal of
+    Machine Learning Research 15, 217-252.
 
     Examples
     --------
@@ -116,7 +141,13 @@ class PARD(_GroupedRegressor):
         self.kernel, self.fit_intercept, self.start = kernel, fit_intercept, start
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit X, of shape (rows, columns), to y, of shape (rows,)."""
+        """Fit the regression of ``y`` on the columns of ``X``.
+
+        Returns
+        -------
+        PARD
+            This estimator.
+        """
         found, back = self._fit(X, y, method="pard", start=self.start)
         self.coef_std_, self.starts_ = found.std[back], found.starts
         return self
@@ -131,6 +162,15 @@ class MKL(_GroupedRegressor):
     ``gamma`` must be positive. MKL's objective cannot choose s2 or rho, so where they are not given they
     minimise J with one scale for all groups. ``solver="cvxpy"`` hands the final program to cvxpy; the
     default, "sweeps", reaches the same minimum much sooner.
+
+    References
+    ----------
+    Aravkin, A., Burke, J. V., Chiuso, A. and Pillonetto, G. (2014). Convex vs non-convex estimators for
+    regression and sparse estimation: the mean squared error properties of ARD and GLasso. Journal of
+    Machine Learning Research 15, 217-252.
+
+    Yuan, M. and Lin, Y. (2006). Model selection and estimation in regression with grouped variables.
+    Journal of the Royal Statistical Society B 68(1), 49-67.
     """
 
     def __init__(
@@ -147,7 +187,13 @@ class MKL(_GroupedRegressor):
         self.kernel, self.fit_intercept, self.solver = kernel, fit_intercept, solver
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit X, of shape (rows, columns), to y, of shape (rows,)."""
+        """Fit the regression of ``y`` on the columns of ``X``.
+
+        Returns
+        -------
+        MKL
+            This estimator.
+        """
         self._fit(X, y, method="mkl", solver=self.solver)
         return self
 

@@ -45,9 +45,15 @@ SCENARIOS = tuple(_KINDS)
 def scenario(
     kind: str, *, seed: int = 0, channels: int | None = None, samples: int | None = None
 ) -> Simulation:
-    """A record of `kind`, one of `SCENARIOS`. Each kind has a default size of its own.
+    """Simulate a small plant or market of this `kind`, one of `SCENARIOS`.
 
+    Each kind has a default size of its own.
     More channels lengthen a chain or a bank of sensors; in the other kinds they are linked to nothing.
+
+    Returns
+    -------
+    Simulation
+        The record and its true graph.
     """
     require_kind(kind, SCENARIOS)
     make, usual_channels, usual_samples = _KINDS[kind]
