@@ -31,9 +31,9 @@ plugins:
             heading_level: 3
             members_order: source
             filters: ["!^_"]
-            merge_init_into_class: true
             separate_signature: true
             show_bases: false
+            show_labels: false
             show_root_heading: true
             show_source: false
 

@@ -27,7 +27,7 @@ class Settings:
     """Checked options of ``infer`` and ``identify``, as the user gave them."""
 
     lags: int | None = _option(None, "The longest delay, in samples. By default the data decides.", "N")
-    fdr: float = _option(0.05, "The expected share of false edges.", "SHARE")
+    fdr: float = _option(0.05, "The share of false edges, if netid's model fits.", "SHARE")
     method: str = _option("pard", "pard, mkl, ss-glar, glar or, for one channel, pem.", "NAME")
     kernel: str | Sequence[str] | None = _option(None, "Any of diagonal, tc, ss2, dc and lag.", "NAMES")
     gamma: float | str | None = _option(None, "The penalty of plain PARD or MKL, or 'validate'.", "X")

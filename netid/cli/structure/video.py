@@ -15,7 +15,7 @@ from netid.cli.terminal import progress, say
 @click.option("--radius", default=1.5, show_default=True, help="How far a pixel's parents may lie.")
 @click.option("--block", default=1, show_default=True, help="Average squares of this many pixels a side.")
 @click.option("--lags", default=2, show_default=True, help="The longest delay, in frames.")
-@click.option("--fdr", default=0.05, show_default=True, help="The expected share of false edges.")
+@click.option("--fdr", default=0.05, show_default=True, help="The share of false edges, if the model fits.")
 @click.option("--jobs", type=int, help="The number of threads.  [default: one a core]")
 @writes(
     "The flow as .png, .svg, .pdf or .csv; the next frame as .npy; the network as .graphml, .gexf or .npz.  "
