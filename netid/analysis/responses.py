@@ -27,7 +27,7 @@ from netid.analysis.common.dynamics import (
 from netid.analysis.common.names import labels, listed, places
 from netid.analysis.common.unknown import linear_notes, modelled, unknown_links, unknown_notes
 from netid.errors import InputError
-from netid.network.knowledge import locate
+from netid.network.knowledge import only_match
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
 from netid.nodes.model import NodeModel
@@ -67,7 +67,7 @@ class Responses:
         return self._frame(self.lower, source), self._frame(self.upper, source)
 
     def _frame(self, values: np.ndarray, source: Hashable) -> pd.DataFrame:
-        (place,) = locate(self.sources, [source], "source")
+        place = only_match(self.sources, source, "source")
         steps = pd.RangeIndex(len(values), name="step")
         return pd.DataFrame(values[:, place], steps, labels(self.targets, "target"))
 
@@ -198,18 +198,9 @@ def responses(
         bounds = _bounds(network, dynamics, chosen, shock, steps, cumulative, level)
         bounds[:, np.isnan(values)] = np.nan
     shocked = tuple(names[place] for place in chosen)
+    (lower, upper), sizes, step = bounds, dynamics.deviations, network.step
     return Responses(
-        values,
-        shocked,
-        tuple(names),
-        dynamics.deviations,
-        shock,
-        cumulative,
-        network.step,
-        bounds[0],
-        bounds[1],
-        float(level),
-        notes,
+        values, shocked, tuple(names), sizes, shock, cumulative, step, lower, upper, level, notes
     )
 
 

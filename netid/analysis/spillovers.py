@@ -123,10 +123,8 @@ def spillovers(
             dynamics = with_weak_links(network, dynamics, weak)
         known = replace(dynamics, deviations=dynamics.deviations * modelled(network))
         return decompose(known, network.channels, horizon, unknown_links(network), notes, shock)
-    lags, data = (
-        whole_number("var", var, 1, MAX_LAGS),
-        network.record if isinstance(network, Network) else network,
-    )
+    lags = whole_number("var", var, 1, MAX_LAGS)
+    data = network.record if isinstance(network, Network) else network
     if data is None:
         raise InputError(
             "var needs data, and a network that was loaded from a file has none. Give the record."

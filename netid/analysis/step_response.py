@@ -12,9 +12,9 @@ import pandas as pd
 from netid.analysis.common.draws import NO_INSTANT_BAND, NO_POSTERIOR, band, deviations, have_posterior
 from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, have_instant, network_from, spread_within_row
 from netid.analysis.common.levels import in_levels, level_notes, medians
-from netid.analysis.common.names import listed, places
 from netid.analysis.common.unknown import linear_notes, modelled, unknown_links
 from netid.errors import InputError
+from netid.network.knowledge import only_match
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
 from netid.nodes.model import NodeModel
@@ -25,10 +25,7 @@ _FIRST_TRY = 200  # steps; doubled until the response has settled
 _AT_REST = 1e-4  # of its peak: a response that moves less in the later half of a run has settled
 _SETTLED = 0.02  # of its peak: the usual tolerance of a settling time, to which the curve is shown
 _FEWEST_STEPS = 10
-_EARLY, _LATE = (
-    1 - np.exp(-1 / 3),
-    1 - np.exp(-1),
-)  # what a first-order lag has done at a third of, and at, tau
+_EARLY, _LATE = -np.expm1([-1 / 3, -1])  # what a first-order lag has done at a third of tau, and at tau
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -173,14 +170,12 @@ def step_response(
 
 
 def _channel(network: Network, name: Hashable, option: str) -> NodeModel:
-    found = [network.channels[place] for place in places(network.channels, [name], option)]
-    if len(found) > 1:
-        raise InputError(f"{option} fits {listed(found)}. Name one channel.")
-    if (transform := network[found[0]].transforms[0]).set_aside:
+    node = network[network.channels[only_match(network.channels, name, option)]]
+    if (transform := node.transforms[0]).set_aside:
         raise InputError(
-            f"The {option} {found[0]!r} has no part in the network: {transform}. Choose another."
+            f"The {option} {node.name!r} has no part in the network: {transform}. Choose another."
         )
-    return network[found[0]]
+    return node
 
 
 def _between(network: Network, start: NodeModel, end: NodeModel) -> list[NodeModel]:
@@ -263,20 +258,10 @@ def _without_path(
         if known
         else "The two have too few measurements in common to tell."
     )
-    gain, blank = 0.0 if known else np.nan, np.full(steps + 1, np.nan)
-    curves = _curves(np.full(steps + 1, gain), blank, blank)
+    gain, nan = 0.0 if known else np.nan, np.nan
+    curves = _curves(*np.outer([gain, nan, nan], np.ones(steps + 1)))
     return StepResponse(
-        start.name,
-        end.name,
-        gain,
-        (np.nan, np.nan),
-        np.nan,
-        np.nan,
-        0.0,
-        *curves,
-        level,
-        network.step,
-        (note,),
+        start.name, end.name, gain, (nan, nan), nan, nan, 0.0, *curves, level, network.step, (note,)
     )
 
 

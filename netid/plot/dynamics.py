@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from netid.errors import InputError
-from netid.network.knowledge import locate
+from netid.network.knowledge import only_match
 from netid.plot import colors
 from netid.plot.canvas import literal, new_axes, shown, tidy
 from netid.plot.display import lag_axis
@@ -26,8 +26,8 @@ _SHARES = LinearSegmentedColormap.from_list("shares", [colors.BLANK, colors.POSI
 def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable | None = None) -> Axes:
     """Draw a shock's own decay and the five largest responses, with bands; by default the widest felt."""
     source = result.by_reach()[0] if source is None else source
-    (row,) = locate(result.sources, [source], "source")
-    (own,) = locate(result.targets, [source], "source")
+    row = only_match(result.sources, source, "source")
+    own = result.targets.index(source := result.sources[row])
     sizes = result.values[:, row] / np.where(result.deviations > 0, result.deviations, 1)
     peaks = np.abs(sizes).max(axis=0)
     others = [place for place in np.argsort(-peaks, kind="stable") if place != own and peaks[place] > 0][:5]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from matplotlib.axes import Axes
 
-from netid.network.knowledge import locate
+from netid.network.knowledge import only_match
 from netid.plot import colors
 from netid.plot.canvas import date_ticks, literal, new_axes, shown, tidy
 from netid.plot.display import time_axis
@@ -27,7 +27,7 @@ def forecast(
 
     ``actual`` is a frame with what came to pass, if that is known.
     """
-    (place,) = [0] if channel is None else locate(result.mean.columns, [channel], "channel")
+    place = 0 if channel is None else only_match(result.mean.columns, channel, "channel")
     name, past = result.mean.columns[place], result.past.iloc[-max(4 * len(result.mean), 60) :, place]
     whole = pd.concat([past, result.mean.iloc[:, place]]).to_frame()
     times = time_axis(Record(whole, (slice(0, len(whole)),)))

@@ -69,6 +69,8 @@ def test_a_network_brings_its_record_and_options_but_a_saved_one_cannot(frame, t
     result = netid.granger(network, "idle", "tank")
     assert result.lags == 3
     assert result.probability == pytest.approx(1 / (1 + np.exp(-network.evidence.loc["idle", "tank"])))
+    with pytest.raises(netid.InputError, match="rules it out"):
+        netid.granger(netid.infer(frame, inputs="pump"), "tank", "pump")
     netid.write(network, tmp_path / "model.npz")
     for saved in (tmp_path / "model.npz", netid.load(tmp_path / "model.npz")):
         with pytest.raises(netid.InputError, match="a saved model holds none"):

@@ -106,6 +106,9 @@ def test_a_plan_moves_the_forecast_by_the_step_response(plant):
     low, high = (netid.forecast(plant, steps=30, plan={"u": value}) for value in (0, 1))
     curve = netid.step_response(plant, "u", "z", 29).curve
     np.testing.assert_allclose(high.mean["z"] - low.mean["z"], curve, atol=0.1)
+    assert ", z is expected" in high.summary("z*") and "as planned" in netid.plot.forecast(high).get_title(
+        "left"
+    )
     assert (high.lower["u"] == 1).all() and (high.upper["u"] == 1).all()
     free, far = netid.forecast(plant, steps=30), netid.forecast(plant, steps=30, plan={"u": 100})
     widths = [(each.upper - each.lower)["z"].iloc[-1] for each in (high, free, far)]

@@ -250,10 +250,8 @@ def have_instant(nodes: Iterable[NodeModel]) -> bool:
 
 def spread_within_row(nodes: Sequence[NodeModel], held: int | None = None) -> sparse.csr_array:
     """What 1 in each node becomes in its own row, as [target, source]. Nothing moves the one ``held``."""
-    places, present = (
-        {node.name: place for place, node in enumerate(nodes)},
-        sparse.lil_array((len(nodes),) * 2),
-    )
+    places = {node.name: place for place, node in enumerate(nodes)}
+    present = sparse.lil_array((len(nodes), len(nodes)))
     for target, node in enumerate(nodes):
         for name, tie in node.instant.items():
             if name in places and target != held:

@@ -1,6 +1,7 @@
 """Channel names in options, tables and messages, and the check that new data suits a model."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from math import isclose
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from netid.errors import InputError
 from netid.network.knowledge import matching
+from netid.network.result import Network
 from netid.records import Record, as_record, describe_step
 from netid.wording import first_few
 
@@ -47,6 +49,21 @@ def with_channels(
     if absent := [name for name in names if str(name) not in frame.columns and name not in optional]:
         raise InputError(f"The data lacks {listed(absent)}. Add what is missing; an empty column will do.")
     return frame.reindex(columns=[str(name) for name in names]).set_axis(labels(names), axis=1)
+
+
+def matching_record(network: Network, data: Any) -> Record:
+    """The network's channels of the data, in its order. Those that it set aside may be absent."""
+    record = as_record(data, all_fields=True)
+    require_step(record, network.step)
+    aside = [name for name, transform in network.transforms.items() if transform.set_aside]
+    frame = with_channels(record, network.channels, aside)
+    dated = isinstance(frame.index, pd.DatetimeIndex) and network.clock.dated
+    return replace(record, frame=frame, step=network.step if dated else record.step)
+
+
+def fitted_end(network: Network) -> int:
+    """The position after the last row that a network was fitted to."""
+    return int(max(network.clock.anchors[-1] + 1, network.rows))
 
 
 def require_step(record: Record, step: Any) -> None:

@@ -7,9 +7,11 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import block_diag
 
 from netid.analysis.common.addition import Addition, Prior
+from netid.analysis.common.names import labels
 from netid.errors import InputError
 from netid.network.api import studied
 from netid.network.knowledge import candidates
@@ -35,7 +37,7 @@ _FREE_LAGS = 2  # of such a term, which can still change
 
 
 def record_and_options(data: Any, options: Mapping[str, Any], question: str) -> tuple[Record, dict[str, Any]]:
-    """The rows to study and the options to study them with. A network brings both."""
+    """The rows to study and the options to study them with. A network brings both, with its known pairs."""
     known = sorted({*_SETTINGS, *_KNOWLEDGE, *_WORK})
     if foreign := sorted(options.keys() - set(known)):
         raise InputError(f"{question} has no option {foreign[0]!r}. It takes {', '.join(known)}.")
@@ -45,9 +47,12 @@ def record_and_options(data: Any, options: Mapping[str, Any], question: str) -> 
     if isinstance(data, Network):
         if data.settings.volatility:
             raise InputError(f"{question} tests links in the level, not in volatility. Give it the record.")
-        return as_record(data.record), {name: getattr(data.settings, name) for name in _SETTINGS} | dict(
-            options
-        )
+        fitted = {name: getattr(data.settings, name) for name in _SETTINGS}
+        if not options.keys() & _KNOWLEDGE:
+            names = labels(data.channels)
+            known = {"forbid": data.ruled_out, "require": data.required}
+            fitted |= {key: pd.DataFrame(m, names, names) for key, m in known.items() if m is not None}
+        return as_record(data.record), fitted | dict(options)
     return as_record(data), dict(options)
 
 

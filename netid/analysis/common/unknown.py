@@ -28,9 +28,8 @@ def without_model(network: Network) -> list:
 def linear_notes(nodes: Iterable[NodeModel]) -> tuple[str, ...]:
     """For a result that uses the filters alone."""
     bent = [node.name for node in nodes if node.curves]
-    return (f"This is linearised: it leaves out the curves and products that act on {listed(bent)}.",) * bool(
-        bent
-    )
+    note = f"This is linearised: it leaves out the curves and products that act on {listed(bent)}."
+    return (note,) if bent else ()
 
 
 def unknown_notes(network: Network, consequence: str) -> tuple[str, ...]:

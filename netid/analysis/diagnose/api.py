@@ -1,15 +1,13 @@
 """``diagnose``."""
 
-import os
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from netid.analysis.common.dynamics import require_network
-from netid.analysis.common.names import labels, listed, places, require_step, with_channels
+from netid.analysis.common.names import labels, listed, matching_record, places
 from netid.analysis.diagnose import blame
 from netid.analysis.diagnose.evidence import WINDOWS, change_point, threshold
 from netid.analysis.diagnose.oscillation import find_oscillation
@@ -19,7 +17,7 @@ from netid.errors import InputError
 from netid.network.api import infer
 from netid.network.result import Network
 from netid.network.settings import Settings, check_share
-from netid.records import Record, as_record
+from netid.records import Record
 
 _FEWEST_NORMAL = 50  # errors; their deviation is then known to a tenth
 
@@ -49,7 +47,7 @@ def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, 
     """
     check_share("rate", rate, 0.05)
     network = _network(normal, options).granger
-    record, names = _matching(network, as_record(data, all_fields=True)), network.channels
+    record, names = matching_record(network, data), network.channels
     usual = network.usual or learn_usual(network, _normal_record(network))
     if usual.counts.max() < _FEWEST_NORMAL:
         raise InputError(
@@ -81,8 +79,6 @@ def _network(normal: Any, options: dict[str, Any]) -> Network:
         if options:
             raise InputError(f"{next(iter(options))} has no effect on a fitted network. Leave it out.")
         return require_network(normal)
-    if isinstance(normal, str | os.PathLike) and os.fspath(normal).lower().endswith(".npz"):
-        raise InputError(f"{normal} is a saved model. Open it first, with netid.load.")
     if Settings.among(options).volatility:
         raise InputError("diagnose predicts levels, and watches their variance too. Leave out volatility.")
     return infer(normal, **options)
@@ -95,12 +91,6 @@ def _normal_record(network: Network) -> Record:
             "saved it. Give the normal record instead, or fit and save it again."
         )
     return network.record
-
-
-def _matching(network: Network, record: Record) -> Record:
-    require_step(record, network.step)
-    needless = [name for name, each in network.transforms.items() if each.set_aside]
-    return replace(record, frame=with_channels(record, network.channels, needless))
 
 
 def _conclude(

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from netid.analysis.common.names import fitted_end
 from netid.analysis.common.unknown import modelled
 from netid.analysis.diagnose.baselines import with_likeliest_baseline, with_straight_line
 from netid.analysis.diagnose.evidence import KINDS, WINDOWS, dispersions, evidence, window_ratios
@@ -64,7 +65,7 @@ def learn_usual(network: Network, record: Record) -> Usual:
 def views(network: Network, usual: Usual, record: Record) -> np.ndarray:
     """The views of new data, as (views, channels, rows); NaN where there is none."""
     positions, values = network.clock.positions(record), _fresh(record, usual.holds)
-    end = int(max(network.clock.anchors[-1] + 1, network.rows))
+    end = fitted_end(network)
     dated = network.clock.dated and isinstance(record.frame.index, pd.DatetimeIndex)
     for place, transform in enumerate(network.transforms.values()):
         values[place] = with_likeliest_baseline(transform, values[place], positions, end, dated)
@@ -77,7 +78,7 @@ def views(network: Network, usual: Usual, record: Record) -> np.ndarray:
 
 def leverages(network: Network, record: Record) -> np.ndarray:
     """The variance of each channel's baseline in new data, over that of a mean: a trend's error grows."""
-    middle = np.mean(network.clock.positions(record)) / max(network.clock.anchors[-1] + 1, network.rows)
+    middle = np.mean(network.clock.positions(record)) / fitted_end(network)
     sloped = [any(line.slope for line in each.baselines) for each in network.transforms.values()]
     return 1 + np.array(sloped) * 12 * min(abs(middle - 0.5), _FURTHEST) ** 2
 
@@ -95,13 +96,10 @@ def _ratios(
 ) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
     """An error that follows the channel's last value, or its parents, shows that their filter has changed."""
     for view, place in np.argwhere(np.isfinite(series[:DRIVE]).any(axis=2)).tolist():
-        regressors = np.array([np.append(0, series[LEVEL, place, :-1]), series[DRIVE, place]]) * (
-            view != LEVEL
-        )
-        yield (
-            (view, place),
-            window_ratios(series[view, place], max(counts[place], 1), regressors, leverage[place]),
-        )
+        regressors = np.array([np.append(0, series[LEVEL, place, :-1]), series[DRIVE, place]])
+        regressors *= view != LEVEL
+        found = window_ratios(series[view, place], max(counts[place], 1), regressors, leverage[place])
+        yield (view, place), found
 
 
 def ties(network: Network) -> list[list[int]]:
@@ -119,11 +117,8 @@ def ties(network: Network) -> list[list[int]]:
                 break
             found[place].append(best)
             column = (correlation[best] - basis[:, best] @ basis) / np.sqrt(left[best])
-            shared, left, basis = (
-                shared - column[place] * column,
-                left - column**2,
-                np.vstack([basis, column]),
-            )
+            shared, left = shared - column[place] * column, left - column**2
+            basis = np.vstack([basis, column])
     return found
 
 
@@ -154,10 +149,10 @@ def _errors(network: Network, record: Record, values: np.ndarray) -> np.ndarray:
         if transform.set_aside == "constant":
             series[OWN, place] = transform.level(values[place], positions)
         elif node.diagnostics.rows or transform.equals:
-            series[OWN, place] = _residuals(node, moved, positions)
+            series[OWN, place] = _residuals(node, moved)
         if node.parents:
             alone = replace(node, coef=node.coef * (np.arange(len(node.coef)) == 0)[:, None])
-            series[DRIVE, place] = _residuals(alone, moved, positions) - series[OWN, place]
+            series[DRIVE, place] = _residuals(alone, moved) - series[OWN, place]
         if transform.equals:
             parts = record.frame[list(transform.equals.parts)].to_numpy().T
             given = transform.level(record.frame[node.name].to_numpy(), positions)
@@ -167,7 +162,7 @@ def _errors(network: Network, record: Record, values: np.ndarray) -> np.ndarray:
     return series
 
 
-def _residuals(node: NodeModel, record: Record, positions: np.ndarray) -> np.ndarray:
+def _residuals(node: NodeModel, record: Record) -> np.ndarray:
     errors, transform = node.residuals(record).to_numpy(copy=True), node.transforms[0]
     if transform.log:  # a flow that falls to 0 has no logarithm, and is anything but normal
         values = record.frame[node.name].to_numpy()

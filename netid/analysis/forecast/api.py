@@ -13,7 +13,7 @@ import pandas as pd
 from netid.analysis.common.draws import DRAWS, band, deviations
 from netid.analysis.common.dynamics import MAX_STEPS, Dynamics, require_network
 from netid.analysis.common.levels import in_levels, level_notes
-from netid.analysis.common.names import listed, require_step, with_channels
+from netid.analysis.common.names import listed, matching_record
 from netid.analysis.common.unknown import unknown_notes
 from netid.analysis.forecast.calibration import MIN_ORIGINS, ErrorModel
 from netid.analysis.forecast.dense import DenseOpinion
@@ -23,7 +23,7 @@ from netid.analysis.forecast.plan import Plan
 from netid.analysis.forecast.single import fit_for_forecast
 from netid.analysis.forecast.wrapping import Circle
 from netid.errors import InputError
-from netid.network.knowledge import locate
+from netid.network.knowledge import only_match
 from netid.network.result import Network
 from netid.network.settings import check_share, whole_number
 from netid.notebook import html_view
@@ -61,7 +61,7 @@ class Forecast:
             ((self.mean.iloc[-1] - now) / (self.upper - self.lower).iloc[-1]).abs(), posinf=0
         )
         moves[[name in self.planned for name in self.mean]] = -1
-        (place,) = [moves.argmax()] if channel is None else locate(self.mean.columns, [channel], "channel")
+        place = moves.argmax() if channel is None else only_match(self.mean.columns, channel, "channel")
         mean, low, high = (each.iloc[-1, place] for each in (self.mean, self.lower, self.upper))
         return (
             f"In {counted(steps, 'step')}{' of this plan' * bool(self.planned)}, {self.mean.columns[place]} "
@@ -119,7 +119,10 @@ def forecast(
     network = network if isinstance(network, Network) else fit_for_forecast(as_record(network))
     tied, network = require_network(network).settings.instant and len(network.tied), network.granger
     network, restated = (network, []) if plan is None else in_levels(network)
-    dynamics, record, notes = Dynamics.of(network), matching_record(network, data), level_notes(restated)
+    if data is None and network.record is None:
+        raise InputError("A network that was loaded from a file has no data. Give the record to go on from.")
+    record = matching_record(network, network.record if data is None else data)
+    dynamics, notes = Dynamics.of(network), level_notes(restated)
     if tied and plan is not None:
         notes.append("What the plan does within a sample is left out: forecasts use the delayed links alone.")
     plan = Plan.of(network, plan, steps, _USUAL_STEPS)
@@ -151,28 +154,8 @@ def forecast(
 
     names = record.frame.columns
     mean, lower, upper = (pd.DataFrame(each * units, index, names) for each in bands)
-    past = past.iloc[-len(history.positions) :]
-    return Forecast(
-        mean,
-        lower,
-        upper,
-        float(level),
-        past,
-        (*notes, *_notes(network, record, history)),
-        tuple(names[plan.channels]),
-    )
-
-
-def matching_record(network: Network, data: Any) -> Record:
-    """The network's channels of the data, in its order; without data, the record that it was fitted to."""
-    if data is None and network.record is None:
-        raise InputError("A network that was loaded from a file has no data. Give the record to go on from.")
-    record = as_record(network.record if data is None else data, all_fields=True)
-    require_step(record, network.step)
-    aside = [name for name, transform in network.transforms.items() if transform.set_aside]
-    frame = with_channels(record, network.channels, aside)
-    dated = isinstance(frame.index, pd.DatetimeIndex)
-    return Record(frame, record.runs, network.step if dated and network.clock.dated else record.step)
+    past, notes = past.iloc[-len(history.positions) :], [*notes, *_notes(network, record, history)]
+    return Forecast(mean, lower, upper, float(level), past, tuple(notes), tuple(names[plan.channels]))
 
 
 def _without_units(network: Network) -> Network:
@@ -211,7 +194,7 @@ def _doubt_of_effect(
         return 0.0
     nodes = [network[names[place]] for place in reached]
     drawn = Dynamics.side_by_side(nodes, [node.coef + deviations(network, node) for node in nodes])
-    kept, doubt = np.array([node.transforms[0].differenced for node in nodes]), np.zeros((steps, len(names)))
+    kept, doubt = history.differenced[reached], np.zeros((steps, len(names)))
     total, rows = np.zeros((DRAWS, len(nodes))), drawn.run(np.zeros((drawn.lags, DRAWS * len(nodes), 1)))
     with np.errstate(over="ignore", invalid="ignore"):
         for step, row in zip(range(-steps, 0), rows, strict=False):
@@ -282,13 +265,12 @@ def _paths(
     """
     origins = history.levels.shape[1] - first
     past = np.array([history.prepared[:, first + 1 + lag :][:, :origins] for lag in range(dynamics.lags)])
-    kept = np.array([[transform.differenced] for transform in history.transforms])
     centers = np.array([[transform.center] for transform in history.transforms])
     levels = history.levels[:, first:]
     for start, row in enumerate(dynamics.run(past), first + 1):
         for channel, series in settings.items():
             row[channel] = series[start : start + origins]
-        levels = kept * levels + row + centers
+        levels = history.differenced[:, None] * levels + row + centers
         yield levels
 
 
@@ -299,13 +281,9 @@ def _stable(dynamics: Dynamics) -> Dynamics:
 
 def _variances(dynamics: Dynamics, history: History, steps: int) -> np.ndarray:
     """The variances (steps, channels) of the errors of the levels, if the network is right."""
-    kept = np.array([[transform.differenced] for transform in history.transforms])
-    gained = np.zeros((steps, len(kept)))
-    for shocks in dynamics.batches(dynamics.shock_factor()):
-        total = np.zeros_like(shocks)
-        for index, response in enumerate(dynamics.respond(shocks, min(steps, _EXACT))):
-            total = kept * total + response
-            gained[index] += np.einsum("ij,ij->i", total, total)
+    gained = np.zeros((steps, len(history.transforms)))
+    for step, response in history.level_responses(dynamics, min(steps, _EXACT)):
+        gained[step] += np.einsum("ij,ij->i", response, response)
     gained[_EXACT:] = gained[min(steps, _EXACT) - 1]
     for channel, transform in enumerate(history.transforms):
         if transform.set_aside and len(rows := np.flatnonzero(np.isfinite(history.measured[channel]))) > 1:
@@ -321,9 +299,8 @@ def _in_own_units(
     bands = np.array([middle, *history.jumps.cover(middle, half_width)])
     bands += np.column_stack([transform.baseline(future) for transform in history.transforms])
     logs = np.array([transform.log for transform in history.transforms])
-    skew = (
-        0.5 * (half_width / NormalDist().inv_cdf((1 + level) / 2)) ** 2
-    )  # the mean of exp(x) exceeds exp(mean)
+    # The mean of exp(x) exceeds exp(its mean).
+    skew = 0.5 * (half_width / NormalDist().inv_cdf((1 + level) / 2)) ** 2
     bands[0] += logs * np.minimum(skew, np.minimum(0.5, half_width))
     bands[:, :, logs] = np.exp(bands[:, :, logs].clip(max=700))
     for channel, last in enumerate(history.values[:, -1]):
@@ -332,7 +309,7 @@ def _in_own_units(
     zeros = np.count_nonzero(history.values == 0, axis=1)
     resting = (zeros >= max(10, 0.05 * len(history.positions))) & ~(history.values < 0).any(axis=1)
     bands[:, :, resting] = bands[:, :, resting].clip(0)  # as rain, sunlight and counts do
-    unanchored = np.isnan(history.measured).all(axis=1) & [t.differenced for t in history.transforms]
+    unanchored = np.isnan(history.measured).all(axis=1) & history.differenced
     bands[:, :, unanchored] = np.nan
     once = (np.isfinite(history.measured).sum(axis=1) == 1) & (half_width[0] == 0)
     bands[1:, :, once] = np.nan  # one value shows no spread

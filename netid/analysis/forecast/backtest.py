@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from netid.analysis.common.dynamics import MAX_STEPS
-from netid.analysis.common.names import labels, listed, places
-from netid.analysis.forecast.api import forecast, matching_record
+from netid.analysis.common.names import fitted_end, labels, listed, matching_record, places
+from netid.analysis.forecast.api import forecast
 from netid.analysis.forecast.rivals import AUTOREGRESSION, Rivals, outages
 from netid.analysis.forecast.single import fit_for_forecast
 from netid.errors import InputError
@@ -114,11 +114,13 @@ def backtest(
     check_share("train", train, 0.7)
     steps, fits = whole_number("steps", steps, 1, MAX_STEPS), whole_number("fits", fits, 1, MAX_STEPS)
     if isinstance(data, Network):  # the order in which forecast takes the two
-        data, network = network, data
+        data, network = data.record if network is None else network, data
     if network is not None and options:
         raise InputError(
             f"{next(iter(options))} has no effect on a network that is already fitted. Leave it out."
         )
+    if network is not None and not isinstance(network, Network):
+        raise InputError(f"network must come from netid.infer or netid.load; got {type(network).__name__}.")
     record = as_record(data) if network is None else matching_record(network, data)
     names, values = list(record.frame.columns), record.frame.to_numpy()
     scored = list(range(len(names))) if targets is None else places(names, targets, "targets")
@@ -152,7 +154,7 @@ def _origins(record: Record, network: Network | None, steps: int, most: int, tra
     rows = len(record.frame)
     first = max(int(train * rows), _FEWEST_ROWS)
     if network is not None:
-        seen = network.clock.positions(record) <= max(network.clock.anchors[-1], network.rows - 1)
+        seen = network.clock.positions(record) < fitted_end(network)
         first = max(int(np.flatnonzero(seen).max(initial=-1)) + 1, _FEWEST_ROWS) if seen.any() else first
     cuts = np.concatenate([np.arange(max(run.start + 1, first), run.stop - steps + 1) for run in record.runs])
     if len(cuts) < _FEWEST_ORIGINS:

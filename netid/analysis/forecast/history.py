@@ -1,11 +1,13 @@
 """The rows before a forecast's origin, prepared as the network expects, without gaps or glitches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from netid.analysis.common.dynamics import Dynamics
+from netid.analysis.common.names import fitted_end
 from netid.analysis.forecast.jumps import Jumps, mask_glitches
 from netid.network.result import Network
 from netid.nodes.model import NodeModel
@@ -44,6 +46,18 @@ class History:
         """For each channel, the rows since its last measurement."""
         known = np.isfinite(self.measured)
         return np.where(known.any(axis=1), known[:, ::-1].argmax(axis=1), known.shape[1])
+
+    @cached_property
+    def differenced(self) -> np.ndarray:
+        return np.array([transform.differenced for transform in self.transforms])
+
+    def level_responses(self, dynamics: Dynamics, steps: int) -> Iterator[tuple[int, np.ndarray]]:
+        """Each step, and the response of the levels (channels, shocks) to a batch of independent shocks."""
+        for shocks in dynamics.batches(dynamics.shock_factor()):
+            total = np.zeros_like(shocks)
+            for step, response in enumerate(dynamics.respond(shocks, steps)):
+                total = self.differenced[:, None] * total + response
+                yield step, total
 
 
 def recent_history(
@@ -85,7 +99,7 @@ def recent_history(
         reached = now + centers + differenced * (levels[:, row - 1] if row else first)
         np.copyto(levels[:, row], reached, where=np.isnan(measured[:, row]))
     optimism = np.array([*map(_optimism, network.nodes.values(), transforms)])
-    fitted = (positions >= 0) & (positions <= max(network.clock.anchors[-1], network.rows - 1))
+    fitted = (positions >= 0) & (positions < fitted_end(network))
     return History(transforms, positions, values, measured, levels, filled.T, optimism, fitted, jumps)
 
 

@@ -60,13 +60,9 @@ def _error_correlation(
     """Of the errors of these channels' levels, as (steps, channels, channels)."""
     if len(channels) == 1:
         return np.ones((steps, 1, 1))
-    kept = np.array([[history.transforms[channel].differenced] for channel in channels])
     gained = np.zeros((min(steps, _SETTLED), len(channels), len(channels)))
-    for shocks in dynamics.batches(dynamics.shock_factor()):
-        total = np.zeros((len(channels), shocks.shape[1]))
-        for covariance, response in zip(gained, dynamics.respond(shocks, len(gained)), strict=True):
-            total = kept * total + response[channels]
-            covariance += total @ total.T
+    for step, response in history.level_responses(dynamics, len(gained)):
+        gained[step] += response[channels] @ response[channels].T
     covariances = gained.cumsum(axis=0)
     sizes = np.sqrt(np.einsum("sii->si", covariances))
     sizes[sizes == 0] = 1

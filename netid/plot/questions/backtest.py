@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from netid.network.knowledge import locate
+from netid.network.knowledge import only_match
 from netid.plot import colors
 from netid.plot.canvas import literal, new_axes, shown, tidy
 
@@ -21,7 +21,7 @@ def backtest(result: "Backtest", ax: Axes | None = None, *, channel: Hashable | 
     errors, title, label = result.relative, "All channels; lower is better", "error / the autoregression's"
     if channel is not None:
         names = result.errors.index.unique("channel")
-        (place,) = locate(list(names), [channel], "channel")
+        place = only_match(list(names), channel, "channel")
         errors = result.errors[result.errors.index.get_level_values("channel").isin([names[place]])]
         errors, title, label = errors.droplevel("channel"), shown(names[place]), "root mean square error"
     ax = new_axes(ax, (8, 4))

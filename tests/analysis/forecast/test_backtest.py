@@ -79,3 +79,8 @@ def test_bad_input_is_refused_by_its_cause(frame):
     ]:
         with pytest.raises(netid.InputError, match=cause):
             netid.backtest(frame, **options)
+
+
+def test_only_a_network_may_follow_the_data():
+    with pytest.raises(netid.InputError, match=r"netid\.load; got str"):
+        netid.backtest(np.zeros((100, 2)), "model.npz")
