@@ -37,6 +37,7 @@ _SHORTEST = 30  # rows of a period; fewer cannot fit a target's own past and one
 _CHANGING = 0.1  # the share of links that is expected to change
 _PSEUDO_LINKS = 10.0  # the links that this expectation is worth
 _KINDS = (0.5, 0.25, 0.25)  # the chances that a link which changes gets another filter, vanishes or appears
+_SHIFT_PRICE = 1.5  # times the log of the rows, in nats: Schwarz's for a size, and twice that for a place
 _COLUMNS = ["source", "target", "probability", "weight_before", "weight_after", "change"]
 
 
@@ -204,11 +205,14 @@ def _tests(
     terms += [term for group in offered(study, [target, *sources], target) for term in group.terms]
     model = {term: fitted.get(term, np.ones(term.width)) for term in terms}
 
+    columns = np.vstack([statistics.design(list(fitted) or terms).matrix(), statistics.response]).T
+    periods = [_steady_stretches(columns, precision) for precision in precisions]
+
     def tested(channels: list[int]) -> _Test:
         groups = offered(study, channels, target)
         given = {term: coef for term, coef in model.items() if not any(term in each.terms for each in groups)}
         trial = Trial.of(hyper, statistics, given, groups, np.count_nonzero(precisions, axis=1).min())
-        return _test(trial, precisions, bool(prepared.tied[target]))
+        return _test(trial, periods, bool(prepared.tied[target]))
 
     tests: dict[int, _Test | None] = dict.fromkeys(sources)
     for source in sources:
@@ -221,9 +225,30 @@ def _tests(
     return tests
 
 
-def _test(trial: Trial, precisions: np.ndarray, tied: bool) -> _Test:
-    """The noise, the constant and all other terms are free to differ between the periods."""
-    grams, rows = [trial.gram(each) for each in precisions], [trial.rows(each) for each in precisions]
+def _steady_stretches(columns: np.ndarray, precision: np.ndarray) -> list[np.ndarray]:
+    """A period's row weights, parted where the constant of the last column's regression on the others shifts.
+
+    With one constant for all, the filters would bend to follow the shift.
+    """
+    rows = np.flatnonzero(precision)
+    if len(rows) < 2 * (_SHORTEST + columns.shape[1]):
+        return [precision]
+    root = np.sqrt(precision[rows, None])
+    basis = np.linalg.qr(np.hstack([root, root * columns[rows]]))[0]
+    along = (root * basis).cumsum(axis=0) ** 2  # of a step at each row; the last is along the errors
+    shares = along[:, -1] / np.maximum((root**2).cumsum() - along[:, :-1].sum(axis=1), 1e-6)
+    cut = _SHORTEST + int(shares[_SHORTEST - 1 : -_SHORTEST].argmax())
+    if shares[cut - 1] * (len(rows) - basis.shape[1]) / 2 <= _SHIFT_PRICE * np.log(len(rows)):
+        return [precision]
+    later = np.arange(len(precision)) >= rows[cut]
+    return [each for side in (~later, later) for each in _steady_stretches(columns, precision * side)]
+
+
+def _test(trial: Trial, periods: list[list[np.ndarray]], tied: bool) -> _Test:
+    """The noise and all other terms are free to differ between the periods, and the constant by stretch."""
+    precisions = np.array([np.sum(stretches, axis=0) for stretches in periods])
+    grams = [np.sum([trial.gram(each) for each in stretches], axis=0) for stretches in periods]
+    rows = [trial.rows(each) for each in precisions]
     alone = [
         Addition.of(gram, trial.given, each, trial.priors) for gram, each in zip(grams, rows, strict=True)
     ]
@@ -246,9 +271,10 @@ def _test(trial: Trial, precisions: np.ndarray, tied: bool) -> _Test:
     changed = float(logsumexp(kinds, b=_KINDS))
     if changed > 0:
         with_it, without = np.zeros((2, precisions.shape[1]))
-        for each, weights in zip(maps[:, :-1, :-1], precisions, strict=True):
-            with_it += trial.errors(each @ change.coef, weights) * (weights > 0)
-            without += trial.errors(each @ change.reduced, weights) * (weights > 0)
+        for each, stretches in zip(maps[:, :-1, :-1], periods, strict=True):
+            for weights in stretches:
+                with_it += trial.errors(each @ change.coef, weights) * (weights > 0)
+                without += trial.errors(each @ change.reduced, weights) * (weights > 0)
         precision = precisions.T @ np.reciprocal(noises)
         precision *= np.count_nonzero(precision) / precision.sum()
         effect = (without - with_it).astype(np.float32)

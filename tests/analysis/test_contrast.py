@@ -39,6 +39,11 @@ def test_another_level_noise_or_order_of_columns_is_no_change():
     assert steady.weight_before > 4 * steady.weight_after
 
 
+def test_a_shift_within_a_period_is_no_change():
+    days = (netid.simulate.plant(fault=fault).frame.iloc[:, :5] for fault in (False, True))
+    assert netid.contrast(*days).changes.empty
+
+
 def test_a_change_that_no_link_accounts_for_is_told_by_its_target():
     later = period(1)
     later["c"] = lfilter([1], [1, -0.5], later["c"])
