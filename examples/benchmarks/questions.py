@@ -7,6 +7,7 @@ python examples/benchmarks/questions.py level power --seeds 5 --first 100
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import compress, permutations
 
 import links
 import networkx as nx
@@ -135,19 +136,39 @@ def removal(seed: int, rows: int, size: float | None) -> tuple[pd.DataFrame, pd.
     return before, after, tuple(f"c{end}" for end in system.pairs[0])
 
 
-def changes(seeds: range) -> None:
-    tables.header(
-        "contrast: one link is removed", "Size", "Rows a period", "Found", "False a run", "90 %, 0.2"
+def by_wald_tests(before: pd.DataFrame, after: pd.DataFrame, lags: int = 3) -> set[tuple[str, str]]:
+    """The pairs whose coefficients differ between two VARs of the true order, by Benjamini-Hochberg."""
+    from scipy.stats import chi2, false_discovery_control
+    from statsmodels.tsa.vector_ar.var_model import VAR
+
+    fits, pairs, p_values = (
+        [VAR(each).fit(lags) for each in (before, after)],
+        list(permutations(before, 2)),
+        [],
     )
+    covariance = fits[0].cov_params() + fits[1].cov_params()
+    for source, target in pairs:
+        taps = [(f"L{lag}.{source}", target) for lag in range(1, lags + 1)]
+        change = np.array([fits[1].params.at[tap] - fits[0].params.at[tap] for tap in taps])
+        p_values.append(chi2.sf(change @ np.linalg.solve(covariance.loc[taps, taps], change), lags))
+    return set(compress(pairs, false_discovery_control(p_values) < LEVEL))
+
+
+def changes(seeds: range) -> None:
+    columns = "Found", "False a run", "Found by Wald tests", "False a run"
+    tables.header("contrast: one link is removed", "Size", "Rows a period", *columns)
     for size, rows in ((0.3, 1000), (0.3, 500), (None, 2000), (None, 1000)):
-        found, false = [], []
+        scores = []
         for seed in seeds:
             before, after, link = removal(seed, rows, size)
-            pairs = set(map(tuple, netid.contrast(before, after).changes[["source", "target"]].to_numpy()))
-            found.append(link in pairs)
-            false.append(len(pairs - {link}))
-        met = tables.verdict(np.mean(found) >= 0.9 and np.mean(false) <= 0.2)
-        tables.row(size or "0.1 to 0.35", rows, f"{np.mean(found):.0%}", f"{np.mean(false):.2f}", met)
+            ours = set(map(tuple, netid.contrast(before, after).changes[["source", "target"]].to_numpy()))
+            scores.append(
+                [(link in each, len(each - {link})) for each in (ours, by_wald_tests(before, after))]
+            )
+        cells = [
+            cell for found, false in np.mean(scores, axis=0) for cell in (f"{found:.0%}", f"{false:.2f}")
+        ]
+        tables.row(size or "0.1 to 0.35", rows, *cells)
 
 
 def halves(seeds: range) -> None:

@@ -50,7 +50,7 @@ class Contrast:
     links: pd.DataFrame
     """Every pair that may be a link in either period, the likeliest change first.
 
-    source, target, the probability of a change, weight_before, weight_after, and the change in a word.
+    The columns are source, target, the probability of a change, weight_before, weight_after and change.
     """
     unplaced: tuple[Hashable, ...]
     """Driven channels whose relation changed, though no single link can be named; the likeliest first.
@@ -58,12 +58,12 @@ class Contrast:
     Their own dynamics changed, or their sources are too much alike to tell apart.
     """
     rows: tuple[int, int]
-    """Of the two periods."""
+    """The lengths of the two periods."""
     notes: tuple[str, ...] = ()
 
     @property
     def answer(self) -> str:
-        """In one sentence."""
+        """The changes in one sentence."""
         if not len(self.links):
             return "No link is seen to change: there is none to test in both periods."
         changes = self.changes[["source", "target", "change"]].to_numpy()
@@ -75,7 +75,7 @@ class Contrast:
         return f"Of {counted(len(self.links), 'link')} tested, {found}."
 
     def summary(self, strongest: int = 10) -> str:
-        """The answer, and a line for each of the likeliest changes."""
+        """Give the answer, and a line for each of the ``strongest`` changes."""
         lines = [
             f"  {source} -> {target} {change}: weight {before:.3g} before and {after:.3g} after "
             f"(probability {probability:.2f})"
@@ -91,16 +91,27 @@ class Contrast:
 
 
 def contrast(before: Any, after: Any = None, *, split: Any = None, **options: Any) -> Contrast:
-    """Test each link for a change of its filter between two periods, which are prepared as one record.
+    """Find the links that changed between two periods.
+
+    Both periods are prepared as one record, and each link is tested for a change of its filter. A change in a
+    channel's level or noise does not count.
 
     Parameters
     ----------
-    before, after
-        Anything that `netid.infer` takes, or networks that still have their records.
+    before
+        The first period, in any form that ``infer`` takes, or a network that still has its record.
+    after
+        The second period, with the same channels and step.
     split
-        In place of ``after``: the time at which the second period of ``before`` starts.
+        In place of ``after``, the time at which the second period starts within ``before``.
     **options
-        Those of `netid.infer` that belong to its default method. ``fdr`` is the share of false changes.
+        Options of ``infer`` that belong to its default method, such as ``lags``, ``transform`` and
+        ``inputs``. Here ``fdr`` is the share of the changes that may be false.
+
+    Returns
+    -------
+    Contrast
+        The ``answer`` in a sentence, the ``changes``, and all ``links`` that were tested.
 
     Examples
     --------

@@ -26,6 +26,7 @@ class Granger:
     """The result of `granger`. With several targets, the sizes are means over them."""
 
     sources: tuple[Hashable, ...]
+    """The channels whose past was tested."""
     table: pd.DataFrame
     """A row for each target, with the figures below; ``lower`` and ``upper`` are the interval.
 
@@ -35,11 +36,12 @@ class Granger:
     others: int
     """How many further channels the test was given."""
     lags: int
-    """The longest that was tested."""
+    """The longest delay that was tested, in rows."""
     notes: tuple[str, ...] = ()
 
     @property
     def targets(self) -> tuple[Hashable, ...]:
+        """The channels that were predicted."""
         return tuple(self.table["target"])
 
     @property
@@ -54,7 +56,7 @@ class Granger:
 
     @property
     def probability(self) -> float:
-        """That at least one of the pairs is a link, as `infer` judges it."""
+        """The probability that at least one of the pairs is a link, as ``infer`` judges it."""
         return float(1 - np.prod(1 - self.table["probability"]))
 
     @property
@@ -64,7 +66,7 @@ class Granger:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Bounds that hold the true weight 95 times in 100."""
+        """The 95 % interval of the weight."""
         return float(self.table["lower"].mean()), float(self.table["upper"].mean())
 
     @property
@@ -79,7 +81,7 @@ class Granger:
 
     @property
     def answer(self) -> str:
-        """In one sentence."""
+        """The verdict in one sentence."""
         sources, twins, targets = (
             first_few(list(map(str, names)), 4) for names in (self.sources, self.alternatives, self.targets)
         )
@@ -91,7 +93,7 @@ class Granger:
         return f"{verdict} {claim}{given} ({_stated(self.p_value)})."
 
     def summary(self) -> str:
-        """The answer, and then its figures in words."""
+        """Give the answer, and then its figures in words."""
         (lower, upper), gain = self.interval, self.held_out_gain
         lines = [
             self.answer,
@@ -119,16 +121,38 @@ class Granger:
 
 
 def granger(data: Any, source: Any, target: Any, **options: Any) -> Granger:
-    """Test whether the past of ``source`` helps to predict ``target``, given all other channels.
+    """Test whether the past of one channel helps to predict another, given all other channels.
+
+    The p-value is for a pair that you chose beforehand. To screen all pairs, use ``infer``.
 
     Parameters
     ----------
     data
-        Anything that `netid.infer` takes, or a network that still has its record.
-    source, target
-        A name, a pattern such as "temp*", or a list of them. The sources are tested together.
+        The record, in any form that ``infer`` takes, or a network that still has its record. A network brings
+        its settings and known pairs.
+    source
+        A name, a pattern such as "temp*", or a list of them. Several sources are tested together.
+    target
+        The channels to predict, in the same forms. Each target is tested by itself.
     **options
-        Those of `netid.infer` that belong to its default method, such as ``lags`` and ``transform``.
+        Options of ``infer`` that belong to its default method, such as ``lags``, ``transform`` and
+        ``inputs``.
+
+    Returns
+    -------
+    Granger
+        The ``answer`` in a sentence, with the ``p_value``, the ``weight`` and its ``interval``.
+
+    References
+    ----------
+    Granger, C. W. J. (1969). Investigating causal relations by econometric models and cross-spectral methods.
+    Econometrica 37(3), 424-438.
+
+    Geweke, J. (1984). Measures of conditional linear dependence and feedback between time series. Journal of
+    the American Statistical Association 79(388), 907-915.
+
+    Simes, R. J. (1986). An improved Bonferroni procedure for multiple tests of significance. Biometrika
+    73(3), 751-754.
 
     Examples
     --------

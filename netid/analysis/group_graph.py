@@ -38,10 +38,11 @@ class GroupGraph:
     """The result of `group_graph`."""
 
     edges: pd.DataFrame
-    """source, target, weight, probability, and ``through``: the factors or members that show it best."""
+    """A row for each lead: source, target, weight, probability, and what it acts ``through``."""
     probabilities: pd.DataFrame
-    """[source, target], for every pair of groups; NaN where none of their pairs could be judged."""
+    """The probability of every lead, as [source, target]. It is NaN where no pair could be judged."""
     members: Mapping[Hashable, tuple[Hashable, ...]]
+    """The channels of each group."""
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -57,12 +58,12 @@ class GroupGraph:
 
     @property
     def answer(self) -> str:
-        """In one sentence."""
+        """The leads in one sentence."""
         leads = [f"{source} leads {target}" for source, target in self.edges[["source", "target"]].to_numpy()]
         return f"Among {len(self.members)} groups, {first_few(leads, 4) or 'none is seen to lead another'}."
 
     def summary(self, strongest: int = 10) -> str:
-        """The answer, and a line for each of the strongest edges."""
+        """Give the answer, and a line for each of the ``strongest`` edges."""
         lines = [
             f"  {source} -> {target}: weight {weight:.3g}, probability {probability:.2f}, through {through}"
             for source, target, weight, probability, through in self.edges.head(strongest).to_numpy()
@@ -109,15 +110,29 @@ class _View:
 def group_graph(data: Any, groups: Any, **options: Any) -> GroupGraph:
     """Find which groups of channels help to predict which others.
 
+    A group can lead through what its members have in common, or through a single member.
+
     Parameters
     ----------
     data
-        Anything that `netid.infer` takes, or a network that still has its record.
+        The record, in any form that ``infer`` takes, or a network that still has its record. A network brings
+        its settings and known pairs.
     groups
-        A mapping or a Series from a channel's name, or a pattern, to its group; or a mapping from each group
-        to a list of them. Channels in no group are allowed for, but not reported.
+        A mapping or a Series from a channel's name, or a pattern, to its group. A mapping from each group to
+        a list of names will do too. Channels in no group are allowed for, but not reported.
     **options
-        Those of `netid.infer` that belong to its default method. ``fdr`` counts edges between groups.
+        Options of ``infer`` that belong to its default method, such as ``lags``, ``transform`` and
+        ``inputs``. Here ``fdr`` counts the edges between groups.
+
+    Returns
+    -------
+    GroupGraph
+        The ``answer`` in a sentence, and the ``edges`` and ``graph`` of the groups.
+
+    References
+    ----------
+    Granger, C. W. J. (1969). Investigating causal relations by econometric models and cross-spectral methods.
+    Econometrica 37(3), 424-438.
 
     Examples
     --------

@@ -44,17 +44,18 @@ class Responses:
     """``responses[source]`` is a frame of [step, target], in the units of the prepared series."""
 
     values: np.ndarray
-    """Of shape (steps + 1, sources, targets); step 0 is the row of the shock. NaN where it is unknown."""
+    """The responses as (steps + 1, sources, targets), NaN where unknown. Step 0 is the row of the shock."""
     sources: tuple[Hashable, ...]
     targets: tuple[Hashable, ...]
     deviations: np.ndarray
-    """Of each target's shocks, by which responses in unlike units can be compared."""
+    """The standard deviation of each target's shocks, by which responses in unlike units can be compared."""
     shock: str
     cumulative: bool
     step: Any
     lower: np.ndarray
-    """Like ``values``, as is ``upper``. NaN if there is no band; the notes say why."""
+    """The lower end of the band, shaped like ``values``. If it is NaN, the notes say why."""
     upper: np.ndarray
+    """The upper end of the band."""
     level: float
     """The probability that a true response lies between ``lower`` and ``upper``."""
     notes: tuple[str, ...] = ()
@@ -63,7 +64,7 @@ class Responses:
         return self._frame(self.values, source)
 
     def band(self, source: Hashable) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The lower and the upper end of the band of ``responses[source]``."""
+        """Give the lower and the upper end of the band of ``responses[source]``, as two frames."""
         return self._frame(self.lower, source), self._frame(self.upper, source)
 
     def _frame(self, values: np.ndarray, source: Hashable) -> pd.DataFrame:
@@ -72,7 +73,7 @@ class Responses:
         return pd.DataFrame(values[:, place], steps, labels(self.targets, "target"))
 
     def summary(self) -> str:
-        """The largest response in a sentence."""
+        """Name the largest response in a sentence."""
         if (peaks := self.peaks()).empty:
             return "No other channel responds."
         top = peaks.astype(object).iloc[0]
@@ -82,7 +83,7 @@ class Responses:
         )
 
     def table(self) -> pd.DataFrame:
-        """Source, target, step, response, lower and upper, for the pairs that respond, or may."""
+        """List source, target, step, response, lower and upper for the pairs that respond, or may."""
         source, target = np.nonzero(self.values.any(axis=0))  # NaN counts
         steps = len(self.values)
         return pd.DataFrame(
@@ -97,10 +98,13 @@ class Responses:
         )
 
     def peaks(self) -> pd.DataFrame:
-        """Source, target, step, response and size at the peak of each response, the largest first.
+        """List the peak of each response to another channel, the largest first.
 
-        ``size`` is the response in deviations of the target's own shocks. A channel's response to itself
-        is left out.
+        Returns
+        -------
+        pandas.DataFrame
+            The columns are source, target, step, response and size. The size is the response in standard
+            deviations of the target's shocks.
         """
         known = np.nan_to_num(self.values)
         step = np.abs(known).argmax(axis=0)
@@ -117,7 +121,7 @@ class Responses:
         return pd.DataFrame(table).sort_values("size", ascending=False, kind="stable", ignore_index=True)
 
     def by_reach(self) -> list[Hashable]:
-        """The sources that other channels respond to, the widest felt first; if there is none, all."""
+        """List the sources that others respond to, the most widely felt first. If there is none, list all."""
         reach = self.peaks().groupby("source", sort=False)["size"].sum()
         return list(reach.sort_values(ascending=False, kind="stable").index) or list(self.sources)
 
@@ -138,22 +142,38 @@ def responses(
 ) -> Responses:
     """Follow a shock to each channel through the network, along direct and indirect paths.
 
+    The responses are those of the prepared series, such as returns where the record has prices. They leave
+    out curves and products, and their bands take the edges as given.
+
     Parameters
     ----------
     network
-        A network; or data, for ``infer`` with its defaults.
+        The result of ``infer`` or ``load``. A record will do too, and is fitted with the defaults of
+        ``infer``.
     steps
-        How many rows to follow it for.
+        How many rows to follow a shock for.
     sources
-        The channels to shock; by default all.
+        The names or patterns of the channels to shock. By default each channel is shocked in turn.
     shock
-        "own": one deviation of the source's shocks, in the source alone. "unit": 1, in the source alone.
-        "generalized": one deviation, with what the other shocks are then expected to be (Pesaran and Shin).
-        "orthogonal": by the Cholesky factor of the shocks' covariance, which depends on column order.
+        "own" moves the source alone by one standard deviation of its shocks, and "unit" moves it by 1.
+        "generalized" also moves the other channels by what their shocks are then expected to be. "orthogonal"
+        uses the Cholesky factor of the shocks' covariance, which depends on the order of the columns.
     cumulative
         Sum over the steps, which gives the response of a differenced channel's level.
     level
-        The probability that a true response lies in its band.
+        The probability that the band holds the true response at any one step.
+
+    Returns
+    -------
+    Responses
+        Index it by a source to get a frame of [step, target]. ``band`` gives the band.
+
+    References
+    ----------
+    Sims, C. A. (1980). Macroeconomics and reality. Econometrica 48(1), 1-48.
+
+    Pesaran, M. H. and Shin, Y. (1998). Generalized impulse response analysis in linear multivariate models.
+    Economics Letters 58(1), 17-29.
 
     Examples
     --------

@@ -41,7 +41,7 @@ class Spillovers:
     shock: str = "generalized"
 
     def summary(self) -> str:
-        """The total and the largest net giver, in a sentence."""
+        """Give the total and the largest net giver in a sentence."""
         net = self.directional["net"]
         return (
             f"At horizon {self.horizon}, {self.total:.1f} % of a channel's forecast error comes from "
@@ -51,7 +51,7 @@ class Spillovers:
 
     @property
     def shares(self) -> pd.DataFrame:
-        """[source, target], with each target's column scaled to 100."""
+        """The decomposition as [source, target], with each target's column scaled to 100."""
         return 100 * self.decomposition / self.decomposition.sum()
 
     @property
@@ -68,7 +68,7 @@ class Spillovers:
         return pd.DataFrame(table, self.decomposition.index.rename("channel"))
 
     def table(self) -> pd.DataFrame:
-        """:attr:`shares`, with the sums to and from others as margins, and :attr:`total` in their corner."""
+        """Give ``shares`` with the sums to and from others as margins, and ``total`` in the corner."""
         sums, names = self.directional, list(self.decomposition.index)
         values = np.vstack(
             [np.column_stack([self.shares, sums["to_others"]]), np.append(sums["from_others"], self.total)]
@@ -89,20 +89,36 @@ def spillovers(
     """Split the variance of each channel's forecast error among the channels whose shocks cause it.
 
     With moving-average matrices A_h and shock covariance S, the part of target i that source j explains is
-    ``sum_h (A_h S)[i, j]**2 / S[j, j] / sum_h (A_h S A_h')[i, i]``, for h below ``horizon``. It does not
-    depend on the order of the channels, nor on their units. The filters are posterior means over all links,
-    also those too weak to be edges.
+    ``sum_h (A_h S)[i, j]**2 / S[j, j] / sum_h (A_h S A_h')[i, i]``, for h below ``horizon``. It depends
+    neither on the order of the channels nor on their units. Links too weak to be edges count by their
+    posterior mean.
 
     Parameters
     ----------
     network
-        A network, whose prepared series are meant; or data, for ``infer`` with its defaults.
+        The result of ``infer`` or ``load``. A record will do too, and is fitted with the defaults of
+        ``infer``.
     horizon
         How many rows ahead the forecast is.
     var
-        Use no network, but a least-squares VAR with this many lags and a constant, on the data as given.
+        A number of lags. If it is given, a least-squares VAR of the unprepared data takes the place of the
+        network.
     shock
-        "orthogonal" gives the Cholesky form, in which a channel owns what it shares with later columns.
+        "generalized", or "orthogonal" for the Cholesky form. There a channel owns what its shocks share with
+        later columns.
+
+    Returns
+    -------
+    Spillovers
+        The ``total`` index, the ``shares`` of each pair, and the ``directional`` sums, in per cent.
+
+    References
+    ----------
+    Diebold, F. X. and Yilmaz, K. (2012). Better to give than to receive: predictive directional measurement
+    of volatility spillovers. International Journal of Forecasting 28(1), 57-66.
+
+    Pesaran, M. H. and Shin, Y. (1998). Generalized impulse response analysis in linear multivariate models.
+    Economics Letters 58(1), 17-29.
 
     Examples
     --------

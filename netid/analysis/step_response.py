@@ -39,12 +39,13 @@ class StepResponse:
     interval: tuple[float, float]
     """The band of the gain; of the rate, if the gain is infinite."""
     dead_time: float
-    """In samples, like :attr:`time_constant`."""
+    """The samples that pass before the target starts to move."""
     time_constant: float
-    """Of the first-order lag after a dead time that passes 28 % and 63 % of the gain when the curve does."""
+    """In samples. It is that of the first-order lag which reaches 28 % and 63 % when the curve does."""
     rate: float
     """What the target goes on gaining in each sample; 0 if it settles."""
     curve: pd.Series
+    """The change in the target at each step."""
     lower: pd.Series
     upper: pd.Series
     level: float
@@ -53,11 +54,11 @@ class StepResponse:
     notes: tuple[str, ...] = ()
 
     def table(self) -> pd.DataFrame:
-        """Step, response, lower and upper."""
+        """List step, response, lower and upper."""
         return pd.concat([self.curve, self.lower, self.upper], axis=1).reset_index()
 
     def summary(self) -> str:
-        """The answer in a sentence."""
+        """Give the gain and the times in words."""
         start = f"When {self.source} rises by 1 and stays there, {self.target}"
         if self.curve.isna().all():
             return f"What {self.source} does to {self.target} is unknown."
@@ -89,20 +90,34 @@ class StepResponse:
 def step_response(
     network: Any, source: Hashable, target: Hashable, steps: int | None = None, level: float = 0.9
 ) -> StepResponse:
-    """Raise ``source`` by 1, hold it there, and follow ``target`` along all paths of edges.
+    """Find what happens to one channel when another is raised by 1 and held there.
 
-    Whatever drove the source no longer does, as when a controller is put in manual. Other loops stay closed.
+    The response takes all paths of edges, and both channels are in their own units. Whatever drove the source
+    no longer does, as when a controller is put in manual. Other loops stay closed.
 
     Parameters
     ----------
     network
-        A network; or data, for ``infer`` with its defaults.
-    source, target
-        Each a channel's name, or a pattern that fits one channel.
+        The result of ``infer`` or ``load``. A record will do too, and is fitted with the defaults of
+        ``infer``.
+    source
+        The channel that is raised: a name, or a pattern that fits one channel.
+    target
+        The channel whose response is followed, in the same forms.
     steps
-        How many rows the curve covers; by default, until it has settled. The figures do not depend on it.
+        How many rows the curve covers. By default it runs until it has settled. The gain and the times do not
+        depend on it.
     level
-        The probability that the true response lies in its band.
+        The probability that the band holds the true response at any one step.
+
+    Returns
+    -------
+    StepResponse
+        The ``gain``, ``dead_time`` and ``time_constant``, and the ``curve`` with its band.
+
+    References
+    ----------
+    Smith, C. L. (1972). Digital Computer Process Control. Intext Educational Publishers.
 
     Examples
     --------

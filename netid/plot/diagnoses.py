@@ -24,6 +24,18 @@ def diagnosis(result: "Diagnosis", ax: Axes | None = None) -> Axes:
     """Draw the scores of the first 20 channels of the ranking over time, with a mark at each onset.
 
     A cell is blank until its score passes the threshold.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.diagnose``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     ranking, ax = result.ranking.head(_CHANNELS), new_axes(ax, (10, 5.5))
     scores = result.scores.iloc[:, result.scores.columns.get_indexer(ranking["channel"])]

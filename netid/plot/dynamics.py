@@ -24,7 +24,22 @@ _SHARES = LinearSegmentedColormap.from_list("shares", [colors.BLANK, colors.POSI
 
 
 def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable | None = None) -> Axes:
-    """Draw a shock's own decay and the five largest responses, with bands; by default the widest felt."""
+    """Draw a shock's own decay and the five largest responses to it, with their bands.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.responses``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    source
+        The shocked channel. By default it is the one that is most widely felt.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     source = result.by_reach()[0] if source is None else source
     row = only_match(result.sources, source, "source")
     own = result.targets.index(source := result.sources[row])
@@ -54,7 +69,22 @@ def responses(result: "Responses", ax: Axes | None = None, *, source: Hashable |
 
 
 def spillovers(result: "Spillovers", ax: Axes | None = None) -> Axes:
-    """Draw the spillover table, with sources as rows. Past 40 channels, those that give and take most."""
+    """Draw the spillover table, with the sources as rows.
+
+    Of more than 40 channels, those that give and take most are shown.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.spillovers``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     sums = result.directional
     busiest = np.argsort(-(sums["to_others"] + sums["from_others"]).to_numpy(), kind="stable")
     kept = np.sort(busiest[:_MOST_CHANNELS])
@@ -83,7 +113,22 @@ def spillovers(result: "Spillovers", ax: Axes | None = None) -> Axes:
 def spectra(
     result: "Spectra", ax: Axes | None = None, *, edges: Sequence[tuple[Hashable, Hashable]] | None = None
 ) -> Axes:
-    """Draw the strength of these (source, target) edges against period; by default of the six strongest."""
+    """Draw the strength of some edges against the period of a wave.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.spectra``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    edges
+        The (source, target) pairs to draw. By default they are the six strongest.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     present = list(result.strength.columns)
     for edge in edges or ():
         if tuple(edge) not in present:

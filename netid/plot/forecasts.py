@@ -23,9 +23,23 @@ def forecast(
     channel: Hashable | None = None,
     actual: pd.DataFrame | None = None,
 ) -> Axes:
-    """Draw one channel's recent past, its forecast and the interval; by default the first channel's.
+    """Draw one channel's recent past, its forecast and the interval.
 
-    ``actual`` is a frame with what came to pass, if that is known.
+    Parameters
+    ----------
+    result
+        The result of ``netid.forecast``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    channel
+        A name, or a pattern that fits one channel. By default the first channel is drawn.
+    actual
+        A frame with what came to pass, if that is known.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     place = 0 if channel is None else only_match(result.mean.columns, channel, "channel")
     name, past = result.mean.columns[place], result.past.iloc[-max(4 * len(result.mean), 60) :, place]

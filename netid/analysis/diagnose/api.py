@@ -25,18 +25,32 @@ _FEWEST_NORMAL = 50  # errors; their deviation is then known to a tenth
 def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, **options: Any) -> Diagnosis:
     """Find when new data left the behaviour of a normal record, and in which channel that started.
 
+    A channel whose own relation broke ranks above one that only followed its drivers. You need not know when
+    the fault began.
+
     Parameters
     ----------
     normal
-        A network, from :func:`netid.infer` or :func:`netid.load`, or a record of normal behaviour to fit.
+        A record of normal behaviour, or a network of one from ``infer`` or ``load``.
     data
         The new record, with the same channels and step. It needs no normal rows of its own.
     rate
-        The most that the chance may be of any alarm in the whole of ``data``, if all is normal.
+        The highest accepted chance of any alarm in the whole of ``data``, if all of it is normal.
     ignore
         Names or patterns of channels that raise no alarm, such as set points that were moved on purpose.
     **options
-        Of :func:`netid.infer`, if ``normal`` is a record.
+        Options of ``infer``, if ``normal`` is a record.
+
+    Returns
+    -------
+    Diagnosis
+        The likeliest ``root`` and its ``onset``, a ``ranking`` of the channels, and their ``scores`` over
+        time.
+
+    References
+    ----------
+    Willsky, A. S. and Jones, H. L. (1976). A generalized likelihood ratio approach to the detection and
+    estimation of jumps in linear systems. IEEE Transactions on Automatic Control 21(1), 108-112.
 
     Examples
     --------

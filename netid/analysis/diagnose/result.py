@@ -26,16 +26,21 @@ class Diagnosis:
     """The result of :func:`diagnose`. Times are labels of the new data's rows."""
 
     ranking: pd.DataFrame
-    """channel, score, onset, status and path, the likeliest root first. docs/diagnose.md explains them."""
+    """A row for each channel, the likeliest root first: channel, score, onset, status and path.
+
+    The status is "broke" if the channel's own relation failed, "followed" if its values are unusual but
+    explained, and otherwise "normal". The path leads from the root to the channel.
+    """
     scores: pd.DataFrame
     """As [time, channel]: the evidence, in nats, that the channel's own relation has broken by then."""
     threshold: float
     """The score that raises an alarm."""
     rate: float
-    """The most that the chance may be of any alarm in normal data of this length."""
+    """The highest accepted chance of any alarm in normal data of this length."""
     episodes: pd.DataFrame
     """first, last and channel of each stretch in alarm, the gravest first. The ranking is about that one."""
     oscillation: Oscillation | None
+    """The likely ``source`` and the ``period``, in rows, of a sustained oscillation; None without one."""
     step: Any
     notes: tuple[str, ...] = ()
 
@@ -51,15 +56,15 @@ class Diagnosis:
 
     @property
     def onset(self) -> Any:
-        """When it started; None if there is no alarm."""
+        """The time at which the fault started; None if there is no alarm."""
         return self.ranking["onset"].iloc[0] if len(self.episodes) else None
 
     def table(self) -> pd.DataFrame:
-        """The ranking, with its paths as text."""
+        """Give the ranking, with its paths as text."""
         return self.ranking.assign(path=[" -> ".join(map(str, path)) for path in self.ranking["path"]])
 
     def summary(self) -> str:
-        """The verdict in a sentence, then the oscillation, the other channels and the other alarms."""
+        """Give the verdict in a sentence, and then any oscillation, other channels and other alarms."""
         if self.episodes.empty:
             return (
                 f"Nothing left the normal model in {counted(len(self.scores), 'row')} "

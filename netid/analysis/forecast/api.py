@@ -55,7 +55,14 @@ class Forecast:
     """The channels whose values a plan gave."""
 
     def summary(self, channel: Hashable | None = None) -> str:
-        """Where one channel will be, in a sentence; by default the one that moves most for its spread."""
+        """Say in a sentence where one channel is expected to be at the last step.
+
+        Parameters
+        ----------
+        channel
+            A name, or a pattern that fits one channel. By default it is the channel that moves most for the
+            width of its interval.
+        """
         now, steps = self.past.ffill().iloc[-1], len(self.mean)
         moves = np.nan_to_num(
             ((self.mean.iloc[-1] - now) / (self.upper - self.lower).iloc[-1]).abs(), posinf=0
@@ -70,7 +77,7 @@ class Forecast:
         )
 
     def table(self) -> pd.DataFrame:
-        """A row for each time and channel: time, channel, step, mean, lower, upper."""
+        """List time, channel, step, mean, lower and upper, with a row for each time and channel."""
         steps, count = self.mean.shape
         table = {
             "time": self.mean.index.repeat(count),
@@ -90,22 +97,33 @@ class Forecast:
 def forecast(
     network: Any, data: Any = None, steps: int | None = None, level: float = 0.9, plan: Any = None
 ) -> Forecast:
-    """Forecast all channels for the ``steps`` rows after the last row of ``data``.
+    """Forecast every channel for the rows that follow the data, with intervals.
 
     Parameters
     ----------
     network
-        From :func:`netid.infer` or :func:`netid.load`; or data to fit one to, which may be a single series.
+        The result of ``infer`` or ``load``. A record will do too, even of a single series, and is fitted
+        first.
     data
-        The record up to the origin; by default the one that the network was fitted to. Give all that you
-        have: the last 3,000 rows bring levels and cycles up to date, and calibrate the intervals.
+        The record that the forecast goes on from, by default the one that the network was fitted to. Give all
+        the past that you have: up to 3,000 rows bring levels and cycles up to date, and size the intervals.
     steps
-        How many rows to forecast; by default 12, or as many as the plan has.
+        How many rows to forecast. The default is 12, or as many as the plan has.
     level
         The probability that a value lies in its interval.
     plan
-        What you will set some channels to, which nothing may drive: a frame or a file with a row for each
-        step, or a mapping from names or patterns to sequences, or to values that are held.
+        The values that you will give some channels, which no other channel may drive. It is a frame or a file
+        with a row for each step, or a mapping from names or patterns to sequences or to single values.
+
+    Returns
+    -------
+    Forecast
+        The frames ``mean``, ``lower`` and ``upper``, in the channels' own units.
+
+    References
+    ----------
+    Litterman, R. B. (1986). Forecasting with Bayesian vector autoregressions: five years of experience.
+    Journal of Business & Economic Statistics 4(1), 25-38.
 
     Examples
     --------

@@ -43,11 +43,11 @@ class Backtest:
         return np.exp(np.log(errors.div(errors[AUTOREGRESSION], axis=0)).groupby(level="step").mean())
 
     def table(self) -> pd.DataFrame:
-        """Channel, step, each method's error, and coverage."""
+        """List channel, step, each method's error, and the coverage."""
         return self.errors.assign(coverage=self.coverage).reset_index()
 
     def summary(self) -> str:
-        """How netid did against its best rival, in a sentence."""
+        """Say in a sentence how netid did against its best rival."""
         start = f"Over {counted(len(self.origins), 'origin')} and {counted(len(self.relative), 'step')}"
         if self.relative.empty:
             return "Every channel was forecast without error by some method, so there is nothing to compare."
@@ -77,31 +77,42 @@ def backtest(
     targets: Any = None,
     **options: Any,
 ) -> Backtest:
-    """Forecast from origins late in a record, and score that beside four simple rivals.
+    """Score forecasts from past origins beside those of four simple rivals.
 
-    They repeat the last value or the last cycle, or are an autoregression of each channel or a VAR of all,
-    by least squares. No method sees a row after its origin.
+    The rivals are the last value, the last cycle, an autoregression of each channel, and a VAR of all
+    channels. No method sees a row after its origin.
 
     Parameters
     ----------
     data
         The record, which may be a single series.
     network
-        A model to test as it is, on the rows after those that it was fitted to. By default netid fits anew.
+        A model to test as it is, on the rows after those that it was fitted to. By default netid fits its
+        own.
     steps
         How many rows each forecast reaches.
     origins
         The most origins to forecast from.
     train
-        The share of the rows before the first origin.
+        The share of the rows that come before the first origin.
     fits
         How often all methods are fitted, each time on every row so far.
     level
         The probability that a value lies in its interval.
     targets
-        The channels to score, as names or patterns; by default all.
-    options
-        Those of :func:`netid.infer`.
+        The names or patterns of the channels to score. By default all are scored.
+    **options
+        Options of ``infer``.
+
+    Returns
+    -------
+    Backtest
+        Each method's ``errors``, and the ``coverage`` of netid's intervals.
+
+    References
+    ----------
+    Tashman, L. J. (2000). Out-of-sample tests of forecasting accuracy: an analysis and review. International
+    Journal of Forecasting 16(4), 437-450.
 
     Examples
     --------

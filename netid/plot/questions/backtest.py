@@ -17,7 +17,25 @@ _TALLEST = 1.6  # of the main methods' errors; a rival far above them would sque
 
 
 def backtest(result: "Backtest", ax: Axes | None = None, *, channel: Hashable | None = None) -> Axes:
-    """Draw each method's error: over the autoregression's for all channels, or in one channel's own units."""
+    """Draw each method's error at each step ahead.
+
+    A rival that is far worse than netid and the autoregression runs off the top.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.backtest``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    channel
+        The channel whose errors are drawn, in its own units. By default all channels are averaged, as
+        multiples of the autoregression's error.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     errors, title, label = result.relative, "All channels; lower is better", "error / the autoregression's"
     if channel is not None:
         names = result.errors.index.unique("channel")

@@ -15,7 +15,20 @@ if TYPE_CHECKING:
 
 
 def group_graph(result: "GroupGraph", ax: Axes | None = None) -> Axes:
-    """Draw each group as large as its number of members, and each edge as wide as its weight."""
+    """Draw each group as large as its number of members, and each edge as wide as its weight.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.group_graph``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     ax = new_axes(ax, (7, 6))
     counts = np.array([len(names) for names in result.members.values()])
     angles = np.pi - 2 * np.pi * np.arange(len(counts)) / len(counts)

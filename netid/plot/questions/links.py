@@ -24,7 +24,22 @@ def figure_size(rows: int) -> tuple[float, float]:
 
 
 def granger(result: "Granger", ax: Axes | None = None) -> Axes:
-    """Draw each target's weight and interval, coloured if p < .05, and the weight that would be seen."""
+    """Draw each target's weight, its interval, and the weight that could be detected.
+
+    A target is coloured if its p-value is under .05.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.granger``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     ax = new_axes(ax, figure_size(len(result.table)))
     table = result.table.sort_values("p_value", kind="stable").head(_MOST_ROWS)
     rows, ink = (
@@ -39,7 +54,22 @@ def granger(result: "Granger", ax: Axes | None = None) -> Axes:
 
 
 def contrast(result: "Contrast", ax: Axes | None = None) -> Axes:
-    """Draw each link's weight before and after, the likeliest changes first; coloured if it changed."""
+    """Draw each link's weight before and after, the likeliest changes first.
+
+    A link is coloured if it changed.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.contrast``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     ax = new_axes(ax, figure_size(len(result.links)))
     table = result.links.head(_MOST_ROWS)
     rows, ink = np.arange(len(table)), np.where(table["change"] != "", colors.NEGATIVE, colors.MUTED).tolist()

@@ -14,7 +14,20 @@ if TYPE_CHECKING:
 
 
 def step_response(result: "StepResponse", ax: Axes | None = None) -> Axes:
-    """Draw the response and its band, with lines at the gain and where the time constant has passed."""
+    """Draw the response and its band, with lines at the gain and at the time when 63 % of it is reached.
+
+    Parameters
+    ----------
+    result
+        The result of ``netid.step_response``.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+    """
     ax = new_axes(ax, (8, 4))
     pace, unit = lag_axis(result.step)
     times = pace * result.curve.index.to_numpy()
