@@ -32,6 +32,15 @@ def test_each_kind_of_change_is_found_alone(later, word):
     assert weights == pytest.approx(np.log1p(np.square([0.5, later.get("size", 0.5)])), abs=0.1)
 
 
+def test_a_link_that_vanishes_gains_from_its_own_hypothesis(monkeypatch):
+    def doubt():
+        return 1 - netid.contrast(period(1, size=0.25), period(10, size=0)).links["probability"][0]
+
+    with_it = doubt()
+    monkeypatch.setattr("netid.analysis.contrast._KINDS", (1, 0, 0))
+    assert with_it < 0.7 * doubt()
+
+
 def test_another_level_noise_or_order_of_columns_is_no_change():
     result = netid.contrast(period(0), (period(1, noise=4) + 10).iloc[:, ::-1])
     assert result.changes.empty and result.answer.endswith("none is seen to change.")

@@ -72,6 +72,14 @@ def test_a_plant_that_looks_like_a_price_is_fitted_in_levels_also_from_a_file(tm
     pd.testing.assert_frame_equal(fresh.table(), loaded.table())
 
 
+def test_a_logarithm_that_hardly_matters_gives_way_to_levels():
+    rng = np.random.default_rng(0)
+    u = staircase(rng, 600, rng.uniform(20, 70, 9))
+    frame = pd.DataFrame({"u": u, "y": 1e5 + first_order(u - u[0] + rng.normal(0, 2, 600), 0.8, 2)})
+    network = netid.infer(frame, transform={"u": "level", "y": "log"})
+    assert in_levels(replace(network, settings=replace(network.settings, transform=None)))[1] == ["y"]
+
+
 def test_a_tank_fills_without_end_and_prices_answer_in_their_own_units():
     u, noise, other = np.random.default_rng(2).normal(size=(3, 1500))
     tank = netid.step_response(
