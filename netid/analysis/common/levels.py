@@ -139,9 +139,9 @@ def _preferred(
         cost = len(rows) * np.log(np.abs(errors).mean() + 1e-300)
         cost += levels[node.name][rows].sum() * option[node.name][0]
         # A logarithm that hardly matters only bends the gain, so beside plain levels it must win too.
-        doubts = sum(now[name][1] > form[1] for name, form in option.items()) > 0
-        doubts += any(option[name] == (True, False) for name in free.intersection(option))
-        costs.append(cost + design.shape[1] * SPURIOUS + _MARGIN * doubts)
+        undoes = any(now[name][1] > differenced for name, (_, differenced) in option.items())
+        bends = any(option[name] == (True, False) for name in free.intersection(option))
+        costs.append(cost + design.shape[1] * SPURIOUS + _MARGIN * (undoes + bends))
     best = options[int(np.argmin(costs))]
     return {name: _CHOICES[form] for name, form in best.items() if form != now[name]}
 

@@ -50,8 +50,8 @@ def record_and_options(data: Any, options: Mapping[str, Any], question: str) -> 
         fitted = {name: getattr(data.settings, name) for name in _SETTINGS}
         if not options.keys() & _KNOWLEDGE:
             names = labels(data.channels)
-            known = {"forbid": data.ruled_out, "require": data.required}
-            fitted |= {key: pd.DataFrame(m, names, names) for key, m in known.items() if m is not None}
+            pairs = {"forbid": data.ruled_out, "require": data.required}
+            fitted |= {key: pd.DataFrame(m, names, names) for key, m in pairs.items() if m is not None}
         return as_record(data.record), fitted | dict(options)
     return as_record(data), dict(options)
 
