@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import caching
-from numba.extending import is_jitted
+from numba.extending import is_jitted, register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -33,10 +33,15 @@ def compiled_sums(function: _Function) -> _Function:
     return _compile(function, fastmath={"reassoc", "contract"})
 
 
+def inner(function: _Function) -> _Function:
+    """A part of compiled functions. It has no entry from Python to compile, so there it runs as it is."""
+    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
 def _compile(function: _Function, **options: Any) -> _Function:
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     if is_jitted(dispatcher):  # not under NUMBA_DISABLE_JIT
-        cast(Any, dispatcher)._cache = _Cache(dispatcher)
+        dispatcher._cache = _Cache(dispatcher)
     return cast(_Function, dispatcher)
 
 
@@ -70,36 +75,36 @@ class _Cache(caching.NullCache):
 
 def _ingredients(value: Any, package: str, seen: set[Any]) -> Iterator[Any]:
     """What numba would build into machine code from ``value``, following the functions of ``package``."""
-    inner: Any = ()
+    parts: Any = ()
     if is_jitted(value):
-        inner = value.py_func, value.targetoptions
+        parts = value.py_func, value.targetoptions
     elif isinstance(value, FunctionType) and value.__module__.partition(".")[0] == package:
         yield value.__module__, value.__qualname__
         if value not in seen:
             seen.add(value)
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             used = _named(value.__globals__, _names(value.__code__), package)
-            inner = value.__code__, value.__defaults__, cells, list(used)
+            parts = value.__code__, value.__defaults__, cells, list(used)
     elif isinstance(value, CodeType):
         yield value.co_code, value.co_names, value.co_varnames, value.co_argcount
-        inner = value.co_consts
+        parts = value.co_consts
     elif isinstance(value, numba.types.BaseTuple):
-        inner = getattr(value, "instance_class", None), cast(Any, value).types
+        parts = getattr(value, "instance_class", None), cast(Any, value).types
     elif isinstance(value, type):
         yield value.__module__, value.__qualname__
-        inner = [getattr(value, name, None) for name in ("_fields", "_field_defaults", "_member_map_")]
+        parts = [getattr(value, name, None) for name in ("_fields", "_field_defaults", "_member_map_")]
     elif isinstance(value, np.ndarray):
         yield value.dtype.str, value.shape, value.tobytes()
     elif isinstance(value, tuple | list):
         yield len(value), getattr(value, "_fields", None)
-        inner = value
+        parts = value
     elif isinstance(value, dict):
-        inner = sorted(value.items())
+        parts = sorted(value.items())
     elif isinstance(value, set | frozenset):
         yield sorted(map(repr, value))
     else:  # a number, a text, a numba type, or another library's module or function
         yield getattr(value, "__name__", value)
-    for item in inner:
+    for item in parts:
         yield from _ingredients(item, package, seen)
 
 

@@ -337,7 +337,7 @@ def checked_preparation(record: Record, settings: Settings, workers: Workers) ->
         for place in matching(names, [pattern], "transform")
     }
     proposal = propose(record, settings.raw, mapper, chosen)
-    prepared = proposal.prepared()
+    prepared = proposal.accepted
     if prepared.usable.sum() < 2:
         reasons = " ".join(describe_preparation(prepared.names, prepared.transforms))
         raise InputError(f"A graph needs at least two channels that vary. {reasons}")

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import fft
 
 from netid.network.study import Study
+from netid.network.unmeasured.components import unit_rows
 from netid.nodes.task import Selection
-from netid.preparation.persistence import own_innovations, quantile
+from netid.preparation.persistence import quantile
 from netid.terms.delayed import Delayed
 from netid.terms.term import Role, longest_lag
 
@@ -21,7 +23,6 @@ _CHANCE_TAIL = 0.6  # over the rows: the power that estimation errors alone leav
 _DELAYS = (128, 500)  # how far delays are sought in the widest records, and in others
 _DELAY_CELLS = 2e6  # pairs x delays, which the second limit must keep to
 _BATCH = 32  # targets
-_CLIP = 4.0  # deviations
 _EVENTS = 3.0  # any two events are some delay apart
 _BULK = (0.85, 1.5)  # a quantile of the sizes of a pair's cross-correlations, and its value for white noise
 
@@ -69,52 +70,45 @@ def _still_alive(selections: Sequence[Selection]) -> bool:
     return bool(np.mean(powers) > max(chance, _TAIL_POWER[selections[0].innovations is not None]))
 
 
-def find_delays(study: Study, afresh: bool = False) -> bool:
-    """Offer a window at each lag beyond the horizon where a source stands out in a target's residuals.
+def find_delays(study: Study, places: Sequence[int], afresh: bool = False) -> None:
+    """Offer a window at each lag beyond the horizon where a source stands out in these targets' residuals.
 
     Cross-correlations come from the spectra of blocks of rows: one product for each frequency.
     """
     prepared, lags, allowed = study.task.prepared, study.horizon.lags, study.task.allowed[:, study.targets]
-    pairs, rows = max(int(allowed.sum()), 1), prepared.values.shape[1]
+    pairs, (_, rows), shocks = max(int(allowed.sum()), 1), prepared.values.shape, prepared.innovations
     reach = min(int(np.clip(_DELAY_CELLS / pairs, *_DELAYS)), longest_lag(prepared.runs))
     if reach <= lags:
-        return False
-    threshold, found = np.sqrt(2 * np.log(pairs * (reach - lags))) + 1, []
-    sources = np.stack(
-        [_spectra(own_innovations(x), reach, before=True) for x in prepared.values], axis=2
-    ).conj()
-    for start in range(0, len(study.targets), _BATCH):
-        batch = study.selections[start : start + _BATCH]
-        spectra = np.stack([_spectra(each.residuals, reach, before=False) for each in batch], axis=1)
-        cross = np.abs(np.fft.irfft(spectra @ sources, axis=0)[lags + 1 : reach + 1])
-        cross *= np.sqrt(rows) * allowed[:, start : start + _BATCH].T
-        for place, source in np.argwhere(cross.max(axis=0) > threshold).tolist():
-            pair = cross[:, place, source]
-            lag, peak = (
-                lags + 1 + int(pair.argmax()),
-                pair.max() > threshold * quantile(pair, _BULK[0]) / _BULK[1],
-            )
-            products = batch[place].residuals[lag:] * own_innovations(prepared.values[source])[:-lag]
+        return
+    threshold = np.sqrt(2 * np.log(pairs * (reach - lags))) + 1
+    windows: list[list[Delayed]] = [[] for _ in study.targets]
+    sources = np.ascontiguousarray(_spectra(shocks, reach, before=True).conj().T)
+    for start in range(0, len(places), _BATCH):
+        batch = list(places[start : start + _BATCH])
+        residuals = np.array([study.selections[place].residuals for place in batch])
+        spectra = np.ascontiguousarray(_spectra(residuals, reach, before=False).transpose(2, 0, 1))
+        cross = np.abs(fft.irfft(spectra @ sources, 2 * reach, axis=0)[lags + 1 : reach + 1]) * np.float32(
+            np.sqrt(rows)
+        )
+        for row, source in np.argwhere((cross.max(axis=0) > threshold) & allowed[:, batch].T).tolist():
+            pair = cross[:, row, source]
+            lag = lags + 1 + int(pair.argmax())
+            products = residuals[row, lag:] * shocks[source, :-lag]
+            peak = pair.max() > threshold * quantile(pair, _BULK[0]) / _BULK[1]
             if peak and products.sum() ** 2 > _EVENTS * (products @ products):  # no cycle, and no coincidence
-                found.append((source, batch[place].target, lag))
-    for target in {target for _, target, _ in found}:  # or a follower would stand in for a repeating target
-        own = _spectra(own_innovations(prepared.values[target]), reach, before=False)
-        echoes = np.abs(np.fft.irfft(np.sum(own * sources[:, :, target], axis=1))[lags + 1 : reach + 1])
-        if echoes.max() * np.sqrt(rows) > threshold:
-            found.append((target, target, lags + 1 + int(echoes.argmax())))
-    return study.propose(
-        "Searching long delays",
-        [
-            [Delayed.around(source, lag) for source, to, lag in found if to == target]
-            for target in study.targets
-        ],
-        afresh,
-    )
+                windows[batch[row]].append(Delayed.around(source, lag))
+    for target, found in zip(study.targets.tolist(), windows, strict=True):
+        if found:  # or a follower would stand in for a target that repeats itself
+            own = np.sum(_spectra(shocks[[target]], reach, before=False)[0].T * sources[:, :, target], axis=1)
+            echoes = np.abs(fft.irfft(own)[lags + 1 : reach + 1])
+            if echoes.max() * np.sqrt(rows) > threshold:
+                found.append(Delayed.around(target, lags + 1 + int(echoes.argmax())))
+    study.search("Searching long delays", study.propose(windows), afresh)
 
 
 def _spectra(series: np.ndarray, reach: int, before: bool) -> np.ndarray:
-    """Of blocks of rows, each after the block ``before`` it or after zeros, as (frequencies, blocks)."""
-    clipped = np.clip(series / (series.std() + 1e-30), -_CLIP, _CLIP)
-    blocks = np.zeros((-(-len(series) // reach) + 1, reach), np.float32)
-    blocks.ravel()[reach : reach + len(series)] = clipped / (np.linalg.norm(clipped) + 1e-30)
-    return np.fft.rfft(np.hstack([blocks[:-1] * before, blocks[1:]])).T
+    """Of blocks, each after the one ``before`` it or after zeros, as (series, blocks, frequencies)."""
+    count, rows = series.shape
+    blocks = np.zeros((count, -(-rows // reach) + 1, reach), np.float32)
+    blocks.reshape(count, -1)[:, reach : reach + rows] = unit_rows(series)
+    return fft.rfft(np.concatenate([blocks[:, :-1] * before, blocks[:, 1:]], axis=2))

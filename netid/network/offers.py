@@ -19,14 +19,13 @@ def find_nonlinear(study: Study) -> None:
     members = 0
     for _ in range(_NONLINEAR_ROUNDS):
         found = study.run("Screening curves", propose_nonlinear, (study.hyper, members > 0), study.selections)
-        if not study.propose("Searching curves", found):
-            return
+        study.search("Searching curves", study.propose(found))
         members, before = sum(each.nonlinear for each in study.selections), members
         if members <= before:
             return
 
 
-def allow_for_sensor_noise(study: Study) -> bool:
+def allow_for_sensor_noise(study: Study) -> list[int]:
     """Offer a noisy parent's prediction too, where one of its ancestors seems to drive the target."""
     parents = {each.target: set(study.supported(each).tolist()) for each in study.selections}
     noisy = {each.target: each for each in study.selections if _averages(each)}
@@ -42,7 +41,7 @@ def allow_for_sensor_noise(study: Study) -> bool:
     ]
     values, needed = study.task.prepared.values, {term.source for terms in offers for term in terms}
     study.predictions = {each: (values[each] - noisy[each].residuals).astype(np.float32) for each in needed}
-    return study.propose("Allowing for noisy sensors", offers)
+    return study.propose(offers)
 
 
 def _ancestors(parents: Mapping[int, set[int]], channel: int) -> set[int]:

@@ -14,11 +14,13 @@ import numpy as np
 from netid.network.horizon import find_delays
 from netid.network.study import Study
 from netid.nodes.checks.discount import ONE_EVENT
+from netid.nodes.shortlist import hopeful
 from netid.nodes.statistics import RecordStatistics
-from netid.nodes.task import Selection
+from netid.nodes.task import Selection, Task
 from netid.preparation.alike import COMMON
 from netid.preparation.prepare import Proposal
 from netid.preparation.prepared import Prepared
+from netid.terms.lags import lag_scores
 from netid.terms.term import Signals
 
 _FREEDOM = 4.0  # of the Student-t errors by which models are compared: a glitch costs about 2.5 log(rows)
@@ -33,21 +35,23 @@ def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Stu
     if not proposal.changed:
         return study
     stage, task = "Trying the data as measured", study.task
-    plain = study.on(replace(task, prepared=proposal.prepared(proposal.changed)))
-    plain.search(stage)
+    plain = study.on(replace(task, prepared=proposal.declined(proposal.changed)))
+    places = _affected(study, plain.task, proposal.changed)
+    plain.selections = plain.restated(study.selections, study.hyper.dictionary)
+    plain.search(stage, places, afresh=True)
+    undelayed = plain.selections, plain.hyper.dictionary
     if seek_delays:
-        find_delays(plain, afresh=True)  # so that rows weigh as in the first round on the cleaned data
+        find_delays(plain, places, afresh=True)  # rows must weigh as they did on the cleaned data
     gains, kept = np.zeros(len(task.allowed)), set[int]()
-    members = {each.target: {each.target, *plain.supported(each).tolist()} for each in plain.selections}
-    for models in zip(study.selections, plain.selections, strict=True):
+    members = [{each.target, *plain.supported(each).tolist()} for each in plain.selections]
+    for models in [(study.selections[place], plain.selections[place]) for place in places]:
         if models[0].rows and models[1].rows:
-            gains[models[0].target] = -np.diff(
-                _costs(proposal, (task.prepared, plain.task.prepared), models)
-            )[0]
+            cleaned, measured = _costs(proposal, (task.prepared, plain.task.prepared), models)
+            gains[models[0].target] = cleaned - measured
     saved = np.array(
         [one.price - other.price for one, other in zip(proposal.cleaned, proposal.measured, strict=True)]
     )
-    for target, group in members.items():
+    for target, group in zip(study.targets.tolist(), members, strict=True):
         # A part that the target's parents are cleaned of too is cheap: its price must pay for what they lose.
         losses = sum(min(gains[source], 0) for source in (group - {target}) & proposal.changed)
         if len(group) > 1 and gains[target] + max(saved[target] + losses, 0) > _MARGIN:
@@ -56,10 +60,33 @@ def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Stu
     if 2 * len(trended) > len(gains) and len(kept & trended) >= COMMON * len(trended):
         kept |= trended  # a trend that was taken out of all alike goes back into all
     if kept:
-        study = study.on(replace(task, prepared=proposal.prepared(kept)))
-        study.search(stage)
+        mixed = study.on(replace(task, prepared=proposal.declined(kept)))
+        mixed.selections, unknown = mixed.restated(study.selections, study.hyper.dictionary), []
+        for place, measured in enumerate(mixed.restated(*undelayed)):
+            either = _channels(measured) | _channels(study.selections[place])
+            if either & proposal.changed <= kept:
+                mixed.selections[place] = measured
+            elif either & kept:
+                unknown.append(place)
+        mixed.search(stage, unknown, afresh=True)
+        study = mixed
     study.unanswered = {pair: why for pair, why in plain.discounted.items() if why == ONE_EVENT}
     return study
+
+
+def _channels(selection: Selection) -> set[int]:
+    return {selection.target, *selection.parents.tolist()}
+
+
+def _affected(study: Study, measured: Task, changed: set[int]) -> list[int]:
+    """The places of the targets whose models hold a changed channel, or might hold one as it was measured."""
+    affected = np.array([bool(_channels(each) & changed) for each in study.selections])
+    if not affected.all():
+        others, sources = [study.selections[place] for place in np.flatnonzero(~affected)], sorted(changed)
+        residuals = np.array([each.residuals / (each.residuals.std() + 1e-30) for each in others])
+        scores = lag_scores(measured.prepared, sources, residuals, study.horizon.lags)
+        affected[~affected] = hopeful(scores, study.hyper.share).any(axis=1)
+    return np.flatnonzero(affected).tolist()
 
 
 def _costs(proposal: Proposal, views: Sequence[Prepared], models: Sequence[Selection]) -> list[float]:

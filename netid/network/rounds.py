@@ -1,5 +1,6 @@
 """The default method, round by round: proposals, delays, background, horizon, pooling and the final fit."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +23,8 @@ from netid.preparation.prepare import Proposal
 from netid.preparation.prepared import Prepared
 from netid.terms.level import Level
 from netid.terms.term import Horizon, first_lags, starting_lags
+
+X = os.environ.get("X", "")
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def open_study(
 def complete_study(study: Study, settings: Settings) -> None:
     """All further rounds, after which the study holds the final prior and evidence."""
     if settings.lags is None:
-        find_delays(study)
+        find_delays(study, range(len(study.targets)))
     if not settings.linear:
         find_nonlinear(study)
     if not (study.alone or study.task.raw):
@@ -71,8 +74,11 @@ def complete_study(study: Study, settings: Settings) -> None:
     extended = settings.lags is None and extend_horizon(study)
     if not (study.alone and extended):
         study.learn()
-        if not (study.alone or study.task.raw) and allow_for_sensor_noise(study):
+        if not (study.alone or study.task.raw) and (places := allow_for_sensor_noise(study)):
+            study.search("Allowing for noisy sensors", places)
             study.learn()
+        if study.hyper.background.diffuse is not None and "4" not in X:
+            study.hyper = replace(study.hyper, exhaustive=True)
         study.search("Searching again")
     study.learn()
 

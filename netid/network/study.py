@@ -49,7 +49,7 @@ class Study:
         prepared = self.task.prepared
         signals = replace(background.signals(prepared), proposed=self.proposed, predictions=self.predictions)
         dictionary = Dictionary.of(signals, self.horizon, nuisances=not self.task.raw)
-        exhaustive = self.alone or background.diffuse is not None or prepared.values.shape[1] < _SHORT_RECORD
+        exhaustive = self.alone or prepared.values.shape[1] < _SHORT_RECORD
         self.hyper = Hyperparameters(
             dictionary,
             dictionary.starting_prior,
@@ -71,27 +71,28 @@ class Study:
         self.restart(old.background)
         self.hyper = replace(self.hyper, share=old.share)
 
-    def propose(self, stage: str, terms: Sequence[Sequence[Term]], afresh: bool = False) -> bool:
-        """Offer each target these further terms, and search those that got any. Say whether any did.
-
-        With ``afresh``, their rows weigh as in a first round.
-        """
+    def propose(self, terms: Sequence[Sequence[Term]]) -> list[int]:
+        """Offer each target these further terms from now on. Give the places of those that got any."""
         places = [place for place, each in enumerate(terms) if each]
         if not places:
-            return False
+            return places
         found = {int(self.targets[place]): terms[place] for place in places}
         self.proposed = self.proposed | {
             to: (*self.proposed.get(to, ()), *each) for to, each in found.items()
         }
         narrower = self.hyper.dictionary
         self.look_back(self.horizon)
-        if (wider := self.hyper.dictionary) is not narrower:
-            self.selections = [
-                replace(each, log_ratios=wider.restated(each.log_ratios, narrower))
-                for each in self.selections
-            ]
-        self.search(stage, places, afresh)
-        return True
+        self.selections = self.restated(self.selections, narrower)
+        return places
+
+    def restated(self, selections: Sequence[Selection], dictionary: Dictionary) -> list[Selection]:
+        """Selections that were made with another dictionary, with their tables over the present shapes."""
+        present = self.hyper.dictionary
+        if present is dictionary:
+            return list(selections)
+        return [
+            replace(each, log_ratios=present.restated(each.log_ratios, dictionary)) for each in selections
+        ]
 
     def members(self, role: Role) -> list[Term]:
         """The terms of a role that are in the latest models."""
@@ -106,6 +107,8 @@ class Study:
     def search(self, stage: str, places: Sequence[int] | None = None, afresh: bool = False) -> None:
         """Select anew the terms of the targets at these places; by default of all."""
         places = range(len(self.targets)) if places is None else places
+        if not places:
+            return
         if self.shocks[0] is not None:
             parents = np.concatenate([each.parents for each in self.selections])
             reach = np.bincount(parents, minlength=len(self.task.allowed)) / len(self.targets)

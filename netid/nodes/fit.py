@@ -14,7 +14,6 @@ from netid.nodes.regression import Regression
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Selection, Task
 from netid.nodes.whiteness import CHECKED_LAGS, fitted_parameters, residual_autocorrelation
-from netid.preparation.persistence import own_innovations
 from netid.preparation.prepared import Prepared
 from netid.regression.greedy.refine import Estimate, Refined, estimate, refine
 from netid.regression.greedy.search import search
@@ -204,7 +203,7 @@ def fit_rival(shared: tuple[Task], lags: int, options: Mapping[str, Any], target
     prepared = task.prepared
     for target in targets.tolist():
         sources = np.append(target, np.flatnonzero(task.allowed[:, target]))
-        precision = row_precision(task, target, lags, own_innovations(prepared.values[target]), None)
+        precision = row_precision(task, target, lags, prepared.innovations[target], None)
         if np.count_nonzero(precision) < MIN_ROWS:
             fits.append(without_past(prepared, target, lags))
             continue

@@ -25,8 +25,9 @@ class Timing(NamedTuple):
 def through(own: np.ndarray, drive: np.ndarray, length: int) -> np.ndarray:
     """``y[t] = drive[t] + sum_k own[k] y[t - 1 - k]``, from rest; ``drive`` is 0 after its end."""
     y = np.zeros(length)
-    y[: min(len(drive), length)] = drive[:length]
-    for t in range(1, length):
+    for t in range(length):
+        if t < len(drive):
+            y[t] = drive[t]
         for k in range(min(len(own), t)):
             y[t] += own[k] * y[t - 1 - k]
         if abs(y[t]) < 1e-290:  # subnormal numbers are slow

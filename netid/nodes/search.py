@@ -9,7 +9,6 @@ from netid.nodes.select import select_terms
 from netid.nodes.shortlist import needs_screening, overlapping, screened_evidence, short_list
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Hyperparameters, Selection, Task
-from netid.preparation.persistence import own_innovations
 
 _LONG_RECORD = 10_000  # rows; in the first round on a longer one, every indirect link would be hopeful
 _FIRST_SCORE = 5e-4  # a row, which a source then needs
@@ -50,7 +49,7 @@ def errors_and_precision(
     task: Task, hyper: Hyperparameters, target: int, before: Selection | None, shock: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the latest model leaves of a target, or else its own past, and the precision of each row."""
-    horizon, errors = hyper.dictionary.horizon, own_innovations(task.prepared.values[target])
+    horizon, errors = hyper.dictionary.horizon, task.prepared.innovations[target]
     if before is not None:
         errors = np.where(before.used, before.residuals, errors)
     if shock is not None:

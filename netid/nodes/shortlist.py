@@ -32,11 +32,16 @@ def short_list(
     ):
         return ranked
     kept, fewest = required.copy(), _FEWEST_EXHAUSTIVE if hyper.exhaustive and width < _NARROW else _FEWEST
-    hopeful = np.count_nonzero(scores > max(_HOPE - np.log(hyper.share), least))
-    kept[ranked[: max(fewest, min(hopeful, _MOST, _MOST_COLUMNS // width))]] = True
+    count = np.count_nonzero(hopeful(scores, hyper.share) & (scores > least))
+    kept[ranked[: max(fewest, min(count, _MOST, _MOST_COLUMNS // width))]] = True
     if before is not None:
         kept[before.listed[before.in_model | (before.competition > _SUBSTITUTE)]] = True
     return ranked[kept[ranked]]
+
+
+def hopeful(scores: np.ndarray, share: float) -> np.ndarray:
+    """Which screening scores are worth exact evidence, if this share of the pairs is linked."""
+    return scores > _HOPE - np.log(share)
 
 
 def needs_screening(candidates: np.ndarray) -> bool:

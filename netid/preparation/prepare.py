@@ -40,12 +40,30 @@ class Proposal:
         """The channels in which the two differ."""
         return {place for place, each in enumerate(self.cleaned) if each is not self.measured[place]}
 
-    def prepared(self, as_measured: Collection[int] = (), mapper: Mapper = map) -> Prepared:
+    @cached_property
+    def accepted(self) -> Prepared:
+        """With every proposal."""
+        frame = self.record.frame
+        nothing = Prepared(
+            names=tuple(frame.columns),
+            values=np.broadcast_to(0.0, frame.shape[::-1]),
+            doubts={},
+            levels={},
+            transforms=(Transform(),) * frame.shape[1],
+            level_centers={},
+            removed={},
+            fitted=np.zeros(frame.shape[1], np.int64),
+            tied=np.mean(np.diff(frame.to_numpy(), axis=0) == 0, axis=0) > 0.5,
+            runs=self.record.runs,
+            positions=self.positions,
+            clock=self.clock,
+        )
+        prepared = _with_channels(nothing, dict(enumerate(self.cleaned)))
+        return replace(prepared, transforms=with_units(prepared.transforms, self.record))
+
+    def declined(self, channels: Collection[int]) -> Prepared:
         """With the proposals for these channels turned down, and all others accepted."""
-        channels = [
-            self.measured[place] if place in as_measured else each for place, each in enumerate(self.cleaned)
-        ]
-        return _assembled(self.record, channels, self.clock, self.positions, mapper)
+        return _with_channels(self.accepted, {place: self.measured[place] for place in channels})
 
 
 def propose(
@@ -66,7 +84,7 @@ def propose(
 
 def prepare(record: Record, raw: bool = False) -> Prepared:
     """With every proposal accepted."""
-    return propose(record, raw).prepared()
+    return propose(record, raw).accepted
 
 
 def _screened(measured: np.ndarray, raw: bool) -> Channel:
@@ -88,16 +106,19 @@ def _without_dependent(channels: Sequence[Channel], names: Sequence[Hashable]) -
     ]
 
 
-def _assembled(
-    record: Record, channels: Sequence[Channel], clock: Clock, positions: np.ndarray, mapper: Mapper
-) -> Prepared:
-    values, transforms = np.zeros((len(channels), len(positions))), []
-    doubts, levels, centers, removed = {}, {}, {}, {}
-    for place, (channel, doubt) in enumerate(mapper(partial(_standardised, runs=record.runs), channels)):
-        values[place] = channel.series
-        transforms.append(channel.transform)
+def _with_channels(prepared: Prepared, channels: Mapping[int, Channel]) -> Prepared:
+    """With these channels in place of those that it has, in the same units."""
+    values, transforms, fitted = prepared.values.copy(), list(prepared.transforms), prepared.fitted.copy()
+    doubts, levels, centers, removed = (
+        {place: each for place, each in part.items() if place not in channels}
+        for part in (prepared.doubts, prepared.levels, prepared.level_centers, prepared.removed)
+    )
+    for place, given in channels.items():
+        channel, doubt = _standardised(given, prepared.runs)
+        values[place], fitted[place] = channel.series, given.fitted
+        transforms[place] = replace(channel.transform, unit=transforms[place].unit)
         if channel.transform.baselines:
-            baseline = channel.transform.baseline(positions)
+            baseline = channel.transform.baseline(prepared.positions)
             baseline = np.diff(baseline, prepend=baseline[0]) if channel.transform.differenced else baseline
             removed[place] = ((baseline - baseline.mean()) / (baseline.std() + 1e-300)).astype(np.float32)
         if doubt.any():
@@ -105,22 +126,16 @@ def _assembled(
         if channel.level is not None:
             centers[place] = float(np.nanmean(channel.level))
             level = (channel.level - centers[place]) / channel.transform.scale
-            levels[place] = _fill_runs(level, 1.0, record.runs)[0]
-    tied = np.mean(np.diff(record.frame.to_numpy(), axis=0) == 0, axis=0) > 0.5
-    names, fitted = tuple(record.frame.columns), np.array([channel.fitted for channel in channels])
-    return Prepared(
-        names,
-        values,
-        doubts,
-        levels,
-        with_units(transforms, record),
-        centers,
-        removed,
-        fitted,
-        tied,
-        record.runs,
-        positions,
-        clock,
+            levels[place] = _fill_runs(level, 1.0, prepared.runs)[0]
+    return replace(
+        prepared,
+        values=values,
+        doubts=doubts,
+        levels=levels,
+        transforms=tuple(transforms),
+        level_centers=centers,
+        removed=removed,
+        fitted=fitted,
     )
 
 

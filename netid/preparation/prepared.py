@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from netid.preparation.clock import Clock
+from netid.preparation.persistence import own_innovations
 from netid.preparation.transform import Transform
 
 _Result = TypeVar("_Result")
@@ -90,6 +91,14 @@ class Prepared:
     def single_precision(self) -> np.ndarray:
         """The values, for screening."""
         return self.values.astype(np.float32)
+
+    @cached_property
+    def innovations(self) -> np.ndarray:
+        """What each channel's own last few values do not explain, in single precision."""
+        found = np.empty(self.values.shape, np.float32)
+        for row, series in zip(found, self.values, strict=True):
+            row[:] = own_innovations(series)
+        return found
 
     @cached_property
     def unit_levels(self) -> tuple[np.ndarray, np.ndarray]:

@@ -30,49 +30,58 @@ class Design:
         """All columns at once, as (columns, rows)."""
         return np.hstack([block for _, block in self.stretches()])
 
-    def stretches(self, spare: int = 0, dtype: type = np.float64) -> Iterator[tuple[slice, np.ndarray]]:
+    def stretches(self, spare: int = 0) -> Iterator[tuple[slice, np.ndarray]]:
         """Ranges of rows with their regressors, as (columns + spare, rows). The spare rows are not set."""
-        for rows, past, places in self._pasts([], dtype):
-            block: np.ndarray = np.empty((len(places) + spare, rows.stop - rows.start), dtype)
-            _spread(past, places, np.ones(block.shape[1], dtype), block)
+        for rows, past, places in self._pasts([]):
+            block = np.empty((len(places) + spare, rows.stop - rows.start))
+            _spread(past, places, np.ones(block.shape[1]), block)
             yield rows, block
 
     def gram(
         self, response: np.ndarray, precision: np.ndarray, extra: np.ndarray | None = None
     ) -> np.ndarray:
         """The weighted Gram matrix of the columns, the response and any extra series, about their means."""
-        total: np.ndarray | float = 0.0
-        unlagged = [response, *(() if extra is None else extra), np.ones(len(response), bool)]
-        for rows, past, places in self._pasts(unlagged, np.float64):
-            block = np.empty((len(places), rows.stop - rows.start))
-            _spread(past, places, np.asarray(precision[rows], np.float64), block)
-            total = total + block @ block.T
-        gram, place = centred(np.asarray(total), NUGGET), 1 - len(unlagged)
-        gram[place, place] += RESPONSE_NUGGET * np.asarray(total)[-1, -1]
+        total, roots = np.zeros(0), np.sqrt(precision, dtype=float)
+        count = 0 if extra is None else len(extra)
+        for rows, past, places in self._pasts([response], count):
+            block = np.empty((len(places) + count + 1, rows.stop - rows.start))
+            _spread(past, places, roots[rows], block)
+            if extra is not None:
+                np.multiply(extra[:, rows], roots[rows], out=block[len(places) : -1])
+            block[-1] = roots[rows]
+            total = np.add(total, block @ block.T, out=total) if rows.start else block @ block.T
+        gram = centred(total, NUGGET)
+        gram[-1 - count, -1 - count] += RESPONSE_NUGGET * total[-1, -1]
         return gram
 
     def outputs(self, coef: np.ndarray) -> np.ndarray:
         """The output of each set of coefficients (sets, columns), as (sets, rows)."""
         flat = np.ascontiguousarray(coef.reshape(len(coef), -1), np.float64)
         result = np.empty((len(coef), len(self.series[0])), np.float32 if len(coef) > 1 else np.float64)
-        for rows, past, places in self._pasts([], np.float64):
+        for rows, past, places in self._pasts([]):
             result[:, rows] = _filter(past, places, flat, rows.stop - rows.start)
         return result
 
     def _pasts(
-        self, unlagged: list[np.ndarray], dtype: type
+        self, unlagged: list[np.ndarray], further: int = 0
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Ranges of rows, all series over each with their history, and each column's (series, first row)."""
         lags = self.lags if isinstance(self.lags, tuple) else (range(1, self.lags + 1),) * len(self.series)
         places, reach = _places(lags + (range(1),) * len(unlagged))
         series = [*self.series, *unlagged]
-        rows, step = len(series[0]), max(_CELLS // len(places), _FEWEST_ROWS)
-        for start in range(0, rows, step):
-            stop, early = min(start + step, rows), max(reach - start, 0)
-            past: np.ndarray = np.empty((len(series), reach + stop - start), dtype)
-            past[:, :early] = 0
-            np.stack([each[start + early - reach : stop] for each in series], out=past[:, early:])
-            yield slice(start, stop), past, places
+        for rows in stretches(len(series[0]), len(places) + further):
+            early = max(reach - rows.start, 0)
+            past = np.empty((len(series), reach + rows.stop - rows.start))
+            past[:, :early], part = 0, slice(rows.start + early - reach, rows.stop)
+            for row, each in zip(past[:, early:], series, strict=True):
+                row[:] = each[part]
+            yield rows, past, places
+
+
+def stretches(rows: int, columns: int) -> list[slice]:
+    """Equal ranges of rows, each of which stays in the processor's cache."""
+    count = -(-rows // max(_CELLS // columns, _FEWEST_ROWS))
+    return [slice(rows * part // count, rows * (part + 1) // count) for part in range(count)]
 
 
 @lru_cache(maxsize=1024)
@@ -82,8 +91,7 @@ def _places(lags: tuple[range, ...]) -> tuple[np.ndarray, int]:
 
 
 @compiled
-def _spread(past: np.ndarray, places: np.ndarray, precision: np.ndarray, block: np.ndarray) -> None:
-    roots = np.sqrt(precision)
+def _spread(past: np.ndarray, places: np.ndarray, roots: np.ndarray, block: np.ndarray) -> None:
     for column in range(len(places)):
         source, out = past[places[column, 0], places[column, 1] :], block[column]
         for t in range(len(roots)):

@@ -82,11 +82,11 @@ class Dictionary:
     def _always_offered(self) -> list[type[Term]]:
         return [kind for kind in self.kinds if not kind.proposed and kind.role is not Role.NUISANCE]
 
-    def restated(self, log_ratios: np.ndarray, narrower: "Dictionary") -> np.ndarray:
-        """Tables over the shapes of a dictionary with fewer kinds, as tables over these shapes."""
+    def restated(self, log_ratios: np.ndarray, other: "Dictionary") -> np.ndarray:
+        """Tables over the shapes of a dictionary with other kinds, as tables over these shapes."""
         tables = np.full((len(log_ratios), *self.starting_prior.shape), ABSENT, log_ratios.dtype)
-        for maker, owned in narrower._owned.items():
-            tables[:, self._owned[maker]] = log_ratios[:, owned]
+        for maker in self._owned.keys() & other._owned.keys():
+            tables[:, self._owned[maker]] = log_ratios[:, other._owned[maker]]
         return tables
 
     @cached_property

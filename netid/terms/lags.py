@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from netid.compiled import compiled
 from netid.preparation.persistence import own_innovations
@@ -11,7 +12,7 @@ from netid.preparation.prepared import Prepared
 from netid.regression.greedy.dictionary import low_rank
 from netid.regression.greedy.likelihood import screening_score
 from netid.regression.kernels import Kernel
-from netid.regression.lags import Design
+from netid.regression.lags import stretches
 from netid.terms.term import Horizon, Shape, Signals, Term
 
 _DECAYS = {  # from a response that is over in two samples to one that lasts twenty
@@ -66,15 +67,7 @@ class Lags(Term):
     def screen(
         cls, signals: Signals, horizon: Horizon, targets: np.ndarray, residuals: np.ndarray
     ) -> np.ndarray | float:
-        """One matrix product serves all pairs."""
-        values, lags = signals.prepared.single_precision, horizon.lags
-        channels, rows = values.shape
-        cross = np.zeros((len(targets) * lags, channels), np.float32)
-        # Backward in time, the lags of a residual are its leads.
-        for part, leads in Design(list(residuals[:, ::-1]), lags).stretches(dtype=np.float32):
-            cross += np.ascontiguousarray(leads[:, ::-1]) @ values[:, rows - part.stop : rows - part.start].T
-        autocovariance = signals.prepared.once(Prepared.autocovariance, lags)
-        return _scores(cross.reshape(len(targets), lags, channels), autocovariance, float(rows))
+        return lag_scores(signals.prepared, slice(None), residuals, horizon.lags)
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.prepared.values[self.source]
@@ -84,13 +77,27 @@ class Lags(Term):
         return placed - np.eye(length, self.width, -self.first) if undifferenced else placed
 
 
+def lag_scores(
+    prepared: Prepared, sources: Sequence[int] | slice, residuals: np.ndarray, lags: int
+) -> np.ndarray:
+    """Screening scores as (residuals, sources). One matrix product serves all pairs."""
+    values, rows = prepared.single_precision[sources], residuals.shape[1]
+    padded = np.zeros((len(residuals), rows + lags - 1), np.float32)
+    padded[:, : rows - 1] = residuals[:, 1:]
+    leads, cross = sliding_window_view(padded, rows, axis=1), np.zeros((len(residuals) * lags, len(values)))
+    for part in stretches(rows, len(cross)):
+        cross += np.ascontiguousarray(leads[:, :, part]).reshape(len(cross), -1) @ values[:, part].T
+    autocovariance = np.ascontiguousarray(prepared.once(Prepared.autocovariance, lags)[sources])
+    return _scores(cross.reshape(len(residuals), lags, -1), autocovariance, float(rows))
+
+
 def _reveals(prepared: Prepared, source: int, target: int) -> bool:
     """Whether a source shares a slowly polled target's shocks, or follows them.
 
     Between two readings it then tells what the target did unseen, which would pass for a link. Only its
     values from before the last reading can show one.
     """
-    interval, shocks = prepared.intervals[target], own_innovations(prepared.values[source])
+    interval, shocks = prepared.intervals[target], prepared.innovations[source]
     readings = np.flatnonzero(prepared.measured(target)[: -2 * interval])
     surprises = own_innovations(prepared.values[target, readings])
     products = surprises * shocks[readings + np.arange(2 * interval)[:, None]]

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netid.preparation.persistence import own_innovations
 from netid.preparation.prepared import Prepared
 from netid.regression.kernels import Kernel
 from netid.terms.term import Horizon, Role, Shape, Signals, Term, longest_lag
@@ -58,7 +57,7 @@ def _block_means(series: np.ndarray, span: int) -> np.ndarray:
 
 def _spans(prepared: Prepared, channel: int) -> list[int]:
     """The lengths of block at which the channel's innovations show a memory; most channels have none."""
-    shocks, found, transform = own_innovations(prepared.values[channel]), [], prepared.transforms[channel]
+    shocks, found, transform = prepared.innovations[channel].astype(float), [], prepared.transforms[channel]
     slow = transform.differenced or transform.memory > _SLOW
     for span in (each for each in _SPANS if 2 * each <= longest_lag(prepared.runs)):
         means = _block_means(shocks, span)

@@ -36,8 +36,12 @@ class Season(Term):
         return [Shape(Kernel("season"), np.eye(_WIDTH) / np.sqrt(_WIDTH), _SHARE)]
 
     def series(self, signals: Signals) -> np.ndarray:
-        values, period = signals.prepared.values[self.source], self.first + 1
-        turns = np.append(values, np.zeros(-len(values) % period)).reshape(-1, period)
-        for earlier, turn in zip(turns, turns[1:], strict=False):
-            turn += _FORGETTING * earlier
-        return (1 - _FORGETTING) * turns.ravel()[: len(values)]
+        return signals.prepared.once(_usual, self.source, self.first + 1)
+
+
+def _usual(prepared: Prepared, channel: int, period: int) -> np.ndarray:
+    values = prepared.values[channel]
+    turns = np.append(values, np.zeros(-len(values) % period)).reshape(-1, period)
+    for earlier, turn in zip(turns, turns[1:], strict=False):
+        turn += _FORGETTING * earlier
+    return ((1 - _FORGETTING) * turns.ravel()[: len(values)]).astype(np.float32)

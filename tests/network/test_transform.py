@@ -84,5 +84,5 @@ def test_a_link_through_levels_does_not_undo_chosen_differences():
 
 @pytest.mark.skipif(not STOCKS.exists(), reason="the public data is absent")
 def test_all_stocks_of_a_file_are_treated_alike():
-    transforms = propose(netid.read(STOCKS), False, map, {}).prepared().transforms
+    transforms = propose(netid.read(STOCKS), False, map, {}).accepted.transforms
     assert len(transforms) == 102 and {kind(each) for each in transforms} == {KINDS["log-diff"]}

@@ -70,7 +70,7 @@ def _diffuse(prepared: Prepared, channels: np.ndarray) -> np.ndarray:
     design = Design([prepared.values[channel] for channel in channels], lags)
     sizes = np.tile(_DIFFUSE_DECAY ** (np.arange(lags, dtype=np.float32) / 2), len(channels))[:, None]
     past = np.empty((len(sizes), rows), np.float32)
-    for part, block in design.stretches(dtype=np.float32):
+    for part, block in design.stretches():
         past[:, part] = block * sizes
     return leading(past, _DIFFUSE_RANK)[1][:, -_DIFFUSE_RANK:].T.astype(np.float32) @ past
 

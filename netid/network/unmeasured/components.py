@@ -5,16 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 _MAX_FACTORS = 8
+_CLIP = 5.0  # deviations, so that no single event makes a correlation
 _MARGIN = 1.3  # on how far chance spreads eigenvalues (Marchenko and Pastur), since tails are seldom Gaussian
 
 
-def unit_rows(series: Sequence[np.ndarray]) -> np.ndarray:
+def unit_rows(series: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """Series as rows of norm 1 in single precision, outliers clipped."""
-    rows = np.empty((len(series), len(series[0])), np.float32)
-    for row, values in zip(rows, series, strict=True):
-        bound = 5 * np.linalg.norm(values) / np.sqrt(max(int(np.count_nonzero(values)), 1))
-        np.clip(values, -bound, bound, out=row)
-        row /= np.linalg.norm(row) + 1e-30
+    rows = np.array(series, np.float32)
+    bounds = (
+        _CLIP
+        * np.sqrt(np.vecdot(rows, rows) / np.maximum(np.count_nonzero(rows, axis=1), 1), dtype=np.float32)[
+            :, None
+        ]
+    )
+    np.clip(rows, -bounds, bounds, out=rows)
+    rows /= np.sqrt(np.vecdot(rows, rows))[:, None] + 1e-30
     return rows
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from netid.network.unmeasured.components import shared_directions, unit_rows
-from netid.preparation.persistence import own_innovations
 from netid.preparation.prepared import Prepared
 
 _SHOWN = 0.4  # a channel shows a factor if its loading is at least this share of the largest
@@ -48,7 +47,7 @@ def common_factors(prepared: Prepared, channels: np.ndarray) -> Factors:
     """Principal components, turned so that each is shown by as few of the ``channels`` as can be."""
     innovations, count = np.zeros(prepared.values.shape, np.float32), len(prepared.values)
     for channel in channels.tolist():
-        innovations[channel] = own_innovations(prepared.values[channel]) * prepared.measured(channel)
+        innovations[channel] = prepared.innovations[channel] * prepared.measured(channel)
     rows = unit_rows(list(innovations))
     values, vectors = shared_directions(rows[channels])
     rotation, (loadings, weights) = _varimax(vectors * np.sqrt(values)), np.zeros((2, len(values), count))
