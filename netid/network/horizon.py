@@ -31,7 +31,6 @@ def extend_horizon(study: Study) -> bool:
     """Double the lags for as long as the filters have not died out and the last doubling paid."""
     start, most = study.horizon.lags, min(_LONGEST_RESPONSE, longest_lag(study.task.prepared.runs))
     while study.horizon.lags < most and _still_alive(study.selections):
-        study.learn()
         earlier = study.horizon, study.hyper, study.selections
         study.look_back(replace(study.horizon, lags=min(2 * study.horizon.lags, most)))
         study.search(f"Searching {study.horizon.lags} lags")
@@ -39,6 +38,7 @@ def extend_horizon(study: Study) -> bool:
         if np.max(0.5 * rows * gains) < _CLEAR_GAIN + np.log(len(gains)):
             study.horizon, study.hyper, study.selections = earlier
             break
+        study.learn()
         if np.median(gains) < _WORTH_DOUBLING:
             break
     return study.horizon.lags > start

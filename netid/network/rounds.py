@@ -1,6 +1,5 @@
 """The default method, round by round: proposals, delays, background, horizon, pooling and the final fit."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -23,8 +22,6 @@ from netid.preparation.prepare import Proposal
 from netid.preparation.prepared import Prepared
 from netid.terms.level import Level
 from netid.terms.term import Horizon, first_lags, starting_lags
-
-X = os.environ.get("X", "")
 
 
 @dataclass(frozen=True)
@@ -71,15 +68,13 @@ def complete_study(study: Study, settings: Settings) -> None:
         find_nonlinear(study)
     if not (study.alone or study.task.raw):
         allow_for_background(study)
-    extended = settings.lags is None and extend_horizon(study)
-    if not (study.alone and extended):
-        study.learn()
-        if not (study.alone or study.task.raw) and (places := allow_for_sensor_noise(study)):
+    study.learn()
+    if not (study.alone or study.task.raw) and (places := allow_for_sensor_noise(study)):
+        if study.hyper.background.diffuse is not None:  # its size and the links settle only in turns
             study.search("Allowing for noisy sensors", places)
-            study.learn()
-        if study.hyper.background.diffuse is not None and "4" not in X:
-            study.hyper = replace(study.hyper, exhaustive=True)
-        study.search("Searching again")
+        study.learn()
+    extended = settings.lags is None and extend_horizon(study)
+    study.search("Searching again", study.unsettled() if extended else None)
     study.learn()
 
 

@@ -10,6 +10,7 @@ from netid.network.parallel.workers import Work, Workers
 from netid.network.pooling import bayes_factors, pool, starting_share
 from netid.network.unmeasured.background import with_innovations
 from netid.network.unmeasured.factors import Factors
+from netid.nodes.regression import OPTIMISM
 from netid.nodes.search import errors_and_precision, search_nodes, target_statistics
 from netid.nodes.select import select_terms
 from netid.nodes.task import Background, Hyperparameters, Selection, Task
@@ -102,6 +103,15 @@ class Study:
         """The parents in a model that keep odds above 1 once their evidence is tempered."""
         return selection.listed[
             selection.in_model & (bayes_factors(selection, self.hyper) + self.hyper.odds > 0)
+        ]
+
+    def unsettled(self) -> list[int]:
+        """The places of the targets whose members would differ under the present prior."""
+        odds = self.hyper.odds + OPTIMISM
+        return [
+            place
+            for place, each in enumerate(self.selections)
+            if np.any((bayes_factors(each, self.hyper) + odds > 0) > each.in_model)
         ]
 
     def search(self, stage: str, places: Sequence[int] | None = None, afresh: bool = False) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import compiled, inner
 from netid.nodes.task import Selection, Task
 from netid.preparation.prepared import Prepared
 from netid.terms.term import Role, Term
@@ -169,7 +169,7 @@ def _garch_precision(errors: np.ndarray, usable: np.ndarray, by_phase: np.ndarra
     return precision
 
 
-@compiled
+@inner
 def _next_variance(variance: float, square: float, shock: float, carry: float, cap: float) -> float:
     """One error can raise it as much as one of twice the capped size."""
     return 1 - shock - carry + shock * min(square, 4 * cap * variance) + carry * variance

@@ -16,7 +16,7 @@ from netid.terms.level import ANCHOR, LAST_LEVEL, SPURIOUS, Level
 from netid.terms.own import LOOSE_KERNEL, LOOSENESS
 from netid.terms.term import Role, Term
 
-_OPTIMISM = 1.0  # nats; borderline sources join the model, where their evidence is checked
+OPTIMISM = 1.0  # nats; borderline sources join the model, where their evidence is checked
 _LOUDEST_ANCHOR = 1e4  # in noise variances; a level that spans more would cost the fit its digits
 
 
@@ -94,7 +94,7 @@ class Regression:
 
     def solve(self, problem: Problem) -> tuple[Atoms, Evidence]:
         """Search, and give the evidence for every group."""
-        atoms = search(problem._replace(odds=problem.odds + _OPTIMISM * self.links))
+        atoms = search(problem._replace(odds=problem.odds + OPTIMISM * self.links))
         return atoms, group_evidence(problem, self._loosened(atoms))
 
     def _loosened(self, atoms: Atoms) -> Atoms:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import compiled, inner
 
 _DEPENDENT = 1e-7  # the share of a column that the others must leave, or it adds nothing
 _GAIN = 1e-6  # nats that a step must bring
@@ -59,7 +59,7 @@ def stepwise(
     return -0.5 * rows * np.log(swept[last, last] / gram[-1, -1]) - paid, chosen
 
 
-@compiled
+@inner
 def _sweep(matrix: np.ndarray, k: int, undo: bool) -> None:
     """The sweep operator, which takes a column into a regression or out of it."""
     pivot, line = matrix[k, k], matrix[k].copy()

@@ -8,7 +8,7 @@ Poisson deviance for counts, and about log(rows) for each rare event.
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import compiled, inner
 
 _BINS, _FINENESS = 64, 4.0  # a value of z deviations falls in bin 4 sqrt(z) of its sign
 _STEP, _TRIES = 0.7, 30  # the tilt is sought downward from its Gaussian value
@@ -50,7 +50,7 @@ def coincidence(effect: np.ndarray, errors: np.ndarray, precision: np.ndarray, t
     return surplus ** (1.0 if tied else 1 - share) / share
 
 
-@compiled
+@inner
 def _standardised(series: np.ndarray, precision: np.ndarray) -> np.ndarray:
     """The used rows about their weighted mean, times the roots of their precisions, with variance 1."""
     mean = total = power = 0.0
@@ -68,7 +68,7 @@ def _standardised(series: np.ndarray, precision: np.ndarray) -> np.ndarray:
     return result[:count]
 
 
-@compiled
+@inner
 def _histogram(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean value and the count of each bin that is not empty, in rising order."""
     sums, counts, kept = np.zeros(2 * _BINS), np.zeros(2 * _BINS), 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import compiled, inner
 
 _BLOCKS = (12, 40, 160)  # the record is cut into so many, and into single rows
 _BLOCK_ROWS = 4  # a shorter block says no more than single rows do
@@ -35,7 +35,7 @@ def inflation(effect: np.ndarray, errors: np.ndarray, precision: np.ndarray) -> 
     return worst
 
 
-@compiled
+@inner
 def _excess(products: np.ndarray, expected: np.ndarray, count: int) -> float:
     """The scatter of so many blocks over what the model expects, less two standard errors."""
     total, size = expected[-1] + 1e-150, (len(products) - 1) / count

@@ -22,17 +22,21 @@ class Shapes(NamedTuple):
     basis: np.ndarray
     bounds: np.ndarray
     support: np.ndarray
-    """For each shape, the first column that it touches and the one after the last."""
+    """For each row of ``basis``, the first column that it touches and the one after the last.
+
+    They are unsigned, so that compiled loops need not allow for negative indices.
+    """
 
 
 def pack(factors: Sequence[np.ndarray]) -> Shapes:
     """Pack factors of shape (columns, rank), which may differ in both."""
-    touched = [np.flatnonzero(np.abs(factor).max(axis=1) > 0) for factor in factors]
     bounds = np.cumsum([0, *(factor.shape[1] for factor in factors)])
     basis = np.zeros((bounds[-1], max(map(len, factors))))
     for first, factor in zip(bounds, factors, strict=False):
         basis[first : first + factor.shape[1], : len(factor)] = factor.T
-    return Shapes(basis, bounds, np.array([(rows[0], rows[-1] + 1) for rows in touched]))
+    touched = basis != 0
+    support = np.column_stack([touched.argmax(axis=1), basis.shape[1] - touched[:, ::-1].argmax(axis=1)])
+    return Shapes(basis, bounds, support.astype(np.uint32))
 
 
 @lru_cache(maxsize=256)

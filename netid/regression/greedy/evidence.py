@@ -58,14 +58,12 @@ def group_evidence(problem: Problem, atoms: Atoms) -> Evidence:
         for other in range(groups):
             instead[group, other] = others[other]
         # The posterior mean of the latents, less what it is when this group's are held at 0.
-        change = combine(freed[:, -1].copy(), whitened(model, start, stop, model.inverse))
+        change = combine(combine(freed[:, -1].copy(), whitened(model, start, stop)), model.root)
         for column, value in enumerate(combine(change, prior.loadings)):
             unique[group, column] = value
     occam = -half_logdet(model.inverse)
     objective = 0.5 * problem.rows * np.log(model.residual) + occam
-    return Evidence(
-        tables, odds, instead, combine(model.solved[:, -1].copy(), prior.loadings), unique, objective, occam
-    )
+    return Evidence(tables, odds, instead, combine(model.mean, prior.loadings), unique, objective, occam)
 
 
 @compiled

@@ -10,7 +10,7 @@ One tridiagonal reduction for each shape makes every scale cost O(rank).
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import inner
 from netid.regression.greedy.dictionary import Shapes
 from netid.regression.greedy.linalg import tridiagonalize
 
@@ -25,7 +25,7 @@ _LAG_PRICE, _DEAREST_LAG = 0.15, 10
 _DECAY, _REACH = 0.8, 24
 
 
-@compiled
+@inner
 def reduce_shape(
     block: np.ndarray, shapes: Shapes, shape: int, offset: int, reduced: np.ndarray, work: np.ndarray
 ) -> float:
@@ -33,22 +33,28 @@ def reduce_shape(
 
     The shape's columns start at ``offset`` in the block.
     """
-    basis, first = shapes.basis, shapes.bounds[shape]
+    basis, support, first, offset = (
+        shapes.basis,
+        shapes.support,
+        np.uint32(shapes.bounds[shape]),
+        np.uint32(offset),
+    )
     rank, width = shapes.bounds[shape + 1] - first, len(block) - 1
-    low, high = shapes.support[shape, 0], shapes.support[shape, 1]
-    trace = 0.0
+    trace, low, high = 0.0, support[first, 0], support[first, 1]
     for a in range(rank):
-        cross = 0.0
-        for i in range(low, high):
-            total, row = 0.0, block[offset + i, offset:]
+        start, stop = support[first + a, 0], support[first + a, 1]
+        low, high, cross = min(low, start), max(high, stop), 0.0  # the columns that any row so far touches
+        for j in range(low, high):
+            work[j] = 0.0
+        for i in range(start, stop):
+            weight = basis[first + a, i]
             for j in range(low, high):
-                total += row[j] * basis[first + a, j]
-            work[i] = total
-            cross += block[width, offset + i] * basis[first + a, i]
+                work[j] += weight * block[offset + i, offset + j]
+            cross += weight * block[width, offset + i]
         reduced[0, a + 1] = cross
         for b in range(a + 1):
             total = 0.0
-            for i in range(low, high):
+            for i in range(support[first + b, 0], support[first + b, 1]):
                 total += work[i] * basis[first + b, i]
             reduced[a + 1, b + 1] = reduced[b + 1, a + 1] = total
         trace += reduced[a + 1, a + 1]
@@ -56,7 +62,7 @@ def reduce_shape(
     return trace
 
 
-@compiled
+@inner
 def log_ratios_at(reduced: np.ndarray, rank: int, residual: float, rows: float, work: np.ndarray) -> None:
     """Replace the lambdas in ``work[0]`` by the log ratios of a reduced shape. ``work`` is (4, lambdas)."""
     lambdas, pivots, products, logs = work[0], work[1], work[2], work[3]
@@ -76,7 +82,7 @@ def log_ratios_at(reduced: np.ndarray, rank: int, residual: float, rows: float, 
         lambdas[k] = -0.5 * (logs[k] + rows * np.log(left))
 
 
-@compiled
+@inner
 def tabulate(
     block: np.ndarray, rows: float, shapes: Shapes, offsets: np.ndarray, scales: np.ndarray, table: np.ndarray
 ) -> np.ndarray:
@@ -105,7 +111,7 @@ def tabulate(
     return unit
 
 
-@compiled
+@inner
 def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, int]:
     """The log of the prior-weighted mean of the likelihood ratios, and the likeliest shape and scale."""
     top, best_shape, best_scale = -np.inf, 0, 0
@@ -122,7 +128,7 @@ def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, 
     return top + np.log(total), best_shape, best_scale
 
 
-@compiled
+@inner
 def screening_score(block: np.ndarray, rows: float, work: np.ndarray) -> float:
     """A rough, generous log Bayes factor, for ranking: of the best column, or a decaying or smooth filter.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import compiled, inner
 
 
 @compiled
@@ -16,7 +16,7 @@ def cholesky_in_place(matrix: np.ndarray, floor: float) -> None:
             matrix[i, j] = rest / matrix[j, j] if j < i else np.sqrt(max(rest, floor))
 
 
-@compiled
+@inner
 def solve_lower(lower: np.ndarray, rows: np.ndarray) -> None:
     """Overwrite ``rows`` with ``inverse(lower) @ rows``."""
     for i in range(len(lower)):
@@ -29,15 +29,15 @@ def solve_lower(lower: np.ndarray, rows: np.ndarray) -> None:
             rows[i, k] *= weight
 
 
-@compiled
+@inner
 def tridiagonalize(matrix: np.ndarray, size: int, work: np.ndarray) -> None:
     """Householder reduction of the leading block of a symmetric matrix, leaving its first axis fixed.
 
     Only the diagonal and the first superdiagonal hold the result.
     """
     for k in range(size - 2):
-        norm = 0.0
-        for i in range(k + 1, size):
+        rest, norm = range(np.uint32(k + 1), np.uint32(size)), 0.0  # unsigned indices are quicker
+        for i in rest:
             norm += matrix[k, i] * matrix[k, i]
         if norm < 1e-280:
             continue
@@ -45,16 +45,16 @@ def tridiagonalize(matrix: np.ndarray, size: int, work: np.ndarray) -> None:
         beta = 1 / (norm - head * matrix[k, k + 1])
         matrix[k, k + 1] -= head
         bend = 0.0
-        for i in range(k + 1, size):
+        for i in rest:
             total = 0.0
-            for j in range(k + 1, size):
+            for j in rest:
                 total += matrix[i, j] * matrix[k, j]
             work[i] = beta * total
             bend += work[i] * matrix[k, i]
-        for i in range(k + 1, size):
+        for i in rest:
             work[i] -= 0.5 * beta * bend * matrix[k, i]
-        for i in range(k + 1, size):
+        for i in rest:
             along, across = matrix[k, i], work[i]
-            for j in range(k + 1, size):
+            for j in rest:
                 matrix[i, j] -= along * work[j] + across * matrix[k, j]
         matrix[k, k + 1] = head

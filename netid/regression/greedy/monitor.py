@@ -34,4 +34,4 @@ def monitor(
                 explained += value**2
             volume = half_logdet(model.inverse[start:stop, start:stop].copy())
             ratios[group] = volume + 0.5 * rows * np.log1p(explained / model.residual)
-    return combine(model.solved[:, -1].copy(), prior.loadings), ratios, scores
+    return combine(model.mean, prior.loadings), ratios, scores

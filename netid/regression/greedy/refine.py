@@ -61,9 +61,10 @@ def refine(problem: Problem, kernels: Sequence[tuple[Kernel, int]], found: Atoms
             kernel = replace(kernel, rho=_rho(_LOGITS[0] + place * (_LOGITS[1] - _LOGITS[0])))
             factor = _unit_factor(kernel, width).T
         else:
-            factor = np.ascontiguousarray(problem.shapes.basis[bounds[shape] : bounds[shape + 1], :width])
-            alone = Shapes(factor, np.array([0, len(factor)]), problem.shapes.support[shape : shape + 1])
-            size = _optimum(block, offset, problem.rows, alone)[1]
+            factor = problem.shapes.basis[bounds[shape] : bounds[shape + 1], :width]
+            size = _optimum(
+                block, offset, problem.rows, problem.shapes._replace(bounds=bounds[shape : shape + 2])
+            )[1]
         parts[index], ranks[index] = np.zeros((len(factor), columns[-1])), len(factor)
         parts[index][:, columns[group] + offset :][:, :width] = factor * np.sqrt(size)
         atoms.append((group, kernel, size))
@@ -78,7 +79,7 @@ def estimate(gram: np.ndarray, columns: np.ndarray, rows: float, prior: Prior) -
     lower = model.inverse.copy()
     cholesky_in_place(lower, 1e-30)
     spread = np.sqrt(noise) * np.tril(lower).T @ prior.loadings
-    return Estimate(model.solved[:, -1] @ prior.loadings, covariance, noise, spread)
+    return Estimate(model.mean @ prior.loadings, covariance, noise, spread)
 
 
 def _rho(logit: float) -> float:
@@ -99,7 +100,7 @@ def _decay_grid(kernel: Kernel, width: int) -> Shapes:
 @compiled
 def _optimum(block: np.ndarray, offset: int, rows: float, grid: Shapes) -> tuple[float, float]:
     """The best place on the grid of decays, as a fractional index, and the best lambda there."""
-    width, count = len(block) - 1, len(grid.support)
+    width, count = len(block) - 1, len(grid.bounds) - 1
     reduced, work = np.empty((width + 1, width + 1)), np.empty(width + 1)
     tried = np.empty((4, _POINTS))
     ratios, logs, best = np.empty(count), np.empty(count), 0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netid.compiled import compiled
+from netid.compiled import compiled, inner
 from netid.regression.greedy.dictionary import Shapes
 from netid.regression.greedy.likelihood import MAX_LAMBDA, bayes_factor, screening_score, tabulate
 from netid.regression.greedy.posterior import Posterior, Prior, block_without, posterior, released
@@ -73,27 +73,27 @@ def stack(atoms: Atoms, shapes: Shapes, offsets: np.ndarray, columns: np.ndarray
                 continue
             first = columns[group] + offsets[group, shape]
             for source in range(shapes.bounds[shape], shapes.bounds[shape + 1]):
-                for i in range(shapes.support[shape, 0], shapes.support[shape, 1]):
+                for i in range(shapes.support[source, 0], shapes.support[source, 1]):
                     loadings[row, first + i] = size * shapes.basis[source, i]
                 row += 1
     return Prior(loadings, latents)
 
 
-@compiled
+@inner
 def _no_atoms(groups: int) -> Atoms:
     return Atoms(
         np.zeros((groups, _MAX_ATOMS + FIXED_ATOMS), np.int64), np.zeros((groups, _MAX_ATOMS + FIXED_ATOMS))
     )
 
 
-@compiled
+@inner
 def posterior_odds(problem: Problem, block: np.ndarray, group: int, table: np.ndarray) -> float:
     """The log-odds of a group's first atom. ``table`` receives its log likelihood ratios."""
     tabulate(block, problem.rows, problem.shapes, problem.offsets[group], problem.scales, table)
     return bayes_factor(table, problem.log_priors[problem.links[group]])[0] + problem.odds[group]
 
 
-@compiled
+@inner
 def _choose_atoms(problem: Problem, block: np.ndarray, group: int) -> tuple[Atoms, float]:
     """The atoms of one group, and its log-odds."""
     chosen, work, table = _no_atoms(1), np.empty(len(block)), np.empty(problem.log_priors[0].shape)
@@ -124,7 +124,7 @@ def _choose_atoms(problem: Problem, block: np.ndarray, group: int) -> tuple[Atom
     return chosen, odds
 
 
-@compiled
+@inner
 def outsiders(
     problem: Problem, model: Posterior, atoms: Atoms, freed: np.ndarray, floor: float, most: int
 ) -> np.ndarray:
@@ -149,7 +149,7 @@ def outsiders(
     return exact
 
 
-@compiled
+@inner
 def _largest(values: np.ndarray) -> int:
     best = 0
     for i in range(len(values)):
@@ -158,7 +158,7 @@ def _largest(values: np.ndarray) -> int:
     return best
 
 
-@compiled
+@inner
 def _assign(atoms: Atoms, group: int, chosen: Atoms) -> bool:
     """Give a group these atoms, unless it has nearly the same. Say whether anything changed."""
     changed = False
@@ -173,7 +173,7 @@ def _assign(atoms: Atoms, group: int, chosen: Atoms) -> bool:
     return changed
 
 
-@compiled
+@inner
 def _add_one(problem: Problem, model: Posterior, atoms: Atoms) -> bool:
     """Add a forced group, or else the likeliest outsider if its odds exceed 1. Say whether one was added."""
     entrant, nothing = -1, np.zeros((0, len(problem.gram)))
@@ -189,7 +189,7 @@ def _add_one(problem: Problem, model: Posterior, atoms: Atoms) -> bool:
     return True
 
 
-@compiled
+@inner
 def _reconsider(problem: Problem, model: Posterior, atoms: Atoms, group: int, freed: np.ndarray) -> int:
     """Decide again on one member. Return 2 if it left, 1 if its atoms changed, and otherwise 0."""
     chosen, odds = _choose_atoms(problem, block_without(model, freed, group), group)
