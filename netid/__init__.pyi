@@ -12,6 +12,7 @@ from .analysis.group_graph import group_graph as group_graph
 from .analysis.joint import joint as joint
 from .analysis.online import OnlineNetwork as OnlineNetwork
 from .analysis.place import place as place
+from .analysis.placebo import placebo as placebo
 from .analysis.responses import responses as responses
 from .analysis.rolling import rolling as rolling
 from .analysis.spectra import spectra as spectra
@@ -21,7 +22,6 @@ from .analysis.video import video as video
 from .errors import InputError as InputError
 from .network.api import identify as identify
 from .network.api import infer as infer
-from .network.checks.placebo import placebo as placebo
 from .network.result import Network as Network
 from .nodes.model import NodeModel as NodeModel
 from .output import load as load

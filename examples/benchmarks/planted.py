@@ -17,7 +17,7 @@ import tables
 
 import netid
 from netid import simulate
-from netid.network.checks.planting import LAGS, plant
+from netid.analysis.placebo.planting import LAGS, plant
 
 ROWS, CHANNELS, LINKS = 2500, 6, 3
 TWINS = 0.8  # a channel that correlates more with one already taken could stand in for it, and is left out;

@@ -13,8 +13,8 @@ from netid.errors import InputError
 from netid.network.api import identify, infer
 from netid.network.parallel.workers import Progress
 from netid.network.settings import Settings, check_share, whole_number
+from netid.nodes import rivals
 from netid.nodes.model import NodeModel
-from netid.nodes.rivals import methods as rivals
 from netid.notebook import html_view
 from netid.records import Record, as_record
 from netid.wording import counted

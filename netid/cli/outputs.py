@@ -44,8 +44,11 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def check_tables(tables: Mapping[str, Path | None], outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
+def check_network_outputs(
+    outputs: Sequence[Path], tables: Mapping[str, Path | None], inputs: Sequence[Path]
+) -> None:
     """As :func:`check_outputs`; and no table may replace another output."""
+    check_outputs(outputs, inputs)
     taken = {path.expanduser().resolve() for path in outputs}
     for name, path in tables.items():
         if path:
@@ -53,13 +56,6 @@ def check_tables(tables: Mapping[str, Path | None], outputs: Sequence[Path], inp
             if (place := path.expanduser().resolve()) in taken:
                 raise click.UsageError(f"{path} is named for two outputs. Give --{name} a file of its own.")
             taken.add(place)
-
-
-def write_tables(network: "Network", tables: Mapping[str, Path | None]) -> None:
-    from netid.output import write_table
-
-    frames = {path: getattr(network, name) for name, path in tables.items() if path}
-    write_outputs(list(frames), lambda path: write_table(frames[path], path))
 
 
 def writes(text: str) -> Any:
@@ -87,10 +83,18 @@ def write_outputs(outputs: Sequence[Path], write: Callable[[Path], object]) -> N
         note(f"Wrote {path}")
 
 
-def write_network(network: "Network", outputs: Sequence[Path], nodes: Path | None, figure: str) -> None:
-    from netid.output import write
+def write_network(
+    network: "Network",
+    outputs: Sequence[Path],
+    tables: Mapping[str, Path | None],
+    nodes: Path | None,
+    figure: str,
+) -> None:
+    from netid.output import write, write_table
 
     write_outputs(outputs, lambda path: write(network, path, nodes=nodes, figure=figure))
+    frames = {path: getattr(network, name) for name, path in tables.items() if path}
+    write_outputs(list(frames), lambda path: write_table(frames[path], path))
 
 
 def deliver(outputs: Sequence[Path], notes: Sequence[str], table: Callable[[], Any], figure: Any) -> None:

@@ -73,8 +73,14 @@ def complete_study(study: Study, settings: Settings) -> None:
         if study.hyper.background.diffuse is not None:  # its size and the links settle only in turns
             study.search("Allowing for noisy sensors", places)
         study.learn()
-    extended = settings.lags is None and extend_horizon(study)
-    study.search("Searching again", study.unsettled() if extended else None)
+    stage, everyone = "Searching again", range(len(study.targets))
+    if settings.lags is None and extend_horizon(study):
+        study.search(stage, sorted(set(everyone) - study.settled()))
+    elif study.factors is None:
+        offered = {place for place in everyone if study.targets[place] in study.proposed}
+        study.search(stage, settled=study.settled() - offered)
+    else:
+        study.search(stage)
     study.learn()
 
 

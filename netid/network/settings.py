@@ -71,9 +71,7 @@ class Settings:
         if self.instant and not self.pooled:
             raise InputError("instant needs the default method, without gamma; leave out one or the other.")
         if not self.pooled:
-            from netid.nodes.rivals.methods import (
-                check_options,
-            )  # the default method does without this import
+            from netid.nodes.rivals import check_options  # slow to import
 
             check_options(
                 self.method, kernel=self.families, gamma=self.gamma, order=self.order, start=self.start

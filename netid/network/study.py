@@ -1,6 +1,6 @@
 """The study of one record: its prepared data, the prior that was learnt, and each target's latest model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -105,17 +105,26 @@ class Study:
             selection.in_model & (bayes_factors(selection, self.hyper) + self.hyper.odds > 0)
         ]
 
-    def unsettled(self) -> list[int]:
-        """The places of the targets whose members would differ under the present prior."""
+    def settled(self) -> set[int]:
+        """The places of the targets to which the present prior would add no member."""
         odds = self.hyper.odds + OPTIMISM
-        return [
+        return {
             place
             for place, each in enumerate(self.selections)
-            if np.any((bayes_factors(each, self.hyper) + odds > 0) > each.in_model)
-        ]
+            if not np.any((bayes_factors(each, self.hyper) + odds > 0) > each.in_model)
+        }
 
-    def search(self, stage: str, places: Sequence[int] | None = None, afresh: bool = False) -> None:
-        """Select anew the terms of the targets at these places; by default of all."""
+    def search(
+        self,
+        stage: str,
+        places: Sequence[int] | None = None,
+        afresh: bool = False,
+        settled: Collection[int] = (),
+    ) -> None:
+        """Select anew the terms of the targets at these places; by default of all.
+
+        With ``afresh``, their rows weigh as in a first round. Those that are ``settled`` need a reason.
+        """
         places = range(len(self.targets)) if places is None else places
         if not places:
             return
@@ -128,7 +137,12 @@ class Study:
             self.hyper, joint_odds=float(np.log((len(self.members(Role.JOINT)) + 1) / products))
         )
         earlier = [None if afresh or not self.selections else self.selections[place] for place in places]
-        jobs = self.targets[list(places)], earlier, [self.shocks[place] for place in places]
+        jobs = (
+            self.targets[list(places)],
+            earlier,
+            [self.shocks[place] for place in places],
+            [place in settled for place in places],
+        )
         found = dict(zip(places, self.run(stage, search_nodes, (self.hyper,), *jobs), strict=True))
         self.selections = list((dict(enumerate(self.selections)) | found).values())
 

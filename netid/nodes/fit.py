@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from netid.nodes.instant import Instant
 from netid.nodes.model import Diagnostics
 from netid.nodes.precision import MIN_ROWS, effective_rows, row_precision, usable_rows
 from netid.nodes.regression import Regression
-from netid.nodes.statistics import RecordStatistics
+from netid.nodes.statistics import RecordStatistics, Statistics
 from netid.nodes.task import Selection, Task
 from netid.nodes.whiteness import CHECKED_LAGS, fitted_parameters, residual_autocorrelation
 from netid.preparation.prepared import Prepared
@@ -88,10 +88,9 @@ def fit_parents(
         groups += [dictionary.group([term]) for term in Factor.nuisances(signals, horizon, [target])]
         regression, rows = Regression(dictionary, groups), effective_rows(prepared, target, precision)
         statistics = RecordStatistics(signals, prepared.values[target], precision, rows)
-        gram = statistics.gram(regression.terms)
-        refined = settle_prior(regression, gram, rows)
-        posterior = estimate(gram, regression.columns, rows, refined.prior)
-        fit = filters(regression, gram, refined, posterior, prepared.names, undifferenced)
+        fit, posterior = filters(
+            Settled.of(regression, statistics), statistics, prepared.names, undifferenced
+        )
         residuals = statistics.response - statistics.design(regression.terms).outputs(posterior.coef[None])[0]
         own = slice(horizon.lags)
         fit = with_residuals(fit, residuals, precision, posterior.coef[own], posterior.covariance[own, own])
@@ -120,23 +119,28 @@ def _kept_proposals(selection: Selection, parents: np.ndarray) -> list[Term]:
     ]
 
 
-def settle_prior(regression: Regression, gram: np.ndarray, rows: float) -> Refined:
-    """The refined prior of a regression whose groups are all in the model."""
-    dictionary = regression.dictionary
-    prior = dictionary.starting_prior * (1 + _LENT_LEVEL * dictionary.of_kind(Level))
-    problem = regression.problem(gram, rows, np.full(len(regression.groups), np.inf), prior, loose=False)
-    return refine(problem, dictionary.kernels, search(problem))
+class Settled(NamedTuple):
+    """A regression whose groups are all in the model, with its refined prior."""
+
+    regression: Regression
+    refined: Refined
+
+    @classmethod
+    def of(cls, regression: Regression, statistics: Statistics) -> "Settled":
+        dictionary, forced = regression.dictionary, np.full(len(regression.groups), np.inf)
+        prior = dictionary.starting_prior * (1 + _LENT_LEVEL * dictionary.of_kind(Level))
+        problem = regression.problem(
+            statistics.gram(regression.terms), statistics.rows, forced, prior, loose=False
+        )
+        return cls(regression, refine(problem, dictionary.kernels, search(problem)))
 
 
 def filters(
-    regression: Regression,
-    gram: np.ndarray,
-    refined: Refined,
-    posterior: Estimate,
-    names: Sequence[Any],
-    undifferenced: Collection[int] = (),
-) -> Fit:
+    settled: Settled, statistics: Statistics, names: Sequence[Any], undifferenced: Collection[int] = ()
+) -> tuple[Fit, Estimate]:
     """A filter for each source from its terms, and how much of the target they explain."""
+    (regression, refined), gram = settled, statistics.gram(settled.regression.terms)
+    posterior = estimate(gram, regression.columns, statistics.rows, refined.prior)
     groups = [group for group in regression.groups if group.role in (Role.OWN, Role.LINK)]
     sources, bounds = [group.source for group in groups], regression.columns.tolist()
     length = max(term.lags[-1] for term in regression.terms) + 1
@@ -162,22 +166,18 @@ def filters(
         if group < len(groups)
     ]
     error = np.append(-posterior.coef, 1)
-    diagnostics = _explained(gram, bounds[1] if len(bounds) > 2 else 0, error @ gram @ error)
+    left = error @ gram @ error
+    diagnostics = _explained(gram, bounds[1] if len(bounds) > 2 else 0, left)
     std = np.linalg.norm(spread, axis=0)
     present = {
         group.source: (float(posterior.coef[column]), float(np.linalg.norm(posterior.spread[:, column])))
         for group, column in zip(regression.groups, bounds, strict=False)
         if isinstance(group.terms[0], Present)
     }
-    return Fit(
-        np.array(sources),
-        coef,
-        std,
-        diagnostics=diagnostics,
-        details={"atoms": atoms},
-        spread=spread,
-        present=present,
-    )
+    fit = Fit(np.array(sources), coef, std, diagnostics=diagnostics, spread=spread, present=present)
+    return replace(
+        fit, details={"atoms": atoms}, noise_variance=max(left / (statistics.rows + 1), 0)
+    ), posterior
 
 
 def _by_levels(
@@ -197,7 +197,7 @@ def _by_levels(
 
 def fit_rival(shared: tuple[Task], lags: int, options: Mapping[str, Any], targets: np.ndarray) -> list[Fit]:
     """Fit targets by a method that chooses its own parents."""
-    from netid.nodes.rivals import methods as rivals
+    from netid.nodes import rivals
 
     (task,), fits = shared, []
     prepared = task.prepared

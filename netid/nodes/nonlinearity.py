@@ -8,6 +8,7 @@ import numpy as np
 from netid.nodes.search import errors_and_precision
 from netid.nodes.task import Hyperparameters, Selection, Task
 from netid.preparation.prepared import Prepared
+from netid.regression.lags import stretches
 from netid.terms import curve, product
 from netid.terms.term import Term
 
@@ -107,6 +108,10 @@ def _scores(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """
     sums = np.abs(left @ right.T)
     scores = sums / (np.sqrt(np.vecdot(left, left))[:, None] + 1e-30)
-    for one, other in np.argwhere(scores > _COMMON - 0.5).tolist():
-        scores[one, other] = sums[one, other] / (np.linalg.norm(left[one] * right[other]) + 1e-30)
+    ones, others = np.nonzero(scores > _COMMON - 0.5)
+    for part in stretches(len(ones), left.shape[1], 1):
+        products = left[ones[part]] * right[others[part]]
+        scores[ones[part], others[part]] = sums[ones[part], others[part]] / (
+            np.sqrt(np.vecdot(products, products)) + 1e-30
+        )
     return scores

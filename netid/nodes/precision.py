@@ -47,6 +47,11 @@ def row_precision(
     )
 
 
+def unevenness(precision: np.ndarray) -> float:
+    """The mean square distance of the rows' precisions from 1."""
+    return float(precision @ precision - 2 * precision.sum()) / len(precision) + 1
+
+
 def effective_rows(prepared: Prepared, target: int, precision: np.ndarray) -> float:
     """The rows used, less the share that preparation spent on the target's baseline."""
     spent = min(prepared.fitted[target] / (np.count_nonzero(prepared.measured(target)) or 1), _SPENT)
@@ -78,7 +83,10 @@ def supported_rows(
 
     The coefficients are in deviations of the residual. The error allowed shrinks as evidence grows.
     """
-    error = np.zeros(len(usable), np.float32)
+    gaps = any(term.source in prepared.doubts for term, _ in filters)
+    error = np.zeros(
+        len(usable) if gaps else max((term.lags.stop for term, _ in filters), default=0), np.float32
+    )[: len(usable)]
     for term, coef in filters:
         power = np.append(np.zeros(term.first), coef**2).astype(np.float32)
         early = np.cumsum(power[:0:-1])[::-1][: len(error)]  # lags before the record are unknown too
@@ -88,7 +96,8 @@ def supported_rows(
         ):
             error += np.convolve(prepared.doubts[term.source], power)[: len(error)]
     count = np.count_nonzero(usable)
-    supported = usable & (error < _FILL_ERROR / np.sqrt(count))
+    supported = usable.copy()
+    supported[: len(error)] &= error < _FILL_ERROR / np.sqrt(count)
     return supported if np.count_nonzero(supported) >= max(_SUPPORTED[0], _SUPPORTED[1] * count) else usable
 
 

@@ -1,16 +1,18 @@
 """One round of the search for a batch of targets: screen all sources, then select among a short list."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from netid.nodes.precision import effective_rows, row_precision
+from netid.nodes.precision import effective_rows, row_precision, unevenness
 from netid.nodes.select import select_terms
-from netid.nodes.shortlist import needs_screening, overlapping, screened_evidence, short_list
+from netid.nodes.shortlist import hopeful, needs_screening, overlapping, screened_evidence, short_list
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Hyperparameters, Selection, Task
 
 _LONG_RECORD = 10_000  # rows; in the first round on a longer one, every indirect link would be hopeful
+_EVEN = 0.02  # precisions so near to 1 move the evidence for a borderline link by about half a nat
 _FIRST_SCORE = 5e-4  # a row, which a source then needs
 
 
@@ -20,8 +22,12 @@ def search_nodes(
     targets: np.ndarray,
     earlier: Sequence[Selection | None],
     shocks: Sequence[np.ndarray | None],
+    settled: Sequence[bool],
 ) -> list[Selection]:
-    """``shocks`` holds, for each target, the part of its noise that the other channels' residuals show."""
+    """``shocks`` holds, for each target, the part of its noise that the other channels' residuals show.
+
+    A ``settled`` target keeps its earlier model, unless a new source is hopeful or its rows weigh unevenly.
+    """
     (task,), rows = shared, shared[0].prepared.values.shape[1]
     jobs = list(zip(targets.tolist(), earlier, shocks, strict=True))
     precisions, weighted = np.zeros((2, len(targets), rows), np.float32)
@@ -35,7 +41,17 @@ def search_nodes(
         scores = hyper.dictionary.screen(hyper.signals(task.prepared), targets, weighted)
     scores[~candidates] = np.nan
     selections = []
-    for (target, before, shock), precision, score in zip(jobs, precisions, scores, strict=True):
+    for (target, before, shock), precision, score, stays in zip(
+        jobs, precisions, scores, settled, strict=True
+    ):
+        if (
+            stays
+            and before
+            and before.unevenness + unevenness(precision) < _EVEN
+            and not np.delete(hopeful(score, hyper.share), before.listed).any()
+        ):
+            selections.append(replace(before, screened=screened_evidence(score)))
+            continue
         least = _FIRST_SCORE * rows if before is None and rows > _LONG_RECORD else -np.inf
         wanted = task.required[:, target].copy()
         wanted[[source for term in hyper.proposed.get(target, ()) for source in term.sources]] = True

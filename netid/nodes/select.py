@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from netid.nodes.checks.discount import discount
-from netid.nodes.precision import MIN_ROWS
+from netid.nodes.precision import MIN_ROWS, unevenness
 from netid.nodes.regression import Regression
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Hyperparameters, Selection, Task
@@ -14,7 +14,6 @@ from netid.regression.greedy.evidence import Evidence
 from netid.regression.greedy.search import Problem, search, stack
 from netid.terms.factor import Factor
 from netid.terms.level import SPURIOUS
-from netid.terms.present import Present
 from netid.terms.term import Role
 
 _STRONG = 10.0  # a log likelihood ratio that makes a link all but certain
@@ -43,13 +42,10 @@ def select_terms(
     groups = [dictionary.offer(signals, source, target) for source in sources.tolist()]
     groups += dictionary.joint(signals, target)
     regression = Regression(dictionary, groups + dictionary.nuisances(signals, sources.tolist()))
-    always = Present if diffuse is None else Present | Factor
-    forced = [isinstance(group.terms[0], always) for group in regression.groups]
-    odds, spurious = (
-        np.where(forced, np.inf, 0.0),
-        SPURIOUS * (prepared.wandering[listed] & prepared.wandering[target]),
-    )
-    spurious *= not task.raw
+    firsts = [group.terms[0] for group in regression.groups]
+    forced = [term.forced or (diffuse is not None and isinstance(term, Factor)) for term in firsts]
+    odds = np.where(forced, np.inf, 0.0)
+    spurious = SPURIOUS * (not task.raw and prepared.wandering[target]) * prepared.wandering[listed]
     odds[regression.joint] = hyper.joint_odds
     odds[regression.links] = np.where(task.required[listed, target], np.inf, hyper.odds - spurious)
     gram = statistics.gram(regression.terms, diffuse)
@@ -102,6 +98,7 @@ def select_terms(
         selection,
         residuals=(errors + shock).astype(np.float32),
         used=used,
+        unevenness=unevenness(statistics.precision),
         cost=(evidence.objective + price) / statistics.rows - 0.5 * np.log(gram[response, response]),
         complexity=evidence.occam + price - hyper.odds * np.count_nonzero(parents),
         innovations=None

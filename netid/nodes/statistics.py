@@ -29,10 +29,15 @@ class RecordStatistics:
     """Of each row; 0 for one that is not used."""
     rows: float
     _columns: dict[Term, list[tuple[np.ndarray, range]]] = field(default_factory=dict, init=False)
+    _grams: dict[tuple[Term, ...], np.ndarray] = field(default_factory=dict, init=False)
 
     def gram(self, terms: Sequence[Term], extra: np.ndarray | None = None) -> np.ndarray:
         """The ``extra`` series come last."""
-        return self.design(terms).gram(self.response, self.precision, extra)
+        if extra is not None:
+            return self.design(terms).gram(self.response, self.precision, extra)
+        if (key := tuple(terms)) not in self._grams:
+            self._grams[key] = self.design(terms).gram(self.response, self.precision)
+        return self._grams[key]
 
     def design(self, terms: Sequence[Term]) -> Design:
         for term in terms:

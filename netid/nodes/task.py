@@ -92,6 +92,8 @@ class Selection:
     """0 in the rows that were not used."""
     used: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
     """The rows that were."""
+    unevenness: float = np.inf
+    """Of their precisions."""
     alternatives: dict[int, tuple[int, ...]] = field(default_factory=dict)
     """For a parent, the channels that could each take its place, the likeliest first."""
     discounted: dict[int, str] = field(default_factory=dict)

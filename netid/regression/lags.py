@@ -78,9 +78,9 @@ class Design:
             yield rows, past, places
 
 
-def stretches(rows: int, columns: int) -> list[slice]:
+def stretches(rows: int, columns: int, fewest: int = _FEWEST_ROWS) -> list[slice]:
     """Equal ranges of rows, each of which stays in the processor's cache."""
-    count = -(-rows // max(_CELLS // columns, _FEWEST_ROWS))
+    count = -(-rows // max(_CELLS // columns, fewest))
     return [slice(rows * part // count, rows * (part + 1) // count) for part in range(count)]
 
 

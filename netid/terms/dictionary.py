@@ -64,7 +64,7 @@ class Dictionary:
     @classmethod
     def of(cls, signals: Signals, horizon: Horizon, nuisances: bool = True) -> "Dictionary":
         """With every kind that these signals allow."""
-        kinds = [kind for kind in KINDS if nuisances or kind.role is not Role.NUISANCE or kind is Present]
+        kinds = [kind for kind in KINDS if nuisances or kind.role is not Role.NUISANCE or kind.forced]
         available: tuple = tuple(kind for kind in kinds if kind.available(signals, horizon))
         return _shared(horizon, available)
 

@@ -22,6 +22,3 @@ class Factor(Term):
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.factors[self.source]
-
-    def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
-        return np.eye(length, self.width, 1 - self.first)

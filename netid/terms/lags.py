@@ -73,7 +73,7 @@ class Lags(Term):
         return signals.prepared.values[self.source]
 
     def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
-        placed = np.eye(length, self.width, 1 - self.first)
+        placed = super().to_filter(length, undifferenced)
         return placed - np.eye(length, self.width, -self.first) if undifferenced else placed
 
 

@@ -48,9 +48,6 @@ class Level(Term):
     def series(self, signals: Signals) -> np.ndarray:
         return signals.levels[self.source]
 
-    def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
-        return np.eye(length, self.width, 1 - self.first)
-
 
 def _width(horizon: Horizon) -> int:
     return min(_LAGS, horizon.lags + 1)

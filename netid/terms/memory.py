@@ -11,6 +11,7 @@ import numpy as np
 
 from netid.preparation.prepared import Prepared
 from netid.regression.kernels import Kernel
+from netid.regression.lags import stretches
 from netid.terms.term import Horizon, Role, Shape, Signals, Term, longest_lag
 
 _BLOCKS = 8
@@ -31,7 +32,8 @@ class Memory(Term):
     def nuisances(cls, signals: Signals, horizon: Horizon, sources: Sequence[int]) -> Sequence[Term]:
         return [
             cls(sources[0], _BLOCKS, horizon.lags + 1, span)
-            for span in signals.prepared.once(_spans, sources[0])
+            for span in _SPANS
+            if signals.prepared.once(_remembering, span)[sources[0]]
         ]
 
     @staticmethod
@@ -51,20 +53,28 @@ class Memory(Term):
 
 
 def _block_means(series: np.ndarray, span: int) -> np.ndarray:
-    sums = np.cumsum(series) / span
-    return np.append(sums[:span], sums[span:] - sums[:-span])
+    """Along the last axis."""
+    sums = np.cumsum(series, axis=-1, dtype=float) / span
+    sums[..., span:] -= sums[..., :-span].copy()
+    return sums
 
 
-def _spans(prepared: Prepared, channel: int) -> list[int]:
-    """The lengths of block at which the channel's innovations show a memory; most channels have none."""
-    shocks, found, transform = prepared.innovations[channel].astype(float), [], prepared.transforms[channel]
-    slow = transform.differenced or transform.memory > _SLOW
-    for span in (each for each in _SPANS if 2 * each <= longest_lag(prepared.runs)):
-        means = _block_means(shocks, span)
+def _remembering(prepared: Prepared, span: int) -> np.ndarray:
+    """The channels that are slow, or whose innovations show a memory at this length of block."""
+    (channels, rows), slow = (
+        prepared.values.shape,
+        [each.differenced or each.memory > _SLOW for each in prepared.transforms],
+    )
+    if 2 * span > longest_lag(prepared.runs):
+        return np.zeros(channels, bool)
+    found = np.array(slow)
+    for part in stretches(channels, rows, 1):
+        shocks = prepared.innovations[part]
+        means = _block_means(shocks, span).astype(np.float32)
         products = [
-            shocks[lag:] @ means[: max(len(means) - lag, 0)]
-            for lag in range(span + 1, (_BLOCKS + 1) * span, span)
+            np.vecdot(shocks[:, lag:], means[:, :-lag]) for lag in range(span + 1, (_BLOCKS + 1) * span, span)
         ]
-        if slow or np.sum(np.square(products)) * len(shocks) > _SHOWN * (shocks @ shocks) * (means @ means):
-            found.append(span)
+        found[part] |= np.sum(np.square(products), axis=0) * rows > _SHOWN * np.vecdot(
+            shocks, shocks
+        ) * np.vecdot(means, means)
     return found

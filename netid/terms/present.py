@@ -13,9 +13,10 @@ _SHARE = 0.05  # of the prior; it hardly matters, since the tie was decided befo
 
 @dataclass(frozen=True)
 class Present(Term):
-    """To the search for delayed links it is a nuisance, and always in the model."""
+    """To the search for delayed links it is a nuisance."""
 
     role = Role.NUISANCE
+    forced = True
 
     @classmethod
     def available(cls, signals: Signals, horizon: Horizon) -> bool:

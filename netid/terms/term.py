@@ -91,6 +91,9 @@ class Term:
     proposed: ClassVar[bool] = False
     """Whether there are too many to offer all, so that only those in `Signals.proposed` are."""
 
+    forced: ClassVar[bool] = False
+    """Whether it was decided before the search, and so is always in the model."""
+
     @classmethod
     def available(cls, signals: Signals, horizon: Horizon) -> bool:
         """Whether any target can be offered this kind."""
@@ -139,7 +142,6 @@ class Term:
     def to_filter(self, length: int, undifferenced: bool) -> np.ndarray:
         """The map from the coefficients to a filter on the source, as (length, width).
 
-        With ``undifferenced``, a differenced source is stated by its level. Only a kind that is part of the
-        final fit needs this.
+        With ``undifferenced``, a differenced source is stated by its level.
         """
-        raise NotImplementedError
+        return np.eye(length, self.width, 1 - self.first)

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import pdtrc
 
+from netid.analysis.common.glitches import glitches
 from netid.preparation.persistence import typical_step
-from netid.preparation.spikes import find_spikes, glitches
+from netid.preparation.spikes import find_spikes
 
 _UNSETTLED = 2  # in the last two rows, a glitch looks like the start of a real change
 _COINCIDENCE = 1e-3  # jumps are shared if independent glitches would coincide less often than this

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netid.analysis.common.glitches import glitches
 from netid.analysis.common.names import labels, listed, places
 from netid.analysis.place.virtual import VirtualSensors, fit_scaling, standardised
 from netid.errors import InputError
@@ -14,7 +15,7 @@ from netid.network.settings import whole_number
 from netid.notebook import html_view
 from netid.preparation.magnitude import require_ordinary
 from netid.preparation.redundancy import unusable
-from netid.preparation.spikes import find_spikes, glitches
+from netid.preparation.spikes import find_spikes
 from netid.preparation.transform import Transform
 from netid.records import Record, as_record
 from netid.regression.classic.subsets import FOLDS, SPLITS, SubsetSearch, penalty, regressors, shortlist

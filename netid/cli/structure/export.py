@@ -7,13 +7,11 @@ import click
 
 from netid.cli.outputs import (
     NETWORK_FORMATS,
-    check_outputs,
-    check_tables,
+    check_network_outputs,
     figure_option,
     nodes_option,
     table_options,
     write_network,
-    write_tables,
     writes,
 )
 
@@ -32,8 +30,6 @@ def export(
 
     outputs = outputs or [Path(f"{model.stem}.graphml")]
     inputs = [model, *([nodes] if nodes else [])]
-    check_outputs(outputs, inputs)
-    check_tables(tables, outputs, inputs)
+    check_network_outputs(outputs, tables, inputs)
     network = load(model)
-    write_network(network, outputs, nodes, figure)
-    write_tables(network, tables)
+    write_network(network, outputs, tables, nodes, figure)

@@ -8,13 +8,11 @@ import click
 from netid.cli.options import Fitting, Source, fits_at_length, reads
 from netid.cli.outputs import (
     NETWORK_FORMATS,
-    check_outputs,
-    check_tables,
+    check_network_outputs,
     figure_option,
     nodes_option,
     table_options,
     write_network,
-    write_tables,
     writes,
 )
 from netid.cli.terminal import say
@@ -44,8 +42,7 @@ def infer(
 
     outputs = outputs or [Path(f"{source.stem}.graphml")]
     inputs = [*source.paths, *fitting.tables, *([nodes] if nodes else [])]
-    check_outputs(outputs, inputs)
-    check_tables(tables, outputs, inputs)
+    check_network_outputs(outputs, tables, inputs)
     record = source.read()
     attributes = read_attributes(nodes, list(record.frame.columns))
     if any(path.suffix.lower() in (".graphml", ".gexf") for path in outputs):
@@ -54,5 +51,4 @@ def infer(
         check_names(record.frame.columns, attributes)
     network = fitting.infer(record)
     say(network.summary())
-    write_network(network, outputs, nodes, figure)
-    write_tables(network, tables)
+    write_network(network, outputs, tables, nodes, figure)

@@ -20,7 +20,7 @@ def placebo(source: Source, outputs: Sequence[Path], fitting: Fitting) -> None:
     Half of the channels are shifted in time against the rest, by whole cycles. No edge between the
     halves can then be real. Links are then planted between the halves, to see how many come back.
     """
-    from netid.network.checks.placebo import placebo
+    from netid.analysis.placebo import placebo
     from netid.output import write_table
 
     check_outputs(outputs, [*source.paths, *fitting.tables], [".csv"])

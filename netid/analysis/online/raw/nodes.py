@@ -14,7 +14,6 @@ from netid.nodes.model import NodeModel
 from netid.nodes.units import Units
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
-from netid.regression.greedy.refine import estimate
 
 
 class Nodes(Mapping[Hashable, NodeModel]):
@@ -62,15 +61,12 @@ class Nodes(Mapping[Hashable, NodeModel]):
         if target not in self._settled:
             zeros = np.zeros((1, self._moments.lags))
             return Fit(np.array([target]), zeros, zeros)
-        (regression, refined), statistics = self._settled[target], self._moments.of(target)
-        gram, rows = statistics.gram(regression.terms), self._moments.rows[target]
-        posterior = estimate(gram, regression.columns, statistics.rows, refined.prior)
-        fit, error = filters(regression, gram, refined, posterior, self._names), np.append(-posterior.coef, 1)
+        settled, statistics = self._settled[target], self._moments.of(target)
+        fit, posterior = filters(settled, statistics, self._names)
         return replace(
             fit,
-            intercept=error @ statistics.means(regression.terms),
-            noise_variance=max(error @ gram @ error / rows, 0),
-            diagnostics=replace(fit.diagnostics, rows=round(rows)),
+            intercept=np.append(-posterior.coef, 1) @ statistics.means(settled.regression.terms),
+            diagnostics=replace(fit.diagnostics, rows=round(self._moments.rows[target])),
         )
 
 

@@ -4,19 +4,16 @@
 drifted since its last search. Only a node in which a decision may have changed is searched again.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from netid.analysis.online.raw.moments import Moments
 from netid.network.pooling import choose_edges, log_odds, passing_among_few, pool, starting_share
-from netid.nodes.fit import settle_prior
+from netid.nodes.fit import Settled
 from netid.nodes.regression import Regression
 from netid.nodes.shortlist import screened_evidence, short_list
 from netid.nodes.task import Hyperparameters, Selection
 from netid.regression.greedy.monitor import monitor
 from netid.regression.greedy.posterior import Prior
-from netid.regression.greedy.refine import Refined
 from netid.terms.dictionary import Dictionary
 from netid.terms.lags import Lags
 from netid.terms.own import OwnPast
@@ -26,13 +23,6 @@ _MARGIN = 1.5  # how far log-odds must drift across 0
 _DRIFT = 15.0  # a filter is settled anew if its log likelihood ratio moves this far, and by a factor of 3
 _RESHAPE = 3.0  # the screening score of a further atom that shows a filter to have changed its shape
 _HOPELESS = -1.0  # the screening score below which an outsider is left off a short list between full fits
-
-
-class Settled(NamedTuple):
-    """A target's prior, which holds until its next search."""
-
-    regression: Regression
-    refined: Refined
 
 
 class Tracker:
@@ -155,10 +145,8 @@ class Tracker:
         for target in targets:
             found = np.flatnonzero(members[:, target] & self._candidates[:, target])
             regression = self._regression(target, found[np.argsort(-self.odds[found, target])])
-            statistics = moments.of(target)
-            refined = settle_prior(regression, statistics.gram(regression.terms), statistics.rows)
-            self.settled[target] = Settled(regression, refined)
-            self._priors[target] = self._over_all_channels(regression, refined.prior)
+            self.settled[target] = Settled.of(regression, moments.of(target))
+            self._priors[target] = self._over_all_channels(regression, self.settled[target].refined.prior)
             self._monitor(moments, target)
             self._known[:, target] = self.odds[:, target]
             self._log_ratios_then[:, target] = self._log_ratios[:, target]

@@ -7,8 +7,8 @@ import pytest
 from scipy.signal import lfilter
 
 import netid
-from netid.nodes.rivals import methods as rivals
-from netid.nodes.rivals import pem
+from netid.nodes import rivals
+from netid.regression.classic import pem
 
 LAGS = 6
 CHOICES = [

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import netid
-from netid.network.checks.placebo import choose_shift
+from netid.analysis.placebo.api import choose_shift
 
 
 @pytest.fixture(scope="module")

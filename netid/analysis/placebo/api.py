@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netid.analysis.placebo.planting import STRENGTH, plant
 from netid.errors import InputError
 from netid.network.api import checked_preparation, infer
-from netid.network.checks.planting import STRENGTH, plant
 from netid.network.knowledge import candidates
 from netid.network.parallel.workers import Workers
 from netid.network.result import Network

@@ -6,8 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from netid.errors import InputError
-from netid.nodes.rivals import pem
-from netid.regression.classic import lars, plain
+from netid.regression.classic import lars, pem, plain
 from netid.regression.classic.gram import check_columns
 from netid.regression.classic.shapes import starting_kernels
 

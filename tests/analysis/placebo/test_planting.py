@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from netid import simulate
-from netid.network.checks.planting import lagged_response, link_strength, plant, trend_and_harmonics
+from netid.analysis.placebo.planting import lagged_response, link_strength, plant, trend_and_harmonics
 
 
 def unrelated(seed, samples=1000):

@@ -1,1 +1,0 @@
-"""Checks of a result on the user's own record: placebos and planted links."""

@@ -1,1 +1,0 @@
-"""Methods other than the default search."""
