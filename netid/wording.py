@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+NAMED = 4  # items that a sentence names before it counts the rest
 
-def first_few(texts: Sequence[str], most: int) -> str:
+
+def first_few(texts: Sequence[str], most: int = NAMED) -> str:
     """The first ``most`` texts, and how many more there are."""
     return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 

@@ -22,11 +22,12 @@ from netid.analysis.common.questions import (
     study_of,
 )
 from netid.errors import InputError
-from netid.network.pooling import EM_STEPS, choose_edges
+from netid.network.pooling import choose_edges
 from netid.network.study import Study
 from netid.nodes.checks.discount import discount
 from netid.notebook import html_view
 from netid.preparation.notes import describe_preparation
+from netid.preparation.standards import STEPS
 from netid.records import Record, describe_step
 from netid.records.frames import same_step, stack_runs
 from netid.records.period import split_at
@@ -318,7 +319,7 @@ def _judged(
         np.array([getattr(test, name) for test in tests.values()]) for name in ("shared", "changed")
     )
     share = _CHANGING
-    for _ in range(EM_STEPS):
+    for _ in range(STEPS):
         steady = expit(link_odds + shared + np.log1p(-share))
         odds = logit(share) + changed - np.logaddexp(0, -link_odds - shared - np.log1p(-share))
         links = expit(odds) + expit(-odds) * steady

@@ -16,7 +16,7 @@ from netid.network.parallel.workers import Progress, Workers
 from netid.network.result import Network
 from netid.network.rounds import Outcome, complete_study, conclude, open_study, run_rival
 from netid.network.schedules import scheduled
-from netid.network.settings import Settings, whole_number
+from netid.network.settings import FDR, Settings, whole_number
 from netid.network.stability import count_edges
 from netid.network.study import Study
 from netid.network.surroundings import with_weights_alone
@@ -36,7 +36,7 @@ from netid.preparation.prepared import Prepared
 from netid.records import Record, as_record
 from netid.terms.term import starting_lags
 
-_MAX_RESAMPLES = 10_000
+_MAX_RESAMPLES = 10_000  # far more than a share needs
 _THREADED_ROWS = (
     20_000  # on shorter series, preparation is mostly Python, and threads get in each other's way
 )
@@ -45,7 +45,7 @@ _THREADED_ROWS = (
 def infer(
     data: Any,
     lags: int | None = None,
-    fdr: float = 0.05,
+    fdr: float = FDR,
     method: str = "pard",
     kernel: str | Sequence[str] | None = None,
     gamma: float | str | None = None,
@@ -232,7 +232,7 @@ def identify(
     data: Any,
     target: Hashable,
     lags: int | None = None,
-    fdr: float = 0.05,
+    fdr: float = FDR,
     method: str = "pard",
     kernel: str | Sequence[str] | None = None,
     gamma: float | str | None = None,

@@ -2,29 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 from scipy import fft
 
-from netid.network.study import Study
+from netid.network.settings import MAX_LAGS
+from netid.network.study import BATCH, Study
 from netid.network.unmeasured.components import unit_rows
 from netid.nodes.task import Selection
-from netid.preparation.persistence import quantile
+from netid.preparation.persistence import TYPICAL, agreement, quantile
+from netid.preparation.standards import LIKELY, SLIGHT
 from netid.terms.delayed import Delayed
 from netid.terms.term import Role, longest_lag
 
 _LONGEST_RESPONSE = 40  # lags; the cost of a search grows with their cube
-_WORTH_DOUBLING = 0.02  # the fall in the logarithm of the residual variance that justifies a further doubling
-_CLEAR_GAIN = 4.0  # nats that some target must gain, or the longer horizon only blurs the evidence
 _TAIL = 0.7  # of the horizon: filters should have died out from here on
 _TAIL_POWER = (0.001, 0.015)  # over the noise; the second under a diffuse background, whose stand-ins linger
-_LOUDEST_TAIL = 0.03  # so that one node cannot decide for all
-_CHANCE_TAIL = 0.6  # over the rows: the power that estimation errors alone leave in a tail
-_DELAYS = (128, 500)  # how far delays are sought in the widest records, and in others
+_LOUDEST_TAIL = 2 * _TAIL_POWER[1]  # so that one node cannot decide for all
+_CHANCE_TAIL = 2 * (1 - _TAIL)  # over the rows: the power that estimation errors alone leave in a tail
+_DELAYS = (128, MAX_LAGS)  # how far delays are sought in the widest records, and in others
 _DELAY_CELLS = 2e6  # pairs x delays, which the second limit must keep to
-_BATCH = 32  # targets
 _EVENTS = 3.0  # any two events are some delay apart
-_BULK = (0.85, 1.5)  # a quantile of the sizes of a pair's cross-correlations, and its value for white noise
+_WHITE_BULK = NormalDist().inv_cdf((1 + TYPICAL) / 2)  # the typical size of the cross-correlations of noise
 
 
 def extend_horizon(study: Study) -> bool:
@@ -35,11 +35,11 @@ def extend_horizon(study: Study) -> bool:
         study.look_back(replace(study.horizon, lags=min(2 * study.horizon.lags, most)))
         study.search(f"Searching {study.horizon.lags} lags")
         gains, rows = _gains(earlier[2], study.selections)
-        if np.max(0.5 * rows * gains) < _CLEAR_GAIN + np.log(len(gains)):
-            study.horizon, study.hyper, study.selections = earlier
+        if np.max(0.5 * rows * gains) < LIKELY + np.log(2 * len(gains)):
+            study.horizon, study.hyper, study.selections = earlier  # more lags only blur the evidence
             break
         study.learn()
-        if np.median(gains) < _WORTH_DOUBLING:
+        if np.median(gains) < SLIGHT:
             break
     return study.horizon.lags > start
 
@@ -83,8 +83,8 @@ def find_delays(study: Study, places: Sequence[int], afresh: bool = False) -> No
     threshold = np.sqrt(2 * np.log(pairs * (reach - lags))) + 1
     windows: list[list[Delayed]] = [[] for _ in study.targets]
     sources = np.ascontiguousarray(_spectra(shocks, reach, before=True).conj().T)
-    for start in range(0, len(places), _BATCH):
-        batch = list(places[start : start + _BATCH])
+    for start in range(0, len(places), BATCH):
+        batch = list(places[start : start + BATCH])
         residuals = np.array([study.selections[place].residuals for place in batch])
         spectra = np.ascontiguousarray(_spectra(residuals, reach, before=False).transpose(2, 0, 1))
         cross = np.abs(fft.irfft(spectra @ sources, 2 * reach, axis=0)[lags + 1 : reach + 1]) * np.float32(
@@ -94,8 +94,8 @@ def find_delays(study: Study, places: Sequence[int], afresh: bool = False) -> No
             pair = cross[:, row, source]
             lag = lags + 1 + int(pair.argmax())
             products = residuals[row, lag:] * shocks[source, :-lag]
-            peak = pair.max() > threshold * quantile(pair, _BULK[0]) / _BULK[1]
-            if peak and products.sum() ** 2 > _EVENTS * (products @ products):  # no cycle, and no coincidence
+            peak = pair.max() > threshold * quantile(pair, TYPICAL) / _WHITE_BULK
+            if peak and agreement(products) ** 2 > _EVENTS:  # no cycle, and no coincidence
                 windows[batch[row]].append(Delayed.around(source, lag))
     for target, found in zip(study.targets.tolist(), windows, strict=True):
         if found:  # or a follower would stand in for a target that repeats itself

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from netid.nodes.task import Hyperparameters, Selection
+from netid.preparation.standards import ENOUGH, MIN_VALUES, STEPS
 
-_PSEUDO_COUNTS = 10.0  # links that the starting prior is worth
+_PSEUDO_COUNTS = MIN_VALUES  # links that the starting prior is worth
 _BINS = 30  # of the screened evidence, which EM needs only roughly
 _HUGE = 50.0  # nats beyond which a ratio would leave single precision
-EM_STEPS = 15  # after which the weights no longer move
 _FILTER_PRICE = 4.0  # nats between the fit of one lag and its Bayes factor
 _POWER = 0.84  # the normal quantile of four in five
-_FEW_PAIRS = 30  # those of six channels: too few to learn a prior from
+_FEW_PAIRS = ENOUGH  # those of six channels: too few to learn a prior from
 _NULL_TAIL = (
     0.02  # with no link, P(Bayes factor > b) is about this over b; 1 / (2 sqrt(rows)) if that is more
 )
@@ -38,7 +38,7 @@ def pool(selections: Sequence[Selection], start: np.ndarray, share: float) -> tu
         np.exp(-np.minimum(top, _HUGE), dtype=float),
     )
     prior, pairs = start, len(tables) + counts.sum() + 1 / share
-    for _ in range(EM_STEPS):
+    for _ in range(STEPS):
         factors = ratios @ prior.ravel().astype(np.float32)
         linked = share * factors / (share * factors + (1 - share) * against)
         links = linked.sum() + counts @ (share * others / (share * others + 1 - share))

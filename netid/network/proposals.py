@@ -17,14 +17,14 @@ from netid.nodes.checks.discount import ONE_EVENT
 from netid.nodes.shortlist import hopeful
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Selection, Task
-from netid.preparation.alike import COMMON
 from netid.preparation.prepare import Proposal
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import MANY, STEPS
 from netid.terms.lags import lag_scores
 from netid.terms.term import Signals
 
 _FREEDOM = 4.0  # of the Student-t errors by which models are compared: a glitch costs about 2.5 log(rows)
-_SCALE_STEPS = 8  # of EM for their scale
+_EXACT = 1e-3  # of the errors' deviation: an exact fit of most rows counts as no better than this
 _MARGIN = (
     1.0  # nats by which the measured model must win, since the two are fitted under different precisions
 )
@@ -57,7 +57,7 @@ def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Stu
         if len(group) > 1 and gains[target] + max(saved[target] + losses, 0) > _MARGIN:
             kept |= group & proposal.changed
     trended = {place for place in proposal.changed if proposal.cleaned[place].degree}
-    if 2 * len(trended) > len(gains) and len(kept & trended) >= COMMON * len(trended):
+    if 2 * len(trended) > len(gains) and len(kept & trended) >= MANY * len(trended):
         kept |= trended  # a trend that was taken out of all alike goes back into all
     if kept:
         mixed = study.on(replace(task, prepared=proposal.declined(kept)))
@@ -102,7 +102,7 @@ def _costs(proposal: Proposal, views: Sequence[Prepared], models: Sequence[Selec
             predicted = design.outputs(np.concatenate(model.coef)[None])[0]
         errors.append(channel.series - np.nanstd(np.delete(channel.series, channel.spikes)) * predicted)
         rows &= np.isfinite(errors[-1])
-    floor = 1e-3 * min(np.std(each[rows]) for each in errors) + 1e-300
+    floor = _EXACT * min(np.std(each[rows]) for each in errors) + 1e-300
     return [
         _student_misfit(each[rows] - np.median(each[rows]), floor) + model.complexity
         for each, model in zip(errors, models, strict=True)
@@ -113,6 +113,6 @@ def _student_misfit(errors: np.ndarray, floor: float) -> float:
     """Minus the log-likelihood at the best scale, up to a constant."""
     squares = (errors / floor) ** 2
     variance = max(np.median(squares), 1.0)
-    for _ in range(_SCALE_STEPS):
+    for _ in range(STEPS // 2):
         variance = max(np.mean((_FREEDOM + 1) * squares / (_FREEDOM + squares / variance)), 1.0)
     return float(np.sum((_FREEDOM + 1) * np.log1p(squares / (_FREEDOM * variance)) + np.log(variance)) / 2)

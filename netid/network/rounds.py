@@ -76,7 +76,7 @@ def complete_study(study: Study, settings: Settings) -> None:
     stage, everyone = "Searching again", range(len(study.targets))
     if settings.lags is None and extend_horizon(study):
         study.search(stage, sorted(set(everyone) - study.settled()))
-    elif study.factors is None:
+    elif study.factors is None and not study.task.raw:  # a raw fit equals that of a stream
         offered = {place for place in everyone if study.targets[place] in study.proposed}
         study.search(stage, settled=study.settled() - offered)
     else:

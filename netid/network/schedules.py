@@ -10,16 +10,16 @@ from dataclasses import replace
 import numpy as np
 
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import FEW, MANY
 from netid.records import Record
 
 CLOCK = "it only follows the clock"
 
 _TURNS = 3  # fewer periods do not show that a channel repeats
 _IRREGULAR = 0.01  # the most of a schedule's variance that does not repeat; with more, a link can be tested
-_STRICTER = 4.0  # a schedule keeps so much better time than what it drives, or both are merely cyclic
-_OVERTONES = 0.05  # the least share of its shape that is no sine wave, since any sine matches any other
+_OVERTONES = FEW  # the least share of its shape that is no sine wave, since any sine matches any other
 _MISFIT = 0.15  # the most of a cycle's shape that is left unexplained; and at most half of the overtones
-_POLES = np.array([0, 0.3, 0.5, 0.65, 0.8, 0.9, 0.95, 1])  # of the first-order lags that are tried
+_POLES = 1 - np.linspace(1, 0, 10) ** 2  # of the first-order lags that are tried
 
 
 def scheduled(record: Record, prepared: Prepared, allowed: np.ndarray) -> dict[tuple[int, int], str]:
@@ -34,7 +34,8 @@ def scheduled(record: Record, prepared: Prepared, allowed: np.ndarray) -> dict[t
         folded = [_folded(record, prepared, channel, period) for channel in range(len(prepared.names))]
         irregular = np.array([share for _, share in folded])
         for target in cyclic:
-            strict = (irregular < min(_IRREGULAR, irregular[target] / _STRICTER)) & allowed[:, target]
+            # A schedule keeps far better time than what it drives, or both are merely cyclic.
+            strict = (irregular < min(_IRREGULAR, MANY * irregular[target])) & allowed[:, target]
             cycles = [
                 each for each in prepared.transforms[target].baselines[0].cycles if period % each.period == 0
             ]

@@ -12,7 +12,8 @@ from typing import Any
 
 from netid.errors import InputError
 
-MAX_LAGS = 500
+FDR = 0.05  # the customary rate
+MAX_LAGS = 500  # the cost of a search grows with their cube
 QUESTION_SETTINGS = ("lags", "fdr", "kernel", "raw", "transform", "linear")  # of granger and its like
 TRANSFORMS = ("level", "log", "diff", "log-diff")
 
@@ -27,7 +28,7 @@ class Settings:
     """Checked options of ``infer`` and ``identify``, as the user gave them."""
 
     lags: int | None = _option(None, "The longest delay, in samples. By default the data decides.", "N")
-    fdr: float = _option(0.05, "The share of false edges, if netid's model fits.", "SHARE")
+    fdr: float = _option(FDR, "The share of false edges, if netid's model fits.", "SHARE")
     method: str = _option("pard", "pard, mkl, ss-glar, glar or, for one channel, pem.", "NAME")
     kernel: str | Sequence[str] | None = _option(None, "Any of diagonal, tc, ss2, dc and lag.", "NAMES")
     gamma: float | str | None = _option(None, "The penalty of plain PARD or MKL, or 'validate'.", "X")
@@ -52,7 +53,7 @@ class Settings:
         object.__setattr__(self, "method", str(self.method).lower())
         if self.lags is not None:
             object.__setattr__(self, "lags", whole_number("lags", self.lags, 1, MAX_LAGS))
-        check_share("fdr", self.fdr, 0.05)
+        check_share("fdr", self.fdr, FDR)
         gamma = self.gamma
         if gamma not in (None, "validate") and not (
             isinstance(gamma, Real) and 0 <= float(gamma) < float("inf")

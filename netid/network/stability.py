@@ -15,8 +15,9 @@ from netid.network.parallel.workers import Workers
 from netid.nodes.fit import Fit
 from netid.nodes.task import Task
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import ENOUGH, MANY
 
-_BLOCKS = 30
+_THIRDS = 3  # one of which is left out
 
 
 def count_edges(
@@ -38,10 +39,10 @@ def count_edges(
 def resample(prepared: Prepared, lags: int, seed: int) -> Prepared:
     """Two thirds of the blocks, each with the ``lags`` rows before it as its history."""
     rng, length = np.random.default_rng(seed), prepared.values.shape[1]
-    blocks = int(np.clip(length // (4 * lags), 3, _BLOCKS))
+    blocks = int(np.clip(int(MANY * length / lags), _THIRDS, ENOUGH))
     # The edges of the blocks move from one resample to the next.
     block = np.roll(np.arange(length) * blocks // length, rng.integers(length))
-    chosen = rng.permutation(blocks)[block] < round(2 * blocks / 3)
+    chosen = rng.permutation(blocks)[block] < round(blocks - blocks / _THIRDS)
     wanted = np.zeros(length, bool)
     for run in prepared.runs:
         wanted[run] = np.convolve(chosen[run], np.ones(lags + 1))[lags:] > 0

@@ -18,8 +18,8 @@ from netid.terms.dictionary import Dictionary
 from netid.terms.term import Horizon, Role, Term
 
 _SHORT_RECORD = 400  # rows; below this, many links are near the threshold, and exact evidence is cheap
-_BATCH, _BATCH_CELLS = 32, 1 << 21  # at most so many targets, and targets x rows, share one screening product
-_FEW_BATCHES, _BATCH_MULTIPLE = 4, 8  # counts of batches that divide evenly among 2, 4 or 8 threads
+BATCH, _BATCH_CELLS = 32, 2e6  # at most so many targets, and targets x rows, share one screening product
+_FEW_BATCHES = 4  # so many, or multiples of twice that, divide evenly among threads
 
 
 class Study:
@@ -192,7 +192,7 @@ class Study:
 
 def _batches(count: int, rows: int) -> list[slice]:
     """An even split that does not depend on the number of workers, so that the result does not."""
-    size = max(min(_BATCH, _BATCH_CELLS // rows), 1)
-    few = count <= _BATCH + _BATCH_MULTIPLE and size > _FEW_BATCHES
-    parts = min(_FEW_BATCHES if few else _BATCH_MULTIPLE * -(-count // (_BATCH_MULTIPLE * size)), count)
+    size, multiple = max(min(BATCH, int(_BATCH_CELLS / rows)), 1), 2 * _FEW_BATCHES
+    few = count <= BATCH + multiple and size > _FEW_BATCHES
+    parts = min(_FEW_BATCHES if few else multiple * -(-count // (multiple * size)), count)
     return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]

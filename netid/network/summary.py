@@ -9,10 +9,9 @@ import pandas as pd
 from netid.network.pooling import detectable_weight
 from netid.network.settings import Settings
 from netid.records import describe_lag
-from netid.wording import as_text, counted, first_few
+from netid.wording import NAMED, as_text, counted, first_few
 
-_NAMED = 4  # channels that a sentence names before it counts the rest
-_FEW = 5  # drivers, delays of one driver, and possible links that a summary gives
+_FEW = NAMED + 1  # drivers, delays of one driver, and possible links that a summary gives
 _STATED = 0.01  # a lower probability tells only that the evidence was discounted, which the reason says
 
 
@@ -116,7 +115,7 @@ def describe_reach(rows: float, pairs: int, settings: Settings) -> str:
 
 
 def _named(channels: Sequence[Hashable]) -> str:
-    return as_text(channels) if len(channels) <= _NAMED + 1 else first_few([*map(str, channels)], _NAMED)
+    return as_text(channels) if len(channels) <= NAMED + 1 else first_few([*map(str, channels)], NAMED)
 
 
 def _section(title: str, lines: list[str], count: int) -> list[str]:

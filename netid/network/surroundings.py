@@ -10,18 +10,19 @@ from itertools import chain
 
 import numpy as np
 
+from netid.network.unmeasured.components import unit_rows
 from netid.network.weights import measures, twins_of
 from netid.nodes.model import NodeModel
-from netid.preparation.persistence import autoregression
+from netid.preparation.persistence import own_innovations
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import MIN_VALUES, MOST_ROWS
 from netid.preparation.transform import Transform
 from netid.regression.lags import Design
+from netid.terms.term import STARTING_LAGS
 
-_MOST_LAGS = 20  # of the autoregression; more hardly change what is known of a source
+_MOST_LAGS = 2 * STARTING_LAGS  # of the autoregression; more hardly change what is known of a source
 _MOST_RELATED = 8  # channels beside the nodes' sources
 _ROWS_PER_TAP = 5  # or least squares would find in noise what the hidden source was
-_MOST_ROWS = 20_000  # the newest; they fix a weight to about 2 %
-_WHITENED = 4  # lags by which a series is whitened before its cross-correlations are judged
 
 
 def with_weights_alone(
@@ -33,9 +34,9 @@ def with_weights_alone(
     members = list(dict.fromkeys(places[name] for name in chain(*named)))
     measured = prepared.measured(members[0])
     stop = int(np.flatnonzero(measured).max()) + 1
-    part = slice(max(stop - _MOST_ROWS, 0), stop)
+    part = slice(max(stop - MOST_ROWS, 0), stop)
     series = np.array([_standardised(prepared, transforms, place)[part] for place in places.values()], float)
-    lags = min(max(node.lags for node in nodes), _MOST_LAGS, max(series.shape[1] // 10, 1))
+    lags = min(max(node.lags for node in nodes), _MOST_LAGS, max(series.shape[1] // MIN_VALUES, 1))
     members += _related(series, members, lags)
     series, usable = series[members], np.array([prepared.measured(place) for place in members])
     for run in prepared.runs:
@@ -91,10 +92,7 @@ def _related(series: np.ndarray, members: list[int], lags: int) -> list[int]:
     """The other channels whose innovations are most correlated with a member's, at any lead or lag."""
     if len(members) == len(series):
         return []
-    white = np.zeros_like(series)
-    for row, values in zip(white, series, strict=True):
-        row[:] = np.convolve(values, np.append(1, -autoregression(values, _WHITENED).coef))[: len(row)]
-        row /= np.linalg.norm(row) or 1
+    white = unit_rows([own_innovations(values) for values in series])
     rows, peaks = white.shape[1], np.zeros(len(series))
     for shift in range(-lags, lags + 1):
         peaks = np.maximum(peaks, np.abs(white @ np.roll(white[members], shift, axis=1).T).max(axis=1))

@@ -16,6 +16,7 @@ from netid.network.knowledge import candidates
 from netid.network.result import Network
 from netid.network.settings import Settings
 from netid.preparation.notes import describe_preparation
+from netid.preparation.standards import STEPS
 from netid.preparation.transform import Transform
 from netid.records import Record
 
@@ -28,15 +29,17 @@ _FOR_LEVELS = ("raw", "transform", "linear", "jobs", "client", "progress")
 # Turbulence needs no preparation: it has no trend, outlier or changing variance, and the market is out of it.
 _FOR_TURBULENCE = {"volatility": False, "raw": True, "transform": None, "linear": True}
 
-_HALF_LIVES = (0.5, 2, 8, 32, 128)  # rows; together they make any memory from a day to half a year
-_SLOW = 16  # rows; over a longer half-life, the mean of all channels is the market's and no single one's
+_HALF_LIVES = 2 ** (2.0 * np.arange(5) - 1)  # 0.5 to 128 rows: any memory from a day to half a year
+_SLOW = _HALF_LIVES[
+    -2
+]  # from this half-life on, the mean of all channels is the market's and no single one's
 _LINK_LIFE = 2  # rows: the half-life with which a link is first looked for
 _MOST_APART = 4  # channels that may be parents rather than a part of the market
 _FREEDOM = 8.0  # of the Student distribution of shocks, whose tails are then about those of daily returns
 _LARGEST = 6.0  # usual sizes; a split or a bad tick counts as no more
+_USUAL = 0.99  # the quantile beyond which shocks do not raise the usual size
 _CALMEST = 0.1  # of the usual size: a floor under averages, whose logarithm is taken
 _RIDGE = 10.0  # a prior deviation of about .3 on each elasticity
-_SCORING_STEPS = 12  # of Fisher scoring, which has settled by then
 
 
 def infer_volatility(infer: Callable[..., Network], record: Record, arguments: Mapping[str, Any]) -> Network:
@@ -111,7 +114,7 @@ def student_scores(squares: np.ndarray, predictors: np.ndarray) -> np.ndarray:
     penalty = np.diag([0.0, *[_RIDGE] * predictors.shape[1]])
     information = design.T @ design * _FREEDOM / (_FREEDOM + 3) + penalty
     coef, scores = np.zeros(design.shape[1]), np.full(len(squares), np.nan)
-    for _ in range(_SCORING_STEPS):
+    for _ in range(STEPS):
         ratios = squares[known] * np.exp(-design @ coef)
         scores[known] = (_FREEDOM + 1) * ratios / (_FREEDOM + ratios)
         coef += np.linalg.solve(information, design.T @ (scores[known] - 1) - penalty @ coef)
@@ -122,8 +125,9 @@ def _calendar(index: pd.Index) -> list[np.ndarray]:
     """Indicators of the half hour, the weekday and the week of the quarter, in which firms report."""
     if not isinstance(index, pd.DatetimeIndex):
         return []
-    weeks = (index.month - 1) % 3 * 5 + index.day // 7
-    parts = [2 * index.hour + index.minute // 30, index.day_of_week, weeks]
+    local = index.tz_localize(None)
+    weeks = (local - local.to_period("Q").start_time) // pd.Timedelta(weeks=1)
+    parts = [(local - local.normalize()) // pd.Timedelta(hours=0.5), local.day_of_week, weeks]
     return [np.asarray(part == value, float) for part in parts for value in part.unique()]
 
 
@@ -132,7 +136,7 @@ def _relative_sizes(shocks: np.ndarray) -> np.ndarray:
     if not np.isfinite(shocks).any():
         return shocks
     sizes = np.abs(shocks - np.nanmedian(shocks))
-    usual = np.nanmean(np.minimum(sizes, np.nanquantile(sizes, 0.99))) or np.nanmean(sizes)
+    usual = np.nanmean(np.minimum(sizes, np.nanquantile(sizes, _USUAL))) or np.nanmean(sizes)
     return sizes / usual if usual else np.full(len(sizes), np.nan)
 
 

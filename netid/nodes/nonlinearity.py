@@ -8,18 +8,15 @@ import numpy as np
 from netid.nodes.search import errors_and_precision
 from netid.nodes.task import Hyperparameters, Selection, Task
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import MOST_ROWS, SLIGHT, SURE
 from netid.regression.lags import stretches
 from netid.terms import curve, product
 from netid.terms.term import Term
 
-_ROWS = 20_000  # the newest; a bend that these do not show hardly matters
 _SCREENED = 4  # of the curves: the others are much like them
 _ALL_PAIRS = 5e8  # channels cubed x rows, up to which every product is screened, and not only the parents'
 _MOST = 4  # new terms of each kind for one target in one round
-
-
-_SLIGHT = 0.02  # of the error variance; every long real record has lesser bends, and they mislead
-_COMMON = 4.0  # deviations that a term must show once some have proved real
+_COMMON = SURE  # deviations that a term must show once some have proved real
 
 
 def propose_nonlinear(
@@ -31,7 +28,7 @@ def propose_nonlinear(
     record seldom needs another round. Scores are over their robust deviations: a variance that changes with a
     source is no curve.
     """
-    (task,), part = shared, slice(-_ROWS, None)
+    (task,), part = shared, slice(-MOST_ROWS, None)
     (values, bends), targets = task.prepared.once(_screened_series), [each.target for each in selections]
     errors = np.array(
         [np.prod(errors_and_precision(task, hyper, each.target, each, None), 0)[part] for each in selections],
@@ -45,7 +42,7 @@ def propose_nonlinear(
     least = [
         max(
             _COMMON if proved else np.sqrt(2 * np.log(count**2 * each)) + 0.5,
-            np.sqrt(_SLIGHT * errors.shape[1]),
+            np.sqrt(SLIGHT * errors.shape[1]),
         )
         for each in (_SCREENED * lags, count)
     ]
@@ -81,7 +78,7 @@ def _best(scores: np.ndarray, least: float) -> np.ndarray:
 
 def _screened_series(prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:
     """The newest rows of all channels, clipped, and of their first curves; each with a mean square of 1."""
-    values = np.clip(prepared.single_precision[:, -_ROWS:], -curve.REACH, curve.REACH)
+    values = np.clip(prepared.single_precision[:, -MOST_ROWS:], -curve.REACH, curve.REACH)
     values /= np.sqrt(np.mean(values**2, axis=1, keepdims=True)) + 1e-30
     return values, np.concatenate([curve.bends(series, count=_SCREENED) for series in values])
 

@@ -7,25 +7,25 @@ import numpy as np
 from netid.compiled import compiled, inner
 from netid.nodes.task import Selection, Task
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import CLEAR, DECISIVE, ENOUGH, FEW, MIN_VALUES, OUTLYING
 from netid.terms.term import Role, Term
 
 MIN_ROWS = 8  # fewer cannot fit even one lag
-_CAP = 9.0  # an error counts as at most three deviations
+_CAP = CLEAR**2  # an error counts as at most so many variances
+_LOUDEST = 4  # times that cap: the most by which one error raises the variance
 _SPENT = 0.6  # the largest share of a channel's rows that its baselines are taken to have used up
 _FILL_ERROR = 4.0  # over the root of the rows: the error that filled values may add, in noise variances
-_SUPPORTED = (40, 0.05)  # rows, and their share, that must be left if those that lean on gaps are to go
-_PHASE_ROWS, _PHASE_DEVIATIONS = (
-    20,
-    5.0,
-)  # the rows in a bin of phase; how clearly their variances must differ
-_RESTING, _QUIETEST = (
-    0.01,
-    0.1,
-)  # of the mean variance: below the first a channel rests; the second is a floor
-# Shock and carry, from slow swells to short bursts.
-_GARCH = np.array([(0.03, 0.96), (0.07, 0.91), (0.13, 0.84), (0.25, 0.7), (0.1, 0.7), (0.35, 0.4)])
-_GARCH_PRICE = 10.0  # twice the nats that a changing variance must gain
+_QUIETEST = 0.1  # of the mean variance: a floor for any time of day
 _BEFORE_OVERFLOW = 32  # variances that can be multiplied
+_RESTING = _QUIETEST**2  # below this a channel rests
+_SHOCKS = 0.5 ** np.arange(2, 6)  # of the GARCH models that are tried, from a quarter down
+# Shock and carry: swells that fade a quarter as fast as they rise, and bursts that lose a quarter a row.
+_GARCH = np.array(
+    [
+        (shock, 1 - shock - _SHOCKS[0] * fading)
+        for shock, fading in [*zip(_SHOCKS, _SHOCKS, strict=True), (_SHOCKS[0], 1), (_SHOCKS[1], 1)]
+    ]
+)
 
 
 def row_precision(
@@ -98,7 +98,7 @@ def supported_rows(
     count = np.count_nonzero(usable)
     supported = usable.copy()
     supported[: len(error)] &= error < _FILL_ERROR / np.sqrt(count)
-    return supported if np.count_nonzero(supported) >= max(_SUPPORTED[0], _SUPPORTED[1] * count) else usable
+    return supported if np.count_nonzero(supported) >= max(ENOUGH, FEW * count) else usable
 
 
 def precisions(
@@ -119,7 +119,7 @@ def _by_phase(prepared: Prepared, target: int, errors: np.ndarray, usable: np.nd
     """The relative variance at each row's time of day, or phase of its cycle; empty if that is flat."""
     if not (period := prepared.once(Prepared.period, target)):
         return np.zeros(0)
-    bins = int(min(period, usable.sum() // _PHASE_ROWS + 1))
+    bins = int(min(period, usable.sum() // (2 * MIN_VALUES) + 1))
     phase = (prepared.positions % period * (bins / period) + 1e-9).astype(np.int64) % bins
     counts = np.bincount(phase, usable, bins)
     squares = np.square(errors, dtype=float) * usable
@@ -127,7 +127,7 @@ def _by_phase(prepared: Prepared, target: int, errors: np.ndarray, usable: np.nd
     means = np.bincount(phase, clipped, bins) / np.maximum(counts, 1)
     overall = counts @ means / counts.sum()
     spread = counts @ (means - overall) ** 2 / max(clipped[usable].var(), 1e-12)
-    if spread < bins + _PHASE_DEVIATIONS * np.sqrt(2 * bins):
+    if spread < bins + OUTLYING * np.sqrt(2 * bins):
         return np.zeros(0)
     return np.where(counts, means / overall, 1)[phase]
 
@@ -161,7 +161,7 @@ def _garch_precision(errors: np.ndarray, usable: np.ndarray, by_phase: np.ndarra
                 misfit[k] += np.log(product[k])
                 product[k] = 1.0
     shock = carry = 0.0
-    lowest = constant - _GARCH_PRICE
+    lowest = constant - DECISIVE  # in units of half a nat
     for k in range(models):
         if misfit[k] < lowest:
             lowest, shock, carry = misfit[k], _GARCH[k, 0], _GARCH[k, 1]
@@ -180,5 +180,4 @@ def _garch_precision(errors: np.ndarray, usable: np.ndarray, by_phase: np.ndarra
 
 @inner
 def _next_variance(variance: float, square: float, shock: float, carry: float, cap: float) -> float:
-    """One error can raise it as much as one of twice the capped size."""
-    return 1 - shock - carry + shock * min(square, 4 * cap * variance) + carry * variance
+    return 1 - shock - carry + shock * min(square, _LOUDEST * cap * variance) + carry * variance

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.compiled import compiled
+from netid.preparation.standards import FEW
 
 _FOLLOWED = 500  # samples beyond the filter for which a response is followed; slow plants peak within them
-_FALSE_ONSET = 0.05  # the chance that noise stands out from the band at some lag before the peak
+_FALSE_ONSET = FEW  # the chance that noise stands out from the band at some lag before the peak
 _TIED = 1 - 1e-9  # of the peak: on a plateau, rounding must not choose the lag
 
 

@@ -10,10 +10,9 @@ from netid.nodes.select import select_terms
 from netid.nodes.shortlist import hopeful, needs_screening, overlapping, screened_evidence, short_list
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Hyperparameters, Selection, Task
+from netid.preparation.standards import DECISIVE, MOST_ROWS, SLIGHT
 
-_LONG_RECORD = 10_000  # rows; in the first round on a longer one, every indirect link would be hopeful
-_EVEN = 0.02  # precisions so near to 1 move the evidence for a borderline link by about half a nat
-_FIRST_SCORE = 5e-4  # a row, which a source then needs
+_EVEN = SLIGHT  # precisions so near to 1 move the evidence for a borderline link by about half a nat
 
 
 def search_nodes(
@@ -52,7 +51,8 @@ def search_nodes(
         ):
             selections.append(replace(before, screened=screened_evidence(score)))
             continue
-        least = _FIRST_SCORE * rows if before is None and rows > _LONG_RECORD else -np.inf
+        # In the first round on a long record, every indirect link would be hopeful.
+        least = DECISIVE * rows / MOST_ROWS if before is None and 2 * rows > MOST_ROWS else -np.inf
         wanted = task.required[:, target].copy()
         wanted[[source for term in hyper.proposed.get(target, ()) for source in term.sources]] = True
         sources = np.append(target, short_list(hyper, wanted, score, before, least))

@@ -9,6 +9,7 @@ from netid.nodes.precision import MIN_ROWS, unevenness
 from netid.nodes.regression import Regression
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Hyperparameters, Selection, Task
+from netid.preparation.standards import DECISIVE
 from netid.regression.greedy.diffuse import Integrated, integrate_out
 from netid.regression.greedy.evidence import Evidence
 from netid.regression.greedy.search import Problem, search, stack
@@ -16,7 +17,6 @@ from netid.terms.factor import Factor
 from netid.terms.level import SPURIOUS
 from netid.terms.term import Role
 
-_STRONG = 10.0  # a log likelihood ratio that makes a link all but certain
 _TRUSTED = 2  # parents of a plain search that a diffuse background is first fitted beside
 _ATOM_PRICE = 2.5  # nats, for naming a shape and a scale
 
@@ -124,7 +124,7 @@ def _discount(
         source, ratios = int(selection.listed[place]), selection.log_ratios[place]
         shared = 0.0 if hyper.reach is None else removed * hyper.reach[source] ** 2
         found = discount(effect.astype(np.float32, copy=False), errors, precision, tied, shared)
-        if ratios.max() > _STRONG and found.factor > 2:
+        if ratios.max() > DECISIVE and found.factor > 2:
             selection.discounted[source] = found.reason
         selection.log_ratios[place] = found.applied(ratios)
         selection.competition[place] /= found.factor
@@ -149,7 +149,7 @@ def _trusted(before: Selection | None) -> np.ndarray:
     """The earlier parents that are too well supported to be part of the background."""
     if before is None:
         return np.zeros(0, np.int64)
-    strong = before.listed[before.log_ratios.max(axis=(1, 2), initial=0) > _STRONG]
+    strong = before.listed[before.log_ratios.max(axis=(1, 2), initial=0) > DECISIVE]
     return np.intersect1d(before.parents[: _TRUSTED if before.innovations is None else None], strong)
 
 

@@ -5,16 +5,17 @@ import numpy as np
 from netid.nodes.precision import MIN_ROWS
 from netid.nodes.task import Hyperparameters, Selection
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import ENOUGH, LIKELY, MANY, ORDER
+from netid.terms.term import FIRST_LAGS, STARTING_LAGS
 
-_FEWEST, _MOST = 3, 24  # sources on a short list, besides earlier parents; its Gram matrix is the main cost
-_FEWEST_EXHAUSTIVE, _NARROW = 9, 30  # the first applies to groups narrower than the second
-_MOST_COLUMNS = 960
+_FEWEST, MOST_LISTED = (
+    3,
+    24,
+)  # sources on a short list, besides earlier parents; its Gram matrix is the main cost
+_FEWEST_EXHAUSTIVE = 9  # while groups are narrow
 _ALL_COLUMNS, _EXHAUSTIVE_COLUMNS = 100, 520  # all sources are listed if they take no more columns than this
-_TINY_GROUP = 3  # columns; with no more, exact evidence costs little more than a screening score
 _HOPE = -3.5  # the screening log-odds that put a source on the list
-_SUBSTITUTE = -3.0  # the log-odds of replacing a member that keep a source on it
-_GENEROSITY = 3.0  # nats by which a screening score overstates the log Bayes factor of noise
-_OVERLAP = 30  # rows that a pair needs in common, or a quarter of a short record
+_GENEROSITY = LIKELY  # nats by which a screening score overstates the log Bayes factor of noise
 
 
 def short_list(
@@ -28,14 +29,17 @@ def short_list(
     ranked, width = np.flatnonzero(~np.isnan(scores)), hyper.dictionary.width
     ranked = ranked[np.argsort(-scores[ranked])]
     if len(scores) * width <= (
-        _EXHAUSTIVE_COLUMNS if hyper.exhaustive or width <= _TINY_GROUP else _ALL_COLUMNS
+        _EXHAUSTIVE_COLUMNS if hyper.exhaustive or width <= FIRST_LAGS else _ALL_COLUMNS
     ):
         return ranked
-    kept, fewest = required.copy(), _FEWEST_EXHAUSTIVE if hyper.exhaustive and width < _NARROW else _FEWEST
+    kept, fewest = (
+        required.copy(),
+        _FEWEST_EXHAUSTIVE if hyper.exhaustive and width <= 2 * STARTING_LAGS + ORDER else _FEWEST,
+    )
     count = np.count_nonzero(hopeful(scores, hyper.share) & (scores > least))
-    kept[ranked[: max(fewest, min(count, _MOST, _MOST_COLUMNS // width))]] = True
+    kept[ranked[: max(fewest, min(count, MOST_LISTED, 2 * _EXHAUSTIVE_COLUMNS // width))]] = True
     if before is not None:
-        kept[before.listed[before.in_model | (before.competition > _SUBSTITUTE)]] = True
+        kept[before.listed[before.in_model | (before.competition > -LIKELY)]] = True
     return ranked[kept[ranked]]
 
 
@@ -61,4 +65,4 @@ def overlapping(prepared: Prepared, used: np.ndarray) -> np.ndarray:
         rows = used[:, 1:].astype(np.float32)
         for source in prepared.doubts:
             counts[:, source] = rows @ prepared.measured(source)[:-1].astype(np.float32)
-    return counts >= max(min(_OVERLAP, used.shape[1] // 4), MIN_ROWS)
+    return counts >= max(min(ENOUGH, int(MANY * used.shape[1])), MIN_ROWS)

@@ -3,13 +3,16 @@
 import numpy as np
 
 from netid.nodes.response import through
+from netid.preparation.standards import MANY
 
 CHECKED_LAGS = 20  # or a quarter of a short record, as Box and Jenkins advise
 
 
 def residual_autocorrelation(residuals: np.ndarray) -> np.ndarray:
     """From lag 1."""
-    products = np.correlate(np.append(residuals, np.zeros(min(CHECKED_LAGS, len(residuals) // 4))), residuals)
+    products = np.correlate(
+        np.append(residuals, np.zeros(min(CHECKED_LAGS, int(MANY * len(residuals))))), residuals
+    )
     return products[1:] / (products[0] + 1e-300)
 
 

@@ -11,14 +11,14 @@ from dataclasses import replace
 import numpy as np
 
 from netid.preparation.channel import MIN_ROWS, RUN_LEVELS, Channel
-from netid.preparation.cycles import fit_cycle
+from netid.preparation.cycles import ROWS_PER_HARMONIC, fit_cycle
 from netid.preparation.mask import is_discrete
 from netid.preparation.persistence import memory
+from netid.preparation.standards import MANY
 from netid.preparation.transform import Baseline, Cycle, Transform
 from netid.preparation.trend import smooth_trend
 
 _FLEXIBLE = 4  # the degree of a trend
-COMMON = 0.25  # of the channels
 
 
 def treat_alike(channels: Sequence[Channel], positions: np.ndarray) -> list[Channel]:
@@ -26,7 +26,7 @@ def treat_alike(channels: Sequence[Channel], positions: np.ndarray) -> list[Chan
     stepped = [
         RUN_LEVELS in each.transform.removed and len(each.transform.baselines) == 1 for each in channels
     ]
-    if 0 < sum(stepped) < COMMON * len(channels):  # in short runs, a few slow channels only look so
+    if 0 < sum(stepped) < MANY * len(channels):  # in short runs, a few slow channels only look so
         channels = [
             _with_run_levels(each, positions) if mark else each
             for each, mark in zip(channels, stepped, strict=True)
@@ -79,7 +79,7 @@ def common_cycles(transforms: Sequence[Transform]) -> list[tuple[float, str, int
     usual = {
         key: int(np.median(counts))
         for key, counts in found.items()
-        if len(counts) >= max(COMMON * len(transforms), 2)
+        if len(counts) >= max(MANY * len(transforms), 2)
     }
     return sorted((*key, count) for key, count in usual.items())
 
@@ -90,7 +90,7 @@ def remove_cycle(
     """Fit a common cycle to a channel that has less of it. Also give the count of further numbers."""
     baseline = _baseline(transform)
     had = max((cycle.harmonics for cycle in baseline.cycles if cycle.period == period), default=0)
-    if had >= harmonics or len(transform.baselines) > 1 or len(series) < 6 * harmonics:
+    if had >= harmonics or len(transform.baselines) > 1 or len(series) < ROWS_PER_HARMONIC * harmonics:
         return transform, None, 0
     cycle = fit_cycle(series, positions, period, name, harmonics, 1, memory(series))
     baselines = (replace(baseline, cycles=(*baseline.cycles, cycle)),)
@@ -100,9 +100,11 @@ def remove_cycle(
 
 def common_degree(degrees: np.ndarray) -> int:
     """The degree of the flexible trends that many channels have; 1 if many have any trend; or 0."""
-    flexible, many = np.sort(degrees[degrees >= _FLEXIBLE]), max(COMMON * len(degrees), 2)
+    flexible, many = np.sort(degrees[degrees >= _FLEXIBLE]), max(MANY * len(degrees), 2)
     return int(
-        flexible[3 * len(flexible) // 4] if len(flexible) >= many else np.count_nonzero(degrees) >= many
+        flexible[int((1 - MANY) * len(flexible))]
+        if len(flexible) >= many
+        else np.count_nonzero(degrees) >= many
     )
 
 

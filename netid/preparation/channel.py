@@ -7,17 +7,16 @@ import numpy as np
 
 from netid.preparation.cycles import find_cycles
 from netid.preparation.mask import is_discrete
-from netid.preparation.persistence import has_unit_root, memory
+from netid.preparation.persistence import WANDERING, has_unit_root, memory
 from netid.preparation.redundancy import unusable
 from netid.preparation.spikes import find_spikes
+from netid.preparation.standards import FEW, MANY, MIN_VALUES
 from netid.preparation.transform import Baseline, Transform
 from netid.preparation.trend import Trend, find_trend
 
 MIN_ROWS = 50  # a shorter stretch cannot tell a trend or a cycle from persistence
 RUN_LEVELS = "each run's level"
-_PERSISTENT = 0.95  # a longer memory cannot be measured within one run
 _APART = 3.0  # the variance of the runs' means over what chance gives
-_RISES, _FALLS, _RESETS = 20, 0.1, 0.7  # a meter has so many rises, few falls, and most of those are resets
 _SHIFT_PRICE = 3.0  # in numbers: its size, and its place among all rows
 
 
@@ -223,7 +222,7 @@ def _fit_baseline(
 
 def _levels_differ(means: np.ndarray, rest: np.ndarray) -> bool:
     """Whether the means of independent runs are further apart than their persistence explains."""
-    decay = min(memory(rest), _PERSISTENT)
+    decay = min(memory(rest), WANDERING)
     chance = rest.var() * (1 + decay) / (1 - decay) * len(means) / len(rest)
     return len(means) > 1 and bool(means.var() > _APART * chance)
 
@@ -231,9 +230,9 @@ def _levels_differ(means: np.ndarray, rest: np.ndarray) -> bool:
 def is_meter(steps: np.ndarray) -> bool:
     """Whether a series only rises, but for resets."""
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    if rises < _RISES or falls > _FALLS * rises:
+    if rises < 2 * MIN_VALUES or falls > 2 * FEW * rises:
         return False
-    return bool(falls == 0 or np.count_nonzero(_resets(steps)) > _RESETS * falls)
+    return bool(falls == 0 or np.count_nonzero(_resets(steps)) > (1 - MANY) * falls)
 
 
 def _resets(steps: np.ndarray) -> np.ndarray:

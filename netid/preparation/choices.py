@@ -8,11 +8,10 @@ import numpy as np
 from netid.errors import InputError
 from netid.preparation.channel import MIN_ROWS, Channel, is_meter
 from netid.preparation.mask import is_discrete
-from netid.preparation.persistence import log_helps, memory
+from netid.preparation.persistence import WANDERING, log_helps, memory
 from netid.preparation.spikes import find_spikes
 
-_WALK = 0.95  # the memory of a series that wanders like a price,
-_WHITE = 0.25  # and the most that its changes may correlate from one row to the next
+_WHITE = 0.25  # the most that the changes of a price correlate from one row to the next
 _SOME = 0.2  # if this share of the prices in a record ask for a logarithm, the others only lack the range
 
 
@@ -51,4 +50,4 @@ def _wishes(channel: Channel) -> tuple[bool, bool]:
     changes = np.diff(np.log(calm))
     changes -= changes.mean()
     white = abs(changes[1:] @ changes[:-1]) < _WHITE * (changes @ changes)
-    return log_helps(calm), bool(white and memory(calm) > _WALK)
+    return log_helps(calm), bool(white and memory(calm) > WANDERING)

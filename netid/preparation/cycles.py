@@ -6,32 +6,30 @@ from functools import cache
 
 import numpy as np
 
-from netid.preparation.persistence import ORDER, memory, misfit, typical_step
+from netid.preparation.persistence import memory, misfit, typical_step
+from netid.preparation.standards import LIKELY, MANY, MIN_VALUES, ORDER
 from netid.preparation.transform import Cycle
 
 _MAX_LINES = 4  # beside the calendar's; more are an oscillating system, which its own past describes
 _LEAST_TURNS = 2.5  # of a line: any wandering series seems to come round once or twice
-_PRICE = 6.0  # nats, or odds of 400 to 1, for a cycle or its drift; a line also pays for its frequency
-_ROWS_PER_NUMBER = 8  # for each harmonic, or each lag of a resonance
+_PRICE = 2 * LIKELY  # nats, or odds of 400 to 1, for a cycle or its drift; a line also pays for its frequency
+ROWS_PER_HARMONIC = 8  # or for each lag of a resonance
 _RESONANCE_LAGS = 16  # of the autoregression that a line must beat
 _DRIFT_PERIODS = 10  # between the knots of a drifting profile: so many turns average out the noise
 _DRIFT_HARMONICS = (3, 12)  # a smooth profile drifts in its first few, and a schedule in more
-_MAX_KNOTS = 200  # this and the next bound the size of a model
-_MAX_HARMONICS = 1024
-_PHASES = 16  # for each harmonic, where the period is not whole: lines between them then miss it by 2 %
+_MAX_KNOTS, _MAX_HARMONICS = 200, 1024  # these bound the size of a model
+_PHASES = 16  # for each harmonic of a period that is not whole: lines between them then miss it by 2 %
 _LEAST_PHASES = 64  # and a lone sine by 0.1 %
+_PARTS = MIN_VALUES  # of the record, in which the phase of a line is compared
+_REFINING = 40  # harmonics that help to place a line
 _ROUNDS = 4  # of means by phase, where phases are sparse or inexact
 _JUMP = 8  # typical steps: one such step would set the mean of its phase
 _RARE = 0.005  # of the rows; commoner jumps are the edges of a schedule
 _PADDING = 1.5  # times the span at least, so that no line falls far between two frequencies
-_NOISE_POWER = 1.5  # times the background: what harmonics must show on average to count for a cycle
-_GENEROSITY = 1.25  # then weaker ones, and so many times more, are fitted: what is left makes false edges
+_GENEROSITY = 1.25  # harmonics so far above the noise, and so many times more, are fitted: a rest makes edges
 _NEIGHBOURS = 12  # Fourier frequencies on each side of a line, which the peak of a resonance lifts too
-_PARTS = 10  # of the record, in which the phase of a line is compared
-_STEADY = 0.7  # of its power in them must be one wave's; a resonance that fades within a few parts has less
 _SIDE_LOBE = 0.1  # of the power of the strongest line; its largest side lobe has 0.05
 _ZOOM = 4  # times finer frequencies, to place a line
-_REFINING = 40  # harmonics that help to place it
 _SLACK = (0.005, 0.12)  # turns by which a whole period may miss over the record, without drift and with it
 _BAND = 40  # frequencies at least for each median of the background
 
@@ -59,7 +57,7 @@ def find_cycles(
         if harmonics:
             cycle = fit_cycle(rest, positions, period, name, harmonics, 1, memory(rest))
             without = rest - cycle(positions)
-            order = ORDER if name else min(_RESONANCE_LAGS, len(rest) // _ROWS_PER_NUMBER)
+            order = ORDER if name else min(_RESONANCE_LAGS, len(rest) // ROWS_PER_HARMONIC)
             likelier = misfit(rest, order) - misfit(without, order) > price + harmonics
             if likelier and (name or _keeps_phase(rest, positions, period)):
                 cycle = _drifting(cycle, without, positions, harmonics)[0]
@@ -89,7 +87,7 @@ def _keeps_phase(series: np.ndarray, positions: np.ndarray, period: float) -> bo
     waves, counts = white * np.exp(2j * np.pi * at / period), np.bincount(part)
     sums = np.bincount(part, waves.real) + 1j * np.bincount(part, waves.imag)
     steady = abs(sums.sum()) ** 2 / counts.sum()
-    return bool(steady > _STEADY * np.sum(np.abs(sums) ** 2 / np.maximum(counts, 1)))
+    return bool(steady > (1 - MANY) * np.sum(np.abs(sums) ** 2 / np.maximum(counts, 1)))
 
 
 def _drifting(cycle: Cycle, rest: np.ndarray, positions: np.ndarray, harmonics: int) -> tuple[Cycle, int]:
@@ -184,9 +182,9 @@ class _Spectrum:
         """How many harmonics of a period to fit: none unless they earn the price, and then generously."""
         if not period:
             return 0
-        most = min(int(period / 2), self.rows // _ROWS_PER_NUMBER, _MAX_HARMONICS)
+        most = min(int(period / 2), self.rows // ROWS_PER_HARMONIC, _MAX_HARMONICS)
         ratios = self.ratio[np.rint(np.arange(1, most + 1) * (self.size / period)).astype(np.int64)]
-        if not most or np.cumsum(ratios - _NOISE_POWER).max() < price:
+        if not most or np.cumsum(ratios - _GENEROSITY**2).max() < price:
             return 0
         return min(int(_GENEROSITY * (np.cumsum(ratios - _GENEROSITY).argmax() + 1)), most)
 

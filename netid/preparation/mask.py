@@ -7,15 +7,14 @@ import numpy as np
 
 from netid.preparation.magnitude import ORDINARY
 from netid.preparation.persistence import quantile, typical_step
+from netid.preparation.standards import FEW, HABIT, MANY, MIN_VALUES, SURE
 
-MIN_VALUES = 10  # fewer show nothing about a channel
 HELD = "stuck or held values"
 _STATES = 8  # a channel with no more values than this is a switch or a mode
-_HABIT = 5  # episodes: a value that the channel comes back to this often may be a state of the plant
-_STATE_SHARE = 0.1  # of the rows: loggers fail less than this, if they fail that often
-_JUMP = 4  # typical steps: no process reaches an outage code gradually
+_STATE_SHARE = 2 * FEW  # of the rows: loggers fail less than this, if they fail that often
+_JUMP = SURE  # typical steps: no process reaches an outage code gradually
 _REMOTE = 10  # ranges of the other values: no setting of a switch lies that far from the rest
-_POLLS = 20  # equal holds in succession, which rounding gives less than once in a million rows
+_POLLS = 2 * MIN_VALUES  # equal holds in succession, which rounding gives less than once in a million rows
 _JITTER = 0.15  # of a polling interval: months of 20 to 23 working days are one interval
 _SETTING = 3  # repeats: an input that usually stays longer is set, not polled
 _EXCESS = 4  # times the ties that rounding explains; averaged readings tie up to three times as often
@@ -23,7 +22,6 @@ _FALSE_ALARMS = 0.01  # stretches in a record that are taken as stuck by chance
 _SAME_SIZE = 0.005  # moves that agree to this share are the same number of rounding units
 _ROUNDINGS = (0.3, 0.03, 0.002)  # of the mean bend: what coarse, usual and fine rounding leave in a line
 _GAP = 8  # times commoner than the next larger bends, for small ones to be a line's; twice, for the finest
-_MANY = 0.25  # a share that is no exception
 
 
 def is_discrete(known: np.ndarray) -> bool:
@@ -93,7 +91,7 @@ def _outage_code(series: np.ndarray) -> float | None:
             continue
         steps = np.abs(np.diff(series))
         jumps = steps[(hit[1:] != hit[:-1]) & ~np.isnan(steps)]
-        if not len(jumps) or quantile(jumps, _MANY) < _JUMP * typical_step(steps[~hit[1:] & ~hit[:-1]]):
+        if not len(jumps) or quantile(jumps, MANY) < _JUMP * typical_step(steps[~hit[1:] & ~hit[:-1]]):
             continue
         distance = np.abs(rest - value).min() / np.ptp(rest)
         if value != 0 and distance <= 0.5:
@@ -105,7 +103,7 @@ def _outage_code(series: np.ndarray) -> float | None:
         else:
             episodes = len(stretches(hit)[0])
             share = _STATE_SHARE if count < _SETTING * episodes else _STATE_SHARE / 2
-            state = episodes > _HABIT and count > share * len(series) * (1 if value == 0 else 2)
+            state = episodes > HABIT and count > share * len(series) * (1 if value == 0 else 2)
         if not state:
             return float(value)
     return None
@@ -122,7 +120,7 @@ def _repeats(series: np.ndarray) -> np.ndarray:
     # A channel may rest at a limit, as rain and sunlight do at 0.
     for value in {values.min(), values.max(), 0.0}:
         resting = ties & (values == value)
-        if len(stretches(resting)[0]) >= _HABIT or (value == 0 and _is_idle(values)):
+        if len(stretches(resting)[0]) >= HABIT or (value == 0 and _is_idle(values)):
             ties &= ~resting
     if np.count_nonzero(held & ties) > 0.5 * np.count_nonzero(ties):
         same[known] = held | ties
@@ -162,15 +160,15 @@ def _straight(series: np.ndarray) -> np.ndarray:
     for share in _ROUNDINGS:
         gap = 2 if share == _ROUNDINGS[-1] else _GAP
         inside = np.count_nonzero(known <= share * mean)
-        if inside <= gap * (np.count_nonzero(known <= 2 * share * mean) - inside) + _HABIT:
+        if inside <= gap * (np.count_nonzero(known <= 2 * share * mean) - inside) + HABIT:
             continue
         sloped = (bends <= share * mean) & (np.abs(steps[1:]) > share * mean)
         # Even a rounded line has many bends of exactly 0; a smooth curve has none.
-        if sloped.any() and quantile(bends[sloped], _MANY) <= _ROUNDINGS[-1] * mean:
+        if sloped.any() and quantile(bends[sloped], MANY) <= _ROUNDINGS[-1] * mean:
             flat[1:-1] = sloped
             slopes = steps[1:][bends > share * mean]
             flat = _beyond_chance(flat, len(slopes), _rounding_ties(slopes))
-            if flat.sum() > _MANY * len(known):  # then the level stretches are interpolated too
+            if flat.sum() > MANY * len(known):  # then the level stretches are interpolated too
                 flat[1:-1] = bends <= share * mean
             break
     return flat
@@ -201,7 +199,7 @@ def _beyond_chance(ties: np.ndarray, moves: int, expected: float, stepwise: bool
     lengths = stretches(ties)[1]
     if moves < MIN_VALUES or not len(lengths):
         return np.zeros(len(ties), bool)
-    if len(lengths) > _EXCESS * expected + (0 if stepwise else _HABIT):
+    if len(lengths) > _EXCESS * expected + (0 if stepwise else HABIT):
         return ties & (not stepwise)
     # Lengths fall off about geometrically. The factor 2 allows for quiet spells, in which ties last longer.
     scale = -1 / np.log(min(max(len(lengths), expected) / moves, 0.5))

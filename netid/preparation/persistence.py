@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.compiled import compiled_sums
+from netid.preparation.standards import FEW, LIKELY, ORDER, SURE
 
-ORDER = 4  # own lags that stand for a channel's ordinary dynamics
-_LEAST_PULL = 0.1  # a series that loses this share of a departure in each row needs no differences
-_DICKEY_FULLER = 4.0  # standard errors, beyond the 1 % point: to difference in doubt makes no false edge
+LEAST_PULL = 0.1  # a series that loses this share of a departure in each row needs no differences
+_DICKEY_FULLER = SURE  # standard errors, beyond the 1 % point: to difference in doubt makes no false edge
 _PER_TERM = 0.25  # more of them for each fitted term, which makes any series look as if it came back
-_PERSISTENT = 0.8  # the memory below which steps are noise, and say nothing about the scale
+PERSISTENT = 0.75  # the memory from which a series moves by itself, and its steps are more than noise
+WANDERING = 0.95  # the memory from which a series wanders, so that a run cannot measure it
 _WALK = 0.99  # the memory of a price
-_LOG_GAINS = (0.05, 0.002)  # nats a row that a logarithm must gain, on other series and on such a walk
-_LOG_PRICE = 3.0  # and nats in all: odds of 20 to 1
-_TYPICAL = 0.8  # the quantile of the steps: high enough to be above the rounding, and below the jumps
+_LOG_GAINS = (FEW, 0.002)  # nats a row that a logarithm must gain, on other series and on such a walk
+TYPICAL = 0.8  # the quantile of the steps: high enough to be above the rounding, and below the jumps
 
 
 class Autoregression(NamedTuple):
@@ -83,16 +83,16 @@ def memory(series: np.ndarray) -> float:
 def has_unit_root(series: np.ndarray, fitted: int) -> bool:
     """The augmented Dickey-Fuller test, stricter for each term that was ``fitted`` and taken out before."""
     fit = autoregression(series, ORDER + 1)
-    return fit.pull > -_LEAST_PULL and fit.pull > -(_DICKEY_FULLER + _PER_TERM * fitted) * fit.pull_error
+    return fit.pull > -LEAST_PULL and fit.pull > -(_DICKEY_FULLER + _PER_TERM * fitted) * fit.pull_error
 
 
 def log_helps(series: np.ndarray) -> bool:
     """Whether a positive, persistent series has likelier (Laplace) steps after a logarithm."""
-    if series.min() <= 0 or (decay := memory(series)) < _PERSISTENT:
+    if series.min() <= 0 or (decay := memory(series)) < PERSISTENT:
         return False
     logs = np.log(series)
     gain = np.log(np.abs(np.diff(series)).mean() / np.abs(np.diff(logs)).mean()) - logs.mean()
-    return bool(gain * np.count_nonzero(np.diff(series)) > _LOG_PRICE and gain > _LOG_GAINS[decay > _WALK])
+    return bool(gain * np.count_nonzero(np.diff(series)) > LIKELY and gain > _LOG_GAINS[decay > _WALK])
 
 
 def quantile(values: np.ndarray, share: float) -> float:
@@ -101,8 +101,13 @@ def quantile(values: np.ndarray, share: float) -> float:
     return float(np.partition(values, place)[place])
 
 
+def agreement(products: np.ndarray) -> float:
+    """Their sum over the deviation that they themselves show, so that a few large ones count little."""
+    return float(products.sum() / (np.linalg.norm(products) + 1e-300))
+
+
 def typical_step(steps: np.ndarray) -> float:
     """The 80 % quantile of the sizes of the steps that are not 0 or NaN; infinite if there is none."""
     sizes = np.abs(steps)
     sizes = sizes[sizes > 0]
-    return quantile(sizes, _TYPICAL) if len(sizes) else np.inf
+    return quantile(sizes, TYPICAL) if len(sizes) else np.inf

@@ -9,10 +9,10 @@ import numpy as np
 
 from netid.preparation.clock import Clock
 from netid.preparation.persistence import own_innovations
+from netid.preparation.standards import FEW, HABIT
 from netid.preparation.transform import Transform
 
 _Result = TypeVar("_Result")
-_TURNS = 5  # fewer periods cannot show what is usual at each phase
 _UNIT_ROOT = 14.0  # the 5 % point of Dickey and Fuller's rows x (1 - memory)
 
 
@@ -69,13 +69,13 @@ class Prepared:
             cycle.period for baseline in self.transforms[channel].baselines[:1] for cycle in baseline.cycles
         ]
         periods = [period for period, name in self.clock.periods().items() if name == "daily"] or cycles
-        return periods[0] if periods and _TURNS * periods[0] <= self.values.shape[1] else 0.0
+        return periods[0] if periods and HABIT * periods[0] <= self.values.shape[1] else 0.0
 
     @cached_property
     def wandering(self) -> np.ndarray:
         """The channels that are still close to a unit root."""
         pulls = np.array([1 - transform.memory for transform in self.transforms])
-        return pulls * self.values.shape[1] < np.minimum(_UNIT_ROOT, 0.05 * self.values.shape[1])
+        return pulls * self.values.shape[1] < np.minimum(_UNIT_ROOT, FEW * self.values.shape[1])
 
     @cached_property
     def intervals(self) -> dict[int, int]:

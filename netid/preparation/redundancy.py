@@ -6,16 +6,14 @@ import numpy as np
 
 from netid.preparation.identity import fit_identity
 from netid.preparation.magnitude import EXTREME, unit_of
-from netid.preparation.mask import MIN_VALUES
 from netid.preparation.persistence import quantile
+from netid.preparation.standards import FEW, MANY, MIN_VALUES, MOST_ROWS
 from netid.preparation.transform import Transform
 from netid.wording import first_few
 
-_COUNTING = 0.95  # of the steps are equal in a counter; the rest are its wraps, as of an hour of the day
-_NAMED = 4  # parts in a reason
+_COUNTING = 1 - FEW  # of the steps are equal in a counter; the rest are its wraps, as of an hour of the day
 _ROWS_PER_CHANNEL = 1.5  # with fewer, some combination of the channels comes near 0 by chance
-_COMPLETE = 0.3  # of the rows: if so many have every value, the others are not needed
-_BLOCK = 32_768  # rows at a time, to bound the memory
+_COMPLETE = MANY  # of the rows: if so many have every value, the others are not needed
 _EXACT = 1e-5  # the share of the variance of the changes that rounding may leave
 
 
@@ -47,7 +45,7 @@ def dependent(series: np.ndarray, channels: Sequence[int], names: Sequence[Hasha
     for channel, parts in _parts(series, sorted(channels, key=lambda c: _by_name(names[c]))).items():
         named = [names[part] for part in parts]
         kind = "a copy" if len(parts) == 1 else "an exact combination"
-        reason = f"{kind} of {first_few(list(map(str, named)), _NAMED)}"
+        reason = f"{kind} of {first_few(list(map(str, named)))}"
         found[channel] = Transform(
             set_aside=reason, equals=fit_identity(series[channel], series[parts], named)
         )
@@ -106,8 +104,8 @@ def _gram_of_changes(series: np.ndarray, order: np.ndarray) -> tuple[np.ndarray,
         complete &= ~np.isnan(series[channel])
     rows = np.flatnonzero(complete) if complete.mean() > _COMPLETE else np.arange(len(complete))
     gram = np.zeros((len(order), len(order)))
-    for start in range(0, len(rows), _BLOCK):
-        changes = np.diff(series.take(rows[start : start + _BLOCK], axis=1)[order])
+    for start in range(0, len(rows), MOST_ROWS):
+        changes = np.diff(series.take(rows[start : start + MOST_ROWS], axis=1)[order])
         changes[np.isnan(changes)] = 0
         gram += changes @ changes.T
     return gram, len(rows)

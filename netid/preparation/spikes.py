@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from netid.preparation.persistence import typical_step
+from netid.preparation.persistence import TYPICAL, typical_step
+from netid.preparation.standards import ENOUGH, MANY, MIN_VALUES, OUTLYING
 
-_SIZE = 5.0  # in typical steps, from the running median of five
+_SIZE = OUTLYING  # in typical steps, from the running median of five
 _COMMON = 0.03  # spikes in a larger share of the rows are the channel's nature
-_LONGEST = 30  # rows of an excursion
+_EXCURSION = 7.5  # typical steps, out and back; a stretch of rows must be plainer than a spike
 
 
 def find_spikes(series: np.ndarray) -> np.ndarray:
@@ -14,16 +15,16 @@ def find_spikes(series: np.ndarray) -> np.ndarray:
     present = ~np.isnan(series)
     known = series[present]
     sizes = np.abs(known[1:] - known[:-1])
-    if len(known) < 12 or sizes.max() * len(sizes) <= 6 * sizes.sum():
+    if len(known) <= MIN_VALUES or sizes.max() <= (_SIZE + 1) * sizes.mean():
         return np.zeros(0, np.int64)
     rows, usual = np.flatnonzero(present), typical_step(sizes)
-    large = np.flatnonzero(sizes > 0.8 * _SIZE * usual)
+    large = np.flatnonzero(sizes > (_SIZE - 1) * usual)
     if not len(large):
         return rows[:0]
     suspects = np.unique(np.concatenate([large, large + 1]))
     distance = np.abs(known[suspects] - np.sort(_around(known, suspects, 2), axis=1)[:, 2])
     suspects, distance = suspects[distance > _SIZE * usual], distance[distance > _SIZE * usual]
-    local = np.sort(_around(sizes, suspects, 25), axis=1)[:, 40]
+    local = np.quantile(_around(sizes, suspects, ENOUGH), TYPICAL, axis=1, method="lower")
     found = np.union1d(suspects[distance > _SIZE * local], _excursions(known, large, usual))
     return rows[found] if max(len(found), len(suspects)) <= _COMMON * len(known) + 2 else rows[:0]
 
@@ -32,7 +33,7 @@ def _excursions(known: np.ndarray, large: np.ndarray, usual: float) -> np.ndarra
     """Short stretches that the series jumps to, stays at, and jumps back from."""
     jumps = known[large + 1] - known[large]
     out, back, lengths = np.abs(jumps[:-1]), np.abs(jumps[:-1] + jumps[1:]), np.diff(large)
-    paired = (out > 1.5 * _SIZE * usual) & (back < 0.3 * out) & (lengths <= _LONGEST)
+    paired = (out > _EXCURSION * usual) & (back < MANY * out) & (lengths <= ENOUGH)
     parts, free = [large[:0]], 0
     for place in np.flatnonzero(paired).tolist():
         if place >= free:

@@ -4,23 +4,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netid.preparation.persistence import ORDER, autoregression, memory, misfit, typical_step
+from netid.preparation.persistence import (
+    LEAST_PULL,
+    PERSISTENT,
+    WANDERING,
+    autoregression,
+    memory,
+    misfit,
+    typical_step,
+)
+from netid.preparation.standards import CLEAR, HABIT, LIKELY, MIN_VALUES, ORDER
 from netid.preparation.transform import Baseline
 
-_BLOCKS = 256  # means that a trend is fitted to: 16 for each of its terms
-_DEGREES = (2, 4, 7, 11, 16)  # of a curve; beyond 16 terms a trend would take over the channel's own movement
+_MOST_TERMS = 16  # of a curve; with more, a trend would take over the channel's own movement
+_DEGREES = [
+    degree for k in range(1, _MOST_TERMS) if (degree := 1 + k * (k + 1) // 2) <= _MOST_TERMS
+]  # 2, 4, 7, 11 and 16
+_BLOCKS = _MOST_TERMS**2  # means that a trend is fitted to
 _ROWS_PER_SQUARE = 5.8  # rows for each square of the degree, so that a longer record has longer waves
 _WANDER = 1.5  # the CUSUM statistic that a level series stays under in 98 % of records; it saves the search
-_LEAST_PULL = 0.2  # a slower return may be the trend itself, and must not excuse it
-_LEAST_LEAK = 0.05  # even a random walk is taken to forget this share a row, or it would explain any step
+_LEAST_PULL = 2 * LEAST_PULL  # a slower return may be the trend itself, and must not excuse it
 _WINDOWS = (1, 5, 20, 80)  # rows on each side of a shift; a small one shows only in a long window
-_LEAST_WINDOWS = 8  # in the record, to tell what change is typical
-_ABRUPT = 2.9  # typical changes of the mean, or 3.7 deviations: once in 5,000 rows by chance
-_SHIFT_PRICE = 6.0  # nats beyond Schwarz's price for a shift's place and size, since the best place is taken
+_ABRUPT = CLEAR  # typical changes of the mean, or 3.8 deviations: once in 8,000 rows by chance
+_SHIFT_PRICE = (
+    2 * LIKELY
+)  # nats beyond Schwarz's price for a shift's place and size, since the best place is taken
 _TREND_PRICE = 4.0  # nats for having a trend at all; a persistent series pays it for each early term
-_PERSISTENT = 0.7  # such a series wanders by itself, and what it wanders by may drive other channels
 _LOOKAHEAD = 3  # shifts that are tried beyond the best count so far
-_MAX_SHIFTS = 10  # a channel that shifts more often than this does so by nature
+_MAX_SHIFTS = 2 * HABIT  # a channel that shifts more often than this does so by nature
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,7 @@ def _lowest(fits: list[tuple[float, Trend]]) -> tuple[float, Trend]:
 
 def _likeliest_shift(series: np.ndarray) -> int:
     """The first row after the likeliest step, by generalised least squares under an AR(1) model."""
-    decay = min(memory(series), 1 - _LEAST_LEAK)
+    decay = min(memory(series), WANDERING)  # a random walk would explain any step
     white = series[1:] - decay * series[:-1]
     white -= white.mean()
     later, leak = np.arange(len(white) - 1, -1, -1), 1 - decay
@@ -85,7 +96,7 @@ def _is_abrupt(series: np.ndarray, row: int) -> bool:
     """Whether the mean changes more at this row, over some window, than a wandering series explains."""
     sums = np.append(0, np.cumsum(series))
     for window in _WINDOWS:
-        if window <= min(row, len(series) - row, len(series) // _LEAST_WINDOWS):
+        if window <= min(row, len(series) - row, len(series) // MIN_VALUES):
             changes = sums[2 * window :] - 2 * sums[window:-window] + sums[: -2 * window]
             if abs(changes[row - window]) > _ABRUPT * typical_step(changes):
                 return True
@@ -102,7 +113,7 @@ class _Fitter:
         self.means = np.add.reduceat(series, self.edges[:-1]) / self.sizes
         centres = np.add.reduceat(positions, self.edges[:-1]) / self.sizes
         self.degrees = [0, 1, *(degree for degree in _DEGREES if degree**2 * _ROWS_PER_SQUARE <= len(series))]
-        self.persistent = memory(series) > _PERSISTENT
+        self.persistent = memory(series) > PERSISTENT  # then what it wanders by may drive other channels
         self.smooth = self._basis(centres)
         self.knots = np.unique(np.rint(np.concatenate([positions[:1], centres, positions[-1:]])))
 

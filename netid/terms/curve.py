@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netid.preparation.standards import SURE
 from netid.regression.kernels import Kernel
-from netid.terms.term import Horizon, Shape, Signals, Term
+from netid.terms.term import FIRST_LAGS, RARE_SHARE, Horizon, Shape, Signals, Term
 
-LAGS = 3
-REACH = 4.0  # deviations, beyond which a curve stays level, so that no glitch is squared
+LAGS = FIRST_LAGS
+REACH = SURE  # deviations, beyond which a curve stays level, so that no glitch is squared
 _BEND = 0.7  # deviations from the mean at which hinges turn and steps rise: about the quartiles
-_SHARE = 0.01  # of the prior, for each curve at lag 1: three nats less than a line has
 CURVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "square": np.square,
     "size": np.abs,
@@ -53,7 +53,7 @@ class Curve(Term):
         """At each lag, every curve alone and all together."""
         columns, shapes = np.eye(len(CURVES) * LAGS), []
         for lag in range(min(LAGS, horizon.lags)):
-            alike, share = columns[:, lag::LAGS], _SHARE / (lag + 1)
+            alike, share = columns[:, lag::LAGS], RARE_SHARE / (lag + 1)
             shapes += [Shape(Kernel(name, delay=lag), alike[:, [k]], share) for k, name in enumerate(CURVES)]
             shapes.append(Shape(Kernel("curve", delay=lag), alike / np.sqrt(len(CURVES)), 2 * share))
         return shapes

@@ -1,23 +1,18 @@
 """A window of a source's past, far beyond the horizon: a conveyor, a pipe, a long lead time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from netid.regression.greedy.dictionary import low_rank
 from netid.regression.kernels import Kernel
-from netid.terms.lags import Lags
-from netid.terms.term import Horizon, Shape, Signals
+from netid.terms.lags import QUICK, SMOOTH, SWINGING, Lags
+from netid.terms.term import RARE_SHARE, STARTING_LAGS, Horizon, Shape, Signals
 
-BEFORE, WIDTH = 2, 10  # the window opens so many lags before the peak of the cross-correlation
-_KERNELS = (
-    Kernel("lag", delay=BEFORE),
-    Kernel("diagonal", 0.75),
-    Kernel("tc", 0.8),
-    Kernel("tc", 0.6, delay=BEFORE),
-)
-_SHARE = 0.005  # of the prior, for each: small, since the window was picked from hundreds
+BEFORE, WIDTH = 2, STARTING_LAGS  # the window opens so many lags before the peak of the cross-correlation
+_KERNELS = (Kernel("lag", delay=BEFORE), SWINGING, SMOOTH, replace(QUICK, delay=BEFORE))
+_SHARE = RARE_SHARE / 2  # small, since the window was picked from hundreds
 
 
 @dataclass(frozen=True)

@@ -158,7 +158,7 @@ class Dictionary:
         return scores
 
 
-@lru_cache(maxsize=32)
+@lru_cache
 def _shared(horizon: Horizon, kinds: tuple) -> Dictionary:
     """One dictionary for all searches that are alike, so that its shapes are worked out once."""
     return Dictionary(horizon, kinds)

@@ -9,10 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netid.regression.kernels import Kernel
-from netid.terms.term import Horizon, Shape, Signals, Term
-
-_LAGS = 3
-_SHARE = 0.05  # of the prior, for each lag
+from netid.terms.term import COMMON_SHARE, FIRST_LAGS, Horizon, Shape, Signals, Term
 
 
 @dataclass(frozen=True)
@@ -23,12 +20,14 @@ class Innovations(Term):
 
     @classmethod
     def offer(cls, signals: Signals, horizon: Horizon, source: int, target: int) -> Term | None:
-        return None if source == target else cls(source, min(_LAGS, horizon.lags))
+        return None if source == target else cls(source, min(FIRST_LAGS, horizon.lags))
 
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
-        width = min(_LAGS, horizon.lags)
-        return [Shape(Kernel("innovation", delay=k), np.eye(width, 1, -k), _SHARE) for k in range(width)]
+        width = min(FIRST_LAGS, horizon.lags)
+        return [
+            Shape(Kernel("innovation", delay=k), np.eye(width, 1, -k), COMMON_SHARE) for k in range(width)
+        ]
 
     def series(self, signals: Signals) -> np.ndarray:
         assert signals.innovations is not None

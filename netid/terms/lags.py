@@ -7,28 +7,28 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from netid.compiled import compiled
-from netid.preparation.persistence import own_innovations
+from netid.preparation.persistence import WANDERING, agreement, own_innovations
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import CLEAR
 from netid.regression.greedy.dictionary import low_rank
 from netid.regression.greedy.likelihood import screening_score
 from netid.regression.kernels import Kernel
 from netid.regression.lags import stretches
-from netid.terms.term import Horizon, Shape, Signals, Term
+from netid.terms.term import FIRST_LAGS, STARTING_LAGS, Horizon, Shape, Signals, Term
 
 _DECAYS = {  # from a response that is over in two samples to one that lasts twenty
     "diagonal": (0.2, 0.5, 0.75, 0.9),
     "tc": (0.6, 0.8, 0.9),
-    "ss2": (0.7, 0.85, 0.95),
-    "dc": (0.5, 0.75, 0.9),
 }
-_SLOW_DECAY, _LONG_HORIZON = 0.96, 20  # a further decay, once there are lags enough to show it
-_DELAYED = (0.75, 0.8)  # the decay and the correlation of a smooth response after a dead time
-_EARLY_DELAYS, _DELAY_STEP = (1, 3), 5  # such a response spans about five lags
-_CLEAR = 3.0  # deviations of a correlation; one less in the same row, where most ties are
-BROAD_KERNEL, BROADNESS = (
-    Kernel("diagonal", 0.9),
-    0.1,
-)  # an atom that lets a filter bend, by a third of its size
+_DECAYS |= {"dc": _DECAYS["diagonal"][1:], "ss2": tuple(rho**0.5 for rho in _DECAYS["diagonal"][1:])}
+SWINGING, SMOOTH, QUICK = (
+    Kernel("diagonal", _DECAYS["dc"][1]),
+    *(Kernel("tc", rho) for rho in _DECAYS["tc"][1::-1]),
+)
+"""Middling kernels, for the kinds of term that try only a few."""
+_DELAY_STEP = 5  # a smooth response after a dead time spans about so many lags
+BROAD_KERNEL = Kernel("diagonal", _DECAYS["diagonal"][-1])
+BROADNESS = 0.1  # an atom of that kernel lets a filter bend, by a third of its size
 _SINGLE_LAG_SHARE = 0.4  # of the prior, for echoes and pure delays
 
 
@@ -50,12 +50,11 @@ class Lags(Term):
             Kernel(family, rho): 1.0
             for family in families or ("diagonal", "tc")
             if family != "lag"
-            for rho in _DECAYS[family] + (_SLOW_DECAY,) * (lags > _LONG_HORIZON)
+            for rho in _DECAYS[family] + (WANDERING,) * (lags > 2 * STARTING_LAGS)
         }
-        last = _EARLY_DELAYS[-1]
-        for delay in (*_EARLY_DELAYS, *range(last + _DELAY_STEP, lags, _DELAY_STEP)):
+        for delay in (1, *range(FIRST_LAGS, lags, _DELAY_STEP)):
             if families is None and delay + 2 < lags:
-                smooth[Kernel("dc", *_DELAYED, delay)] = min(1.0, last / delay)
+                smooth[Kernel("dc", SWINGING.rho, SMOOTH.rho, delay)] = min(1.0, FIRST_LAGS / delay)
         single = {Kernel("lag", delay=k): 1 / (k + 1) for k in range(lags) if "lag" in (families or ["lag"])}
         return [
             Shape(kernel, low_rank(kernel.factor(lags)), share * weight / sum(kernels.values()))
@@ -101,12 +100,8 @@ def _reveals(prepared: Prepared, source: int, target: int) -> bool:
     readings = np.flatnonzero(prepared.measured(target)[: -2 * interval])
     surprises = own_innovations(prepared.values[target, readings])
     products = surprises * shocks[readings + np.arange(2 * interval)[:, None]]
-    return bool(
-        (
-            np.abs(products.sum(axis=1))
-            > (_CLEAR - np.eye(1, 2 * interval)[0]) * np.linalg.norm(products, axis=1)
-        ).any()
-    )
+    # Most ties are in the same row, so there a deviation less will do.
+    return any(abs(agreement(each)) > CLEAR - (not delay) for delay, each in enumerate(products))
 
 
 @compiled

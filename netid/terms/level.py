@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netid.preparation.standards import ORDER
 from netid.regression.kernels import Kernel
-from netid.terms.term import Horizon, Shape, Signals, Term
+from netid.terms.term import COMMON_SHARE, Horizon, Shape, Signals, Term
 
-_LAGS = 4
-_SHARE = 0.04  # of the prior, for the last level; those further back get less
-_SCREEN_PRICE = 7.0  # nats: that of one column, and of a spurious regression
 SPURIOUS = 3.5  # nats by which regressions of one random walk on the level of another look too good
+_SCREEN_PRICE = 2 * SPURIOUS  # nats: that of one column, and of a spurious regression
 ANCHOR = 0.05  # the prior variance of a differenced target's pull toward its own level
 LAST_LEVEL = Kernel("level")
 
@@ -29,7 +28,10 @@ class Level(Term):
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
         width = _width(horizon)
-        return [Shape(Kernel("level", delay=k), np.eye(width, 1, -k), _SHARE / (k + 1)) for k in range(width)]
+        return [
+            Shape(Kernel("level", delay=k), np.eye(width, 1, -k), COMMON_SHARE / (k + 1))
+            for k in range(width)
+        ]
 
     @classmethod
     def screen(
@@ -50,4 +52,4 @@ class Level(Term):
 
 
 def _width(horizon: Horizon) -> int:
-    return min(_LAGS, horizon.lags + 1)
+    return min(ORDER, horizon.lags + 1)

@@ -9,17 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netid.preparation.persistence import WANDERING
 from netid.preparation.prepared import Prepared
-from netid.regression.kernels import Kernel
 from netid.regression.lags import stretches
-from netid.terms.term import Horizon, Role, Shape, Signals, Term, longest_lag
+from netid.terms.lags import QUICK, SWINGING
+from netid.terms.term import RARE_SHARE, Horizon, Role, Shape, Signals, Term, longest_lag
 
 _BLOCKS = 8
 _SPANS = (4, 24)  # rows in a block: these reach about 40 and 200 rows back
-_KERNELS = (Kernel("diagonal", 0.75), Kernel("tc", 0.6))
-_SHOWN = 15.5  # the 5 % point of chi-squared for the blocks
-_SLOW = 0.95  # the memory from which a channel is always offered the term
-_SHARE = 0.01  # of the prior; as a nuisance it competes with no other kind
+_KERNELS = (SWINGING, QUICK)
+_SHOWN = _BLOCKS + 2 * np.sqrt(2 * _BLOCKS)  # two deviations above the mean of a chi-square
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Memory(Term):
     def shapes(horizon: Horizon) -> Sequence[Shape]:
         factors = [kernel.factor(_BLOCKS) for kernel in _KERNELS]
         return [
-            Shape(k, factor / np.linalg.norm(factor), _SHARE)
+            Shape(k, factor / np.linalg.norm(factor), RARE_SHARE)
             for k, factor in zip(_KERNELS, factors, strict=True)
         ]
 
@@ -63,7 +62,7 @@ def _remembering(prepared: Prepared, span: int) -> np.ndarray:
     """The channels that are slow, or whose innovations show a memory at this length of block."""
     (channels, rows), slow = (
         prepared.values.shape,
-        [each.differenced or each.memory > _SLOW for each in prepared.transforms],
+        [each.differenced or each.memory > WANDERING for each in prepared.transforms],
     )
     if 2 * span > longest_lag(prepared.runs):
         return np.zeros(channels, bool)

@@ -10,24 +10,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from netid.regression.kernels import Kernel
-from netid.terms.term import Horizon, Shape, Signals, Term
-
-_LAGS = 3
-_SHARE = 0.05  # of the prior, at lag 1
+from netid.terms.term import COMMON_SHARE, FIRST_LAGS, Horizon, Shape, Signals, Term
 
 
 @dataclass(frozen=True)
 class Prediction(Term):
-    width: int = _LAGS
+    width: int = FIRST_LAGS
 
     proposed = True
 
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
         single = [
-            Shape(Kernel("prediction", delay=k), np.eye(_LAGS, 1, -k), _SHARE / (k + 1)) for k in range(_LAGS)
+            Shape(Kernel("prediction", delay=k), np.eye(FIRST_LAGS, 1, -k), COMMON_SHARE / (k + 1))
+            for k in range(FIRST_LAGS)
         ]
-        return [*single, Shape(Kernel("prediction"), np.eye(_LAGS) / np.sqrt(_LAGS), _SHARE)]
+        return [*single, Shape(Kernel("prediction"), np.eye(FIRST_LAGS) / np.sqrt(FIRST_LAGS), COMMON_SHARE)]
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.predictions[self.source]

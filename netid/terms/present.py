@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netid.regression.kernels import Kernel
-from netid.terms.term import Horizon, Role, Shape, Signals, Term
-
-_SHARE = 0.05  # of the prior; it hardly matters, since the tie was decided before
+from netid.terms.term import COMMON_SHARE, Horizon, Role, Shape, Signals, Term
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Present(Term):
 
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
-        return [Shape(Kernel("present"), np.ones((1, 1)), _SHARE)]
+        return [Shape(Kernel("present"), np.ones((1, 1)), COMMON_SHARE)]
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.prepared.values[self.source]

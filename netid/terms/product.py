@@ -7,10 +7,9 @@ import numpy as np
 
 from netid.regression.kernels import Kernel
 from netid.terms.curve import REACH
-from netid.terms.term import Horizon, Role, Shape, Signals, Term
+from netid.terms.term import RARE_SHARE, Horizon, Role, Shape, Signals, Term
 
 LAGS = (1, 2)
-_SHARE = 0.01  # of the prior; a product competes with no other kind within its group
 
 
 def multiplied(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -32,7 +31,7 @@ class Product(Term):
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
         factors = {"product": np.eye(2, 1), "saturating product": np.eye(2) / np.sqrt(2)}
-        return [Shape(Kernel(name), factor, _SHARE) for name, factor in factors.items()]
+        return [Shape(Kernel(name), factor, RARE_SHARE) for name, factor in factors.items()]
 
     @property
     def sources(self) -> tuple[int, ...]:

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netid.regression.kernels import Kernel
-from netid.terms.term import Horizon, Role, Shape, Signals, Term
-
-_SHARE = 0.01  # of the prior; as a nuisance it competes with no other shape
+from netid.terms.term import RARE_SHARE, Horizon, Role, Shape, Signals, Term
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Removed(Term):
 
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
-        return [Shape(Kernel("removed"), np.ones((1, 1)), _SHARE)]
+        return [Shape(Kernel("removed"), np.ones((1, 1)), RARE_SHARE)]
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.prepared.removed[self.source]

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import ORDER
 from netid.regression.kernels import Kernel
-from netid.terms.term import Horizon, Role, Shape, Signals, Term
+from netid.terms.term import RARE_SHARE, Horizon, Role, Shape, Signals, Term
 
-_WIDTH = 4  # the phases from one row later to two rows earlier, so that the own filter can be undone
+_WIDTH = ORDER  # the phases from one row later to two rows earlier, so that the own filter can be undone
 _FORGETTING = 0.75  # from one period to the one before: about a week of days counts
-_SHARE = 0.01  # of the prior; as a nuisance it competes with no other kind
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Season(Term):
 
     @staticmethod
     def shapes(horizon: Horizon) -> Sequence[Shape]:
-        return [Shape(Kernel("season"), np.eye(_WIDTH) / np.sqrt(_WIDTH), _SHARE)]
+        return [Shape(Kernel("season"), np.eye(_WIDTH) / np.sqrt(_WIDTH), RARE_SHARE)]
 
     def series(self, signals: Signals) -> np.ndarray:
         return signals.prepared.once(_usual, self.source, self.first + 1)

@@ -8,11 +8,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import MIN_VALUES, ORDER
 from netid.regression.kernels import Kernel
 
-_STARTING_LAGS = 10  # enough for most responses, and the data can ask for more
-_FEWEST_LAGS = 4  # a year of quarters. A short record starts with few lags, since each costs it power
-_ROWS_PER_LAG = 10  # in a run, so that little of it is lost as history
+STARTING_LAGS = 10  # enough for most responses, and the data can ask for more
+FIRST_LAGS = 3  # of the series that are derived from a source; those only act soon
+COMMON_SHARE, RARE_SHARE = 0.05, 0.01  # of the prior, for a shape of such a series; the plain lags have 1
 
 
 class Role(Enum):
@@ -36,17 +37,17 @@ class Horizon:
 def longest_lag(runs: Sequence[slice]) -> int:
     """A tenth of the length of the run that a typical row lies in."""
     lengths = np.sort([run.stop - run.start for run in runs])
-    return max(int(lengths[np.searchsorted(np.cumsum(lengths), lengths.sum() / 2)]) // _ROWS_PER_LAG, 1)
+    return max(int(lengths[np.searchsorted(np.cumsum(lengths), lengths.sum() / 2)]) // MIN_VALUES, 1)
 
 
 def starting_lags(runs: Sequence[slice]) -> int:
     """The horizon of a method that does not extend it."""
-    return min(_STARTING_LAGS, longest_lag(runs))
+    return min(STARTING_LAGS, longest_lag(runs))
 
 
 def first_lags(runs: Sequence[slice]) -> int:
-    """The horizon of the first round of the search."""
-    return min(starting_lags(runs), max(longest_lag(runs) // 2, _FEWEST_LAGS))
+    """The horizon of the first round. A short record starts with few lags, since each costs it power."""
+    return min(starting_lags(runs), max(longest_lag(runs) // 2, ORDER))
 
 
 @dataclass(frozen=True, eq=False)

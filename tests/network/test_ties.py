@@ -11,7 +11,7 @@ from netid import simulate
 from netid.network.ties.candidates import partial_correlation
 from netid.network.ties.equations import unexplained
 from netid.network.ties.noise import departures
-from netid.network.ties.stepwise import stepwise
+from netid.regression.stepwise import stepwise
 
 
 def chain(noise):

@@ -11,6 +11,7 @@ from netid.network.pooling import choose_edges, log_odds, passing_among_few
 from netid.network.study import Study
 from netid.network.unmeasured.background import reweigh, stand_in_penalty
 from netid.network.unmeasured.twins import twin_readings
+from netid.preparation.standards import LIKELY
 
 JUST_MISSES = "it just misses"
 TWINS = "both read one quantity"
@@ -18,7 +19,6 @@ SHORTCUT = "it may only pass through a third channel within one sample"
 STAND_IN = "it may only reflect an unmeasured driver"
 
 _NEAR = -1.0  # the log-odds from which a pair just misses: a probability above a quarter
-_CONVINCING = 3.0  # log-odds that would have made an edge at any usual rate
 
 Pair = tuple[int, int]
 
@@ -41,7 +41,7 @@ def choose(study: Study, fdr: float) -> Choice:
     for selection in selections:
         odds[:, selection.target] = log_odds(selection, hyper)
     rows = max(float(np.median([each.rows for each in selections])), 1)
-    convincing, (twins, shortcuts) = odds > _CONVINCING, np.zeros((2, *odds.shape), bool)
+    convincing, (twins, shortcuts) = odds > LIKELY, np.zeros((2, *odds.shape), bool)
     if hyper.background.followers is None and not task.raw:  # under a driver, a hub may be a stand-in
         odds = with_hubs(odds, hyper.odds)
     if hyper.background.followers is not None:
@@ -52,7 +52,7 @@ def choose(study: Study, fdr: float) -> Choice:
         residuals = {each.target: each.residuals for each in selections}
         if not study.alone:
             direct = without_shortcuts(odds, residuals, rows)
-            odds, shortcuts = direct, (odds > _CONVINCING) & (direct < odds)
+            odds, shortcuts = direct, (odds > LIKELY) & (direct < odds)
         twins = twin_readings(task.prepared, odds > 0, residuals)
         odds[twins] = min(hyper.odds, _NEAR)
     required = task.required & np.isin(np.arange(len(odds)), targets)

@@ -3,16 +3,17 @@
 import numpy as np
 from scipy.special import expit, logsumexp
 
-_FEWEST = 30  # targets, below which a source's own count says too little
-_SPREADS = np.linspace(0, 2.5, 6)  # of the sources' prior log-odds, from all alike to a few great hubs
-_SHIFTS = np.linspace(-5, 5, 21)  # the values that a source's shift of those log-odds is tried at
-_CLEAR = 10.0  # nats by which hubs must be likelier than sources that are all alike
+from netid.preparation.standards import DECISIVE, ENOUGH
+
+_WIDEST = 5  # nats by which a source's prior log-odds may differ from those of all
+_SHIFTS = np.arange(-2 * _WIDEST, 2 * _WIDEST + 1) / 2
+_SPREADS = np.arange(_WIDEST + 1) / 2  # of those shifts, from all alike to a few great hubs
 
 
 def with_hubs(odds: np.ndarray, prior_odds: float) -> np.ndarray:
     """Log-odds [source, target] under a prior share for each source, learnt from its other pairs."""
     judged = ~np.isnan(odds)
-    if judged.any(axis=0).sum() < _FEWEST:
+    if judged.any(axis=0).sum() < ENOUGH:
         return odds
     linked = np.where(judged, expit(odds), expit(prior_odds)).astype(np.float32)
     shares, share = expit(prior_odds + _SHIFTS), expit(prior_odds)
@@ -27,7 +28,7 @@ def with_hubs(odds: np.ndarray, prior_odds: float) -> np.ndarray:
     priors = -0.5 * (_SHIFTS / spreads + spreads / 2) ** 2  # lognormal, so that the mean share stays
     priors -= logsumexp(priors, axis=1, keepdims=True)
     totals = logsumexp(priors[:, :, None] + fits, axis=1).sum(axis=1)
-    if totals.max() < totals[0] + _CLEAR:
+    if totals.max() < totals[0] + DECISIVE:
         return odds
     posterior = priors[totals.argmax(), :, None] + fits
     posterior = np.exp(posterior - posterior.max(axis=0))

@@ -9,7 +9,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-_TIED = 3.0  # deviations by which the shocks at the ends of a link correlate, if it acts within a sample
+from netid.preparation.persistence import agreement
+from netid.preparation.standards import CLEAR
+
 _OCCAM = 7.0  # nats between a link's fit and its log-odds
 
 
@@ -21,8 +23,7 @@ def without_shortcuts(odds: np.ndarray, residuals: Mapping[int, np.ndarray], row
     linked, fits, result = odds > 0, np.nan_to_num(odds) + _OCCAM, odds.copy()
     pairs, fast = np.argwhere(linked).tolist(), np.zeros(odds.shape, bool)
     for source, target in pairs:
-        products = residuals[source] * residuals[target]
-        fast[source, target] = abs(products.sum()) > _TIED * np.linalg.norm(products)
+        fast[source, target] = abs(agreement(residuals[source] * residuals[target])) > CLEAR
     if fast.sum() <= len(pairs) / 2:
         return odds
     for source, target in pairs:

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the parts done, and the parts in all."""
 Work = Callable[..., list[Any]]
+_MOST_THREADS = 4096  # more is a slip of the hand
+_WAKING = 0.2  # seconds between looks for a Ctrl-C
 
 
 def threads(jobs: int | None) -> int:
     """The number of threads that a ``jobs`` option asks for."""
     if jobs not in (None, -1):
-        return whole_number("jobs", jobs, 1, 4096)
+        return whole_number("jobs", jobs, 1, _MOST_THREADS)
     import joblib
 
     return joblib.cpu_count()  # within the process's affinity and a container's quota
@@ -119,7 +121,7 @@ class Workers:
 def _in_order(futures: deque[Future]) -> Iterator[Any]:
     while futures:
         # An endless wait would miss a Ctrl-C that the system hands to another thread.
-        if futures[0].done() or wait([futures[0]], timeout=0.2).done:
+        if futures[0].done() or wait([futures[0]], timeout=_WAKING).done:
             yield futures.popleft().result()
 
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from netid.network.pooling import EM_STEPS, choose_edges
+from netid.network.pooling import choose_edges
+from netid.nodes.shortlist import MOST_LISTED
+from netid.preparation.standards import CLEAR, LIKELY, MANY, ORDER, OUTLYING, STEPS
 
 _LEAST_RIDGE = 1e-4  # correlations are summed in single precision, and twins would make them singular
 _CROWDED = 50  # channels, from which most pairs are untied and so show what chance gives
 _MAD = 1.4826  # a normal deviation, in median absolute values
-_HOPE = -3.0  # the log-odds from which a pair is a candidate
-_LEAST_SCORE = 1.5  # deviations that it needs too, or where ties are common every pair would be one
+_HOPE = -LIKELY  # the log-odds from which a pair is a candidate
+_LEAST_SCORE = CLEAR / 2  # deviations that it needs too, or where ties are common every pair would be one
 _TYPICAL = 0.2  # the prior deviation of a tie's partial correlation
-_BLOCK = 8  # rows whose products are summed, so that what is left of their memory counts as noise
+_BLOCK = 2 * ORDER  # rows whose products are summed, so that what is left of their memory counts as noise
 _SPREAD = 8.0  # the variance of a squared product of normals; an inflation within its error is none
-_MOST = 24  # candidates of one channel; a pair stays if it is among so many of both its ends
+_BINS = 200  # of the scores, for EM
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +59,16 @@ def find_candidates(shocks: np.ndarray, correlation: np.ndarray, allowed: np.nda
     partial = partial_correlation(correlation, _LEAST_RIDGE + (channels / rows) ** 2)
     sizes = np.abs(partial[open_pairs])
     noise = 1 / np.sqrt(max(rows - channels, rows / 2))
-    if channels >= _CROWDED and len(sizes) >= channels**2 / 4:  # the ridge shrinks ties and chance alike
+    if channels >= _CROWDED and len(sizes) >= MANY * channels**2:  # the ridge shrinks ties and chance alike
         shrinkage = min(_MAD * float(np.median(sizes)) / noise, 1.0) or 1.0
         partial, sizes = partial / shrinkage, sizes / shrinkage
-    counted, edges = np.histogram(np.minimum(sizes / noise, 10), 200, (0, 10))
+    counted, edges = np.histogram(np.minimum(sizes / noise, 2 * OUTLYING), _BINS, (0, 2 * OUTLYING))
     odds = _prior_odds(_log_factors((edges[1:] + edges[:-1]) / 2, noise), counted, 1 / max(channels, 2))
     least = edges[np.argmax(np.append(_log_factors(edges[1:], noise) + odds > _HOPE, True))] * noise
     strength = np.abs(partial) * (open_pairs | open_pairs.T)
     hopeful = strength > max(least, _LEAST_SCORE * noise)
-    for channel in np.flatnonzero(hopeful.sum(axis=1) > _MOST):
-        hopeful[channel] &= strength[channel] >= np.partition(strength[channel], -_MOST)[-_MOST]
+    for channel in np.flatnonzero(hopeful.sum(axis=1) > MOST_LISTED):  # a pair must be on both lists
+        hopeful[channel] &= strength[channel] >= np.partition(strength[channel], -MOST_LISTED)[-MOST_LISTED]
     pairs = np.argwhere(np.triu(hopeful & hopeful.T))
     found = partial[pairs[:, 0], pairs[:, 1]].astype(float)
     ends, places = np.unique(pairs, return_inverse=True)
@@ -96,7 +98,7 @@ def _log_factors(scores: np.ndarray, noise: float | np.ndarray) -> np.ndarray:
 def _prior_odds(factors: np.ndarray, counts: np.ndarray, start: float) -> float:
     """By EM, from how many pairs have each log Bayes factor. The starting share is worth one tie."""
     share = start
-    for _ in range(EM_STEPS):
+    for _ in range(STEPS):
         tied = share / (share + (1 - share) * np.exp(-factors))
         share = min((counts @ tied + 1) / (counts.sum() + 1 / start), 0.5)
     return float(np.log(share / (1 - share)))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netid.network.ties.noise import NoisePrior
-from netid.network.ties.stepwise import stepwise
+from netid.regression.stepwise import stepwise
 
 _SHOCK_PRICE = 1.0  # nats; where a value and a shock are one series, the value is taken
 _MOST_SOURCES = 32  # whose lags one channel is offered: its parents, its partners, then their parents

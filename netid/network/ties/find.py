@@ -12,15 +12,15 @@ from netid.network.ties.order import Order
 from netid.network.unmeasured.components import unit_rows
 from netid.nodes.fit import Fit
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import CLEAR, DECISIVE, MIN_VALUES, MOST_ROWS, ORDER
 
-_LAGS = 4  # that the accounts of a tie are compared on; they differ most in the first
-_MOST_ROWS = 10_000  # spread evenly; more would make a direction hang on slight misfits
-_FEWEST_ROWS = 20
+_MOST_ROWS = MOST_ROWS // 2  # spread evenly; more would make a direction hang on slight misfits
+_FEWEST_ROWS = 2 * MIN_VALUES  # of a channel that is to have ties
+_ALIKE = 1e-5  # memories that differ by less are equal but for rounding
 _SHOWN = 2.0  # nats by which a direction must beat the other, and a shared cause
-_SLIGHT = 10.0  # nats of misfit, which a few ties too weak to be found can leave
+_SLIGHT = DECISIVE  # nats of misfit, which a few ties too weak to be found can leave
 _LEAST_LEFT = 1e-6  # of a shock's variance, beside its twin
 _CROWD = 9  # candidates; if both ends have more, they share a driver, and have too many orders to search
-_CHANCE = 3.0  # deviations of a chi-square
 
 
 class Tie(NamedTuple):
@@ -41,7 +41,7 @@ def find_ties(prepared: Prepared, fits: Sequence[Fit], allowed: np.ndarray, fdr:
     fits = sorted(  # from here on, nothing knows the order of the columns
         (fit for fit in fits if fit.diagnostics.rows >= _FEWEST_ROWS),
         key=lambda fit: (
-            round(prepared.transforms[fit.sources[0]].memory, 5),
+            prepared.transforms[fit.sources[0]].memory // _ALIKE,
             str(prepared.names[fit.sources[0]]),
         ),
     )
@@ -83,7 +83,7 @@ def find_ties(prepared: Prepared, fits: Sequence[Fit], allowed: np.ndarray, fdr:
 
 def _evidence(prepared: Prepared, fits: Sequence[Fit], candidates: Candidates) -> Evidence:
     places = {int(fit.sources[0]): place for place, fit in enumerate(fits)}
-    lags = min(_LAGS, max(fit.coef.shape[1] for fit in fits))
+    lags = min(ORDER, max(fit.coef.shape[1] for fit in fits))
     used = np.any([fit.residuals != 0 for fit in fits], axis=0)
     for run in prepared.runs:
         used[run][:lags] = False
@@ -121,7 +121,7 @@ def _misfit(shocks: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     noises = unit_rows([unexplained(shocks[[*each, channel]]) for channel, each in partners.items()])
     for (channel, each), noise, correlation in zip(partners.items(), noises, noises @ shocks.T, strict=True):
         others = np.delete(correlation, [*each, channel])
-        chance = len(others) + _CHANCE * np.sqrt(2 * len(others))
+        chance = len(others) + CLEAR * np.sqrt(2 * len(others))
         misfit[channel] = max(np.count_nonzero(noise) * float(others @ others) - chance, 0) / 2
     return misfit[pairs].max(axis=1)
 

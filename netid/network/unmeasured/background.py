@@ -10,24 +10,25 @@ from math import lgamma
 
 import numpy as np
 
-from netid.network.pooling import EM_STEPS
 from netid.network.unmeasured.components import leading, unit_rows
 from netid.network.unmeasured.factors import Factors
 from netid.nodes.task import Background, Selection
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import ENOUGH, ORDER, STEPS
 from netid.regression.greedy.likelihood import ABSENT
 from netid.regression.lags import Design
+from netid.terms.lags import QUICK
 from netid.terms.term import longest_lag
 
 _PENALTY = 3.4  # log-odds for each unit of log(1 + the log likelihood ratio of the diffuse background)
 _LEAST_PENALTY = 2.0  # log-odds, under factors alone: an estimated factor never holds quite all of a driver
 _MARGIN = 4.0  # nats a channel
-_MANY, _TAPER = 30, 1.5  # with fewer channels there are fewer stand-ins, and the penalty tapers off
+_TAPER = 1.5  # with fewer channels there are fewer stand-ins, and the penalty tapers off
 _RIDGE = 0.05  # keeps the partial correlations of twins finite, and a class's share below 1
 _NEEDED = 15.0  # nats; a background that one channel gains so much by is real
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
-_TIE_CLASSES = (0.5, 0.75, 0.88, 0.94)  # quantiles
-_DIFFUSE_LAGS, _DIFFUSE_DECAY, _DIFFUSE_RANK = 4, 0.6, 128
+_TIE_CLASSES = 1 - 0.5 ** (1 + np.arange(4))  # quantiles: the top half, quarter, eighth and sixteenth
+_DIFFUSE_RANK = 128  # columns, which every regression then carries
 _CROWD, _CROWDING = 3, 0.3  # the background is diffuse if channels have this many parents beyond so many
 
 
@@ -64,11 +65,11 @@ def crowded(selections: Sequence[Selection], followers: np.ndarray) -> bool:
 def _diffuse(prepared: Prepared, channels: np.ndarray) -> np.ndarray:
     """The leading components of all channels' recent past: one lambda on them is one on every source."""
     lags, rows = (
-        min(_DIFFUSE_LAGS, longest_lag(prepared.runs) + 1),
+        min(ORDER, longest_lag(prepared.runs) + 1),
         prepared.values.shape[1],
     )
     design = Design([prepared.values[channel] for channel in channels], lags)
-    sizes = np.tile(_DIFFUSE_DECAY ** (np.arange(lags, dtype=np.float32) / 2), len(channels))[:, None]
+    sizes = np.tile(QUICK.rho ** (np.arange(lags, dtype=np.float32) / 2), len(channels))[:, None]
     past = np.empty((len(sizes), rows), np.float32)
     for part, block in design.stretches():
         past[:, part] = block * sizes
@@ -108,7 +109,7 @@ def stand_in_penalty(odds: np.ndarray, followers: np.ndarray, selections: Sequen
 
     They grow with what is unmeasured. A channel that follows no driver, such as a random input, pays none.
     """
-    breadth = min(np.log(len(selections)) / np.log(_MANY), 1) ** _TAPER  # few sources make few stand-ins
+    breadth = min(np.log(len(selections)) / np.log(ENOUGH), 1) ** _TAPER  # few sources make few stand-ins
     diffuse = _PENALTY * breadth * np.log1p([selection.diffuse_log_ratio for selection in selections]).mean()
     least = np.full(odds.shape, _LEAST_PENALTY)
     for selection in selections:  # each other follower that would do as well points to the driver again
@@ -132,7 +133,7 @@ def reweigh(odds: np.ndarray, selections: Sequence[Selection]) -> np.ndarray:
     classes = np.digitize(ties, np.quantile(ties, _TIE_CLASSES, method="lower") * (1 + 1e-9))
     ratios, lift = np.exp(np.clip(odds[judged], ABSENT, -ABSENT)), np.ones(len(_TIE_CLASSES) + 1)
     sizes = np.bincount(classes, minlength=len(lift))
-    for _ in range(EM_STEPS):
+    for _ in range(STEPS):
         linked = 1 - 1 / (1 + ratios * lift[classes])
         overall = np.clip(linked.mean(), 1e-9, 1 - _RIDGE)
         shares = np.minimum((np.bincount(classes, linked, len(lift)) + 1) / (sizes + 1 / overall), 1 - _RIDGE)

@@ -4,8 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-_MAX_FACTORS = 8
-_CLIP = 5.0  # deviations, so that no single event makes a correlation
+from netid.preparation.standards import OUTLYING
+
+_MAX_FACTORS = 8  # each is a nuisance in every regression
+_DIRECT, _PASSES = (
+    200,
+    4,
+)  # of more series, so many passes of subspace iteration are quicker than a full solution
 _MARGIN = 1.3  # on how far chance spreads eigenvalues (Marchenko and Pastur), since tails are seldom Gaussian
 
 
@@ -13,7 +18,7 @@ def unit_rows(series: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """Series as rows of norm 1 in single precision, outliers clipped."""
     rows = np.array(series, np.float32)
     bounds = (
-        _CLIP
+        OUTLYING
         * np.sqrt(np.vecdot(rows, rows) / np.maximum(np.count_nonzero(rows, axis=1), 1), dtype=np.float32)[
             :, None
         ]
@@ -25,11 +30,11 @@ def unit_rows(series: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
 
 def leading(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """At least ``count`` of the largest eigenvalues of ``rows @ rows.T``, rising, and their vectors."""
-    if len(rows) <= max(200, 4 * count):
+    if len(rows) <= max(_DIRECT, _PASSES * count):
         return np.linalg.eigh((rows @ rows.T).astype(float))
     # Subspace iteration, from a start that does not depend on the order of the channels.
-    basis = np.random.default_rng(0).standard_normal((rows.shape[1], count + 16), np.float32)
-    for _ in range(4):
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], count + 2 * _MAX_FACTORS), np.float32)
+    for _ in range(_PASSES):
         vectors = np.linalg.qr(rows @ basis)[0]
         basis = rows.T @ vectors
     values, rotation = np.linalg.eigh((basis.T @ basis).astype(float))

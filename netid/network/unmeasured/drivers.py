@@ -7,9 +7,10 @@ import numpy as np
 
 from netid.network.unmeasured.components import unit_rows
 from netid.network.unmeasured.factors import Factors
+from netid.preparation.persistence import agreement
+from netid.preparation.standards import SURE
 
-_CLEAR = 0.25  # the correlation of a channel's errors with a driver that is worth stating,
-_DEVIATIONS = 4.0  # if it is also this far from chance
+_CLEAR = 0.25  # the correlation of a channel's errors with a driver that is worth stating
 _SAME = 0.5  # a factor that correlates so much with the past of another is that driver, seen later
 
 
@@ -41,7 +42,7 @@ def find_drivers(
     own = np.vecdot(shocks, errors)
     rest = 1 - 2 * weights * factors.loadings[:, channels] + weights**2
     correlation[0] = (correlation[0] - weights * own) / np.sqrt(np.maximum(rest, 1e-6))
-    sizes, least, drivers = np.abs(correlation), max(_CLEAR, _DEVIATIONS / np.sqrt(rows)), {}
+    sizes, least, drivers = np.abs(correlation), max(_CLEAR, SURE / np.sqrt(rows)), {}
     for factor in np.flatnonzero(echoes.max(axis=0) < _SAME).tolist():
         delays, peaks = sizes[:, factor].argmax(axis=0), sizes[:, factor].max(axis=0)
         shown = np.flatnonzero(peaks > least)
@@ -72,8 +73,7 @@ def _made_by_gaps(series: np.ndarray, factor: int, measured: np.ndarray) -> bool
 
 def _recurs(factor: np.ndarray, errors: np.ndarray, lag: int) -> bool:
     """Whether a correlation is beyond chance by its own scatter. That of a few large events is not."""
-    products = factor[: len(factor) - lag] * errors[lag:]
-    return bool(abs(products.sum()) > _DEVIATIONS * np.linalg.norm(products))
+    return abs(agreement(factor[: len(factor) - lag] * errors[lag:])) > SURE
 
 
 def _cross_correlation(earlier: np.ndarray, later: np.ndarray, lags: int) -> np.ndarray:

@@ -6,14 +6,11 @@ import numpy as np
 
 from netid.network.unmeasured.components import shared_directions, unit_rows
 from netid.preparation.prepared import Prepared
+from netid.preparation.standards import DECISIVE, SLIGHT, STEPS
 
 _SHOWN = 0.4  # a channel shows a factor if its loading is at least this share of the largest
-_TWINS = 3  # a factor that no more channels show is no driver: they are twins, or linked
-_FOLLOWING = (
-    0.02,
-    20.0,
-)  # the share of a follower's innovations that factors explain; and that times the rows
-_ROTATIONS = 30
+TWINS = 3  # a factor that no more channels show is no driver: they are twins, or linked
+_ROTATIONS = 2 * STEPS  # varimax settles slowly
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +34,7 @@ class Factors:
 
     def wide(self) -> "Factors":
         """Without those that only a few channels show."""
-        kept = self.shown_by.sum(axis=1) > _TWINS
+        kept = self.shown_by.sum(axis=1) > TWINS
         return replace(
             self, series=self.series[kept], weights=self.weights[kept], loadings=self.loadings[kept]
         )
@@ -58,7 +55,7 @@ def common_factors(prepared: Prepared, channels: np.ndarray) -> Factors:
     series = (weights * np.sqrt(rows.shape[1])).astype(np.float32) @ rows
     # Without the channel's own part in them, the factors of noise explain nothing of it.
     shared = ((loadings - weights) ** 2).sum(axis=0)
-    followers = shared > max(_FOLLOWING[0], _FOLLOWING[1] / rows.shape[1])
+    followers = shared > max(SLIGHT, 2 * DECISIVE / rows.shape[1])
     return Factors(series, weights, loadings, innovations, followers)
 
 

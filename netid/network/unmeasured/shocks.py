@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from netid.network.unmeasured.components import shared_directions, unit_rows
+from netid.network.unmeasured.factors import TWINS
 from netid.nodes.task import Selection
+from netid.preparation.standards import SLIGHT
 
 _LEAK = 0.15  # the share of a missed link's z-score that may pass to another channel with its shocks
 
@@ -21,12 +23,12 @@ def common_shocks(selections: Sequence[Selection]) -> list[np.ndarray | None]:
     ]
     rows = unit_rows(series)
     values, vectors = shared_directions(rows)
-    if not len(values) or len(rows) < 4:
+    if not len(values) or len(rows) <= TWINS:
         return [None] * len(selections)
     # In a factor model the precision matrix is diag(1 / own) - spread @ spread.T.
     rest = (len(rows) - values.sum()) / max(len(rows) - len(values), 1)
     loadings = vectors * np.sqrt(np.maximum(values - rest, 0))
-    own = np.maximum(1 - (loadings**2).sum(axis=1), 0.02)[:, None]
+    own = np.maximum(1 - (loadings**2).sum(axis=1), SLIGHT)[:, None]
     inner = np.linalg.cholesky(np.eye(len(values)) + loadings.T @ (loadings / own))
     spread = np.linalg.solve(inner, (loadings / own).T).T.astype(np.float32)
     mixed, shocks = spread.T @ rows, []

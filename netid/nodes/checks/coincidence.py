@@ -9,10 +9,11 @@ Poisson deviance for counts, and about log(rows) for each rare event.
 import numpy as np
 
 from netid.compiled import compiled, inner
+from netid.preparation.standards import FEW, STEPS
 
 _BINS, _FINENESS = 64, 4.0  # a value of z deviations falls in bin 4 sqrt(z) of its sign
-_STEP, _TRIES = 0.7, 30  # the tilt is sought downward from its Gaussian value
-_NEAR = 0.9  # a bound within this share of the Gaussian evidence changes nothing
+_STEP = 0.5**0.5  # the tilt is sought downward from its Gaussian value
+_NEAR = 1 - 2 * FEW  # a bound within this share of the Gaussian evidence changes nothing
 
 
 @compiled
@@ -34,7 +35,7 @@ def coincidence(effect: np.ndarray, errors: np.ndarray, precision: np.ndarray, t
     surplus = -0.5 * rows * np.log(max(1 - (fit / rows) ** 2, 1e-12)) / gaussian
     (a, counts), (b, shares) = _histogram(ours), _histogram(theirs)
     bound, tilt = 0.0, fit / rows
-    for _ in range(_TRIES):
+    for _ in range(2 * STEPS):
         rate = tilt * fit
         for i in range(len(a)):
             top, total = tilt * max(a[i] * b[0], a[i] * b[-1]), 0.0

@@ -6,14 +6,16 @@ import numpy as np
 
 from netid.nodes.checks.coincidence import coincidence, largest_event
 from netid.nodes.checks.consistency import inflation
+from netid.preparation.standards import LIKELY, MIN_VALUES
+from netid.terms.term import STARTING_LAGS
 
 ONE_EVENT = "it rests on one event"
 FEW_EVENTS = "it rests on a few events"
 INCONSISTENT = "it changes sign, or comes and goes"
 SHARED = "it may be one coincidence that many channels share"
 
-_OCCAM = 3.0  # nats, the usual price of a filter, which no discount lowers
-_EVENT_ROWS, _EVENT_SHARE = 10, 0.9  # a gain that falls so wholly within so many rows is one event's
+_OCCAM = LIKELY  # nats, the usual price of a filter, which no discount lowers
+_EVENT_SHARE = 0.9  # a gain that falls so wholly within the first horizon's rows is one event's
 
 
 class Discount(NamedTuple):
@@ -35,7 +37,7 @@ def discount(
     was taken out through channels with the same parent: they show its chance fit too, so that noise is still
     in its way.
     """
-    if largest_event(effect, errors, precision, min(_EVENT_ROWS, len(errors) // _EVENT_ROWS)) > _EVENT_SHARE:
+    if largest_event(effect, errors, precision, min(STARTING_LAGS, len(errors) // MIN_VALUES)) > _EVENT_SHARE:
         return Discount(np.inf, ONE_EVENT)
     return max(
         Discount(inflation(effect, errors, precision), INCONSISTENT),
