@@ -17,6 +17,7 @@ from numba.core import caching
 from numba.extending import is_jitted, register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(function: _Function) -> _Function:
@@ -35,13 +36,13 @@ def compiled_sums(function: _Function) -> _Function:
 
 def inner(function: _Function) -> _Function:
     """A part of compiled functions. It has no entry from Python to compile, so there it runs as it is."""
-    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(_Function, register_jitable(**_OPTIONS)(function))
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     if is_jitted(dispatcher):  # not under NUMBA_DISABLE_JIT
-        dispatcher._cache = _Cache(dispatcher)
+        cast(Any, dispatcher)._cache = _Cache(dispatcher)
     return cast(_Function, dispatcher)
 
 

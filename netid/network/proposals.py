@@ -16,13 +16,14 @@ from netid.network.study import Study
 from netid.nodes.checks.discount import ONE_EVENT
 from netid.nodes.shortlist import hopeful
 from netid.nodes.statistics import RecordStatistics
-from netid.nodes.task import Selection, Task
+from netid.nodes.task import Selection
 from netid.preparation.prepare import Proposal
 from netid.preparation.prepared import Prepared
 from netid.preparation.standards import MANY, STEPS
 from netid.terms.lags import lag_scores
 from netid.terms.term import Signals
 
+_STAGE = "Trying the data as measured"
 _FREEDOM = 4.0  # of the Student-t errors by which models are compared: a glitch costs about 2.5 log(rows)
 _EXACT = 1e-3  # of the errors' deviation: an exact fit of most rows counts as no better than this
 _MARGIN = (
@@ -34,57 +35,63 @@ def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Stu
     """The study of the record with only those proposals that no link explains. ``study`` has all of them."""
     if not proposal.changed:
         return study
-    stage, task = "Trying the data as measured", study.task
-    plain = study.on(replace(task, prepared=proposal.declined(proposal.changed)))
-    places = _affected(study, plain.task, proposal.changed)
-    plain.selections = plain.restated(study.selections, study.hyper.dictionary)
-    plain.search(stage, places, afresh=True)
+    plain = _declining(study, proposal, proposal.changed)
+    places = _affected(study, plain.task.prepared, proposal.changed)
+    plain.search(_STAGE, places, afresh=True)
     undelayed = plain.selections, plain.hyper.dictionary
     if seek_delays:
         find_delays(plain, places, afresh=True)  # rows must weigh as they did on the cleaned data
-    gains, kept = np.zeros(len(task.allowed)), set[int]()
-    members = [{each.target, *plain.supported(each).tolist()} for each in plain.selections]
-    for models in [(study.selections[place], plain.selections[place]) for place in places]:
+    if kept := _explained(proposal, study, plain, places):
+        study, unknown = _declining(study, proposal, kept), []
+        for place, measured in enumerate(study.restated(*undelayed)):
+            either = _channels(measured) | _channels(study.selections[place])
+            if either & proposal.changed <= kept:
+                study.selections[place] = measured
+            elif either & kept:  # neither model is of the series that it now has
+                unknown.append(place)
+        study.search(_STAGE, unknown, afresh=True)
+    study.unanswered = {pair: why for pair, why in plain.discounted.items() if why == ONE_EVENT}
+    return study
+
+
+def _declining(study: Study, proposal: Proposal, channels: set[int]) -> Study:
+    """A study with these channels as measured, which starts from the models of the given one."""
+    new = study.on(replace(study.task, prepared=proposal.declined(channels)))
+    new.selections = new.restated(study.selections, study.hyper.dictionary)
+    return new
+
+
+def _explained(proposal: Proposal, cleaned: Study, plain: Study, places: Sequence[int]) -> set[int]:
+    """The changed channels that the models of the targets at these places would rather have as measured."""
+    gains, kept = np.zeros(len(proposal.cleaned)), set[int]()
+    for models in [(cleaned.selections[place], plain.selections[place]) for place in places]:
         if models[0].rows and models[1].rows:
-            cleaned, measured = _costs(proposal, (task.prepared, plain.task.prepared), models)
-            gains[models[0].target] = cleaned - measured
-    saved = np.array(
-        [one.price - other.price for one, other in zip(proposal.cleaned, proposal.measured, strict=True)]
-    )
-    for target, group in zip(study.targets.tolist(), members, strict=True):
+            costs = _costs(proposal, (cleaned.task.prepared, plain.task.prepared), models)
+            gains[models[0].target] = costs[0] - costs[1]
+    for model in [plain.selections[place] for place in places]:
+        target, parents = model.target, set(plain.supported(model).tolist())
         # A part that the target's parents are cleaned of too is cheap: its price must pay for what they lose.
-        losses = sum(min(gains[source], 0) for source in (group - {target}) & proposal.changed)
-        if len(group) > 1 and gains[target] + max(saved[target] + losses, 0) > _MARGIN:
-            kept |= group & proposal.changed
+        losses = sum(min(gains[source], 0) for source in parents & proposal.changed)
+        saved = proposal.cleaned[target].price - proposal.measured[target].price
+        if parents and gains[target] + max(saved + losses, 0) > _MARGIN:
+            kept |= {target, *parents} & proposal.changed
     trended = {place for place in proposal.changed if proposal.cleaned[place].degree}
     if 2 * len(trended) > len(gains) and len(kept & trended) >= MANY * len(trended):
         kept |= trended  # a trend that was taken out of all alike goes back into all
-    if kept:
-        mixed = study.on(replace(task, prepared=proposal.declined(kept)))
-        mixed.selections, unknown = mixed.restated(study.selections, study.hyper.dictionary), []
-        for place, measured in enumerate(mixed.restated(*undelayed)):
-            either = _channels(measured) | _channels(study.selections[place])
-            if either & proposal.changed <= kept:
-                mixed.selections[place] = measured
-            elif either & kept:
-                unknown.append(place)
-        mixed.search(stage, unknown, afresh=True)
-        study = mixed
-    study.unanswered = {pair: why for pair, why in plain.discounted.items() if why == ONE_EVENT}
-    return study
+    return kept
 
 
 def _channels(selection: Selection) -> set[int]:
     return {selection.target, *selection.parents.tolist()}
 
 
-def _affected(study: Study, measured: Task, changed: set[int]) -> list[int]:
+def _affected(study: Study, measured: Prepared, changed: set[int]) -> list[int]:
     """The places of the targets whose models hold a changed channel, or might hold one as it was measured."""
     affected = np.array([bool(_channels(each) & changed) for each in study.selections])
     if not affected.all():
         others, sources = [study.selections[place] for place in np.flatnonzero(~affected)], sorted(changed)
         residuals = np.array([each.residuals / (each.residuals.std() + 1e-30) for each in others])
-        scores = lag_scores(measured.prepared, sources, residuals, study.horizon.lags)
+        scores = lag_scores(measured, sources, residuals, study.horizon.lags)
         affected[~affected] = hopeful(scores, study.hyper.share).any(axis=1)
     return np.flatnonzero(affected).tolist()
 

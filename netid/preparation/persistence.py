@@ -103,7 +103,7 @@ def quantile(values: np.ndarray, share: float) -> float:
 
 def agreement(products: np.ndarray) -> float:
     """Their sum over the deviation that they themselves show, so that a few large ones count little."""
-    return float(products.sum() / (np.linalg.norm(products) + 1e-300))
+    return float(products.sum()) / (float(np.linalg.norm(products)) + 1e-300)
 
 
 def typical_step(steps: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from netid.records import Record
 
 _GLITCH_DOUBT = 10.0  # a masked spike may have been real, so rows that lean on it are not to be trusted
 
+_Item = TypeVar("_Item")
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
@@ -109,10 +110,12 @@ def _without_dependent(channels: Sequence[Channel], names: Sequence[Hashable]) -
 def _with_channels(prepared: Prepared, channels: Mapping[int, Channel]) -> Prepared:
     """With these channels in place of those that it has, in the same units."""
     values, transforms, fitted = prepared.values.copy(), list(prepared.transforms), prepared.fitted.copy()
-    doubts, levels, centers, removed = (
-        {place: each for place, each in part.items() if place not in channels}
-        for part in (prepared.doubts, prepared.levels, prepared.level_centers, prepared.removed)
-    )
+
+    def others(by_channel: Mapping[int, _Item]) -> dict[int, _Item]:
+        return {place: each for place, each in by_channel.items() if place not in channels}
+
+    doubts, levels, removed = map(others, (prepared.doubts, prepared.levels, prepared.removed))
+    centers = others(prepared.level_centers)
     for place, given in channels.items():
         channel, doubt = _standardised(given, prepared.runs)
         values[place], fitted[place] = channel.series, given.fitted

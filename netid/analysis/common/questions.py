@@ -142,7 +142,9 @@ def given_the_rest(study: Study, sources: Sequence[int], target: int) -> Trial:
     allowed, required = study.task.allowed.copy(), study.task.required.copy()
     allowed[sources, target] = required[sources, target] = False
     task, hyper = replace(study.task, allowed=allowed, required=required), _without(study, sources)
-    (reduced,) = search_nodes((task,), hyper, np.array([target]), [selection_of(study, target)], [None])
+    (reduced,) = search_nodes(
+        (task,), hyper, np.array([target]), [selection_of(study, target)], [None], [False]
+    )
     statistics = statistics_of(study, hyper, target)
     tested = offered(study, sources, target)
     # What preparation took from a source may have left its error there, as the search allows for too.

@@ -33,12 +33,8 @@ def reduce_shape(
 
     The shape's columns start at ``offset`` in the block.
     """
-    basis, support, first, offset = (
-        shapes.basis,
-        shapes.support,
-        np.uint32(shapes.bounds[shape]),
-        np.uint32(offset),
-    )
+    basis, support = shapes.basis, shapes.support
+    first, corner = np.uint32(shapes.bounds[shape]), np.uint32(offset)
     rank, width = shapes.bounds[shape + 1] - first, len(block) - 1
     trace, low, high = 0.0, support[first, 0], support[first, 1]
     for a in range(rank):
@@ -49,8 +45,8 @@ def reduce_shape(
         for i in range(start, stop):
             weight = basis[first + a, i]
             for j in range(low, high):
-                work[j] += weight * block[offset + i, offset + j]
-            cross += weight * block[width, offset + i]
+                work[j] += weight * block[corner + i, corner + j]
+            cross += weight * block[width, corner + i]
         reduced[0, a + 1] = cross
         for b in range(a + 1):
             total = 0.0
