@@ -32,9 +32,9 @@ def _write(network: Network, suffix: str, file: BinaryIO, nodes: NodeTable, figu
 
         write_model(network, file)
     elif suffix == ".html":
-        from netid.output.report import write_report
+        from netid.output.report.network import network_page
 
-        write_report(network, file, nodes)
+        file.write(network_page(network, nodes))
     elif suffix in FIGURE_FORMATS:
         from netid.output.figures import network_figure, save
 

@@ -34,8 +34,8 @@ class Scene:
     """From each unmeasured driver to the channels that show it: source, target, lag and weight."""
 
 
-def arrange(network: "Network", nodes: NodeTable = None) -> Scene:
-    """Lay a network out, where the ``nodes`` table puts its channels or else by its edges."""
+def arrange(network: "Network", nodes: NodeTable = None, by_ties: bool = False) -> Scene:
+    """Lay a network out where the ``nodes`` table puts its channels, or else by its edges or its ties."""
     attributes = read_attributes(nodes, network.channels)
     table, edges = statistics(network), numbered_edges(network).assign(turns=turning(network))
     strength = table["strength_out"].to_numpy()
@@ -44,9 +44,13 @@ def arrange(network: "Network", nodes: NodeTable = None) -> Scene:
     attributes = attributes.reindex(table.index)
     given = places(attributes)
     if given is None:
-        rank, graph = _undirected(table["label"], pd.concat([edges[showings.columns], showings]))
+        links = _numbered(network.ties, network) if by_ties else edges
+        rank, graph = _undirected(
+            table["label"], pd.concat([links[["source", "target", "weight"]], showings])
+        )
+        groups = layout.communities(graph) if by_ties else table["community"].to_numpy()[np.argsort(rank)]
         name_width = float(np.clip(0.3 + 0.065 * table["label"].map(len).quantile(0.9), 0.7, 2.6))
-        points = layout.positions(graph, table["community"].to_numpy()[np.argsort(rank)], name_width)[rank]
+        points = layout.positions(graph, groups, name_width)[rank]
     else:
         points = _fit(given)
     table[["x", "y"]] = np.round(points * _UNIT, 3) + 0.0
@@ -85,10 +89,13 @@ def _with_drivers(channels: pd.DataFrame, network: "Network") -> tuple[pd.DataFr
 
 def numbered_edges(network: "Network") -> pd.DataFrame:
     """The edge table with the channels' numbers in place of their names."""
+    return _numbered(network.edges.assign(alternatives=network.edges["alternatives"].map(as_text)), network)
+
+
+def _numbered(links: pd.DataFrame, network: "Network") -> pd.DataFrame:
     number = {name: index for index, name in enumerate(network.channels)}
-    edges = network.edges.assign(alternatives=network.edges["alternatives"].map(as_text))
-    return edges.assign(
-        **{end: np.array([number[name] for name in edges[end]], int) for end in ("source", "target")}
+    return links.assign(
+        **{end: np.array([number[name] for name in links[end]], int) for end in ("source", "target")}
     )
 
 

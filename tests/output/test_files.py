@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import netid
+from netid.network.result import Origin
 from netid.output import FORMATS, atomic_write, check_output, write_table
 
 
@@ -104,7 +105,8 @@ def test_a_loaded_model_exports_the_same_bytes(tmp_path, make, suffix):
     netid.write(network, tmp_path / "model.npz")
     first, second = tmp_path / f"first{suffix}", tmp_path / f"second{suffix.upper()}"
     # A model file also holds what was learnt from the record, and other formats may draw the record itself.
-    netid.write(network if suffix == ".npz" else replace(network, record=None), first)
+    bare = replace(network, record=None, origin=Origin.of(network.record))
+    netid.write(network if suffix == ".npz" else bare, first)
     netid.write(netid.load(tmp_path / "model.npz"), second)
     assert first.stat().st_size > 100
     assert first.read_bytes() == second.read_bytes()

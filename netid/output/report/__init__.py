@@ -1,5 +1,5 @@
-"""The report: one HTML file that holds its data, its scripts and its drawing library."""
+"""Reports: HTML files that hold their data, their scripts and their chart library.
 
-from netid.output.report.page import write_report
-
-__all__ = ["write_report"]
+``network``, ``diagnosis`` and ``contrast`` each gather what one kind of page shows. ``pages/`` has the
+markup and the style, and ``scripts/`` what runs in the browser.
+"""

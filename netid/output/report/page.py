@@ -1,61 +1,62 @@
-"""Put the page together."""
+"""Put a page together."""
 
 import json
-from dataclasses import asdict
+import math
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
-from typing import Any, BinaryIO
+from typing import Any
 
 import jinja2
+import numpy as np
 
 from netid import __version__
-from netid.network.result import Network
-from netid.output.report import charts, content, series
+from netid.output.report.words import WORDS
 from netid.plot import colors
-from netid.plot.attributes import NodeTable
-from netid.plot.scene import arrange
-from netid.records import describe_lag, describe_step
+from netid.wording import counted
 
-_SCRIPTS = ("common.js", "graph.js", "details.js", "tables.js", "main.js")
-_MOST_POSSIBLE = 100
-_PAGE_BYTES = 17_000_000
-"""Series are thinned so that the page stays below this size."""
+_DIGITS = 6  # of a number in a page, which shows three and saves all
+_PALETTE = {
+    "positive": colors.POSITIVE,
+    "negative": colors.NEGATIVE,
+    "either": colors.EITHER,
+    "ink": colors.INK,
+    "muted": colors.MUTED,
+    "pale": colors.LINES[-1],
+    "lines": colors.LINES,
+}
 
 
-def write_report(network: Network, file: BinaryIO, nodes: NodeTable = None) -> None:
-    scene, record = arrange(network, nodes), network.record
-    library, data = charts.library(), content.graph_data(network, scene)
-    data["series"] = record and series.pack_series(
-        network, record, _PAGE_BYTES - len(library) - len(_json(data))
+def render(kind: str, scripts: Sequence[str], data: Mapping[str, Any], **shown: Any) -> bytes:
+    """The page of this kind. Its scripts read ``data``, and its template gets ``shown``.
+
+    ``scripts`` are folders of ``scripts/``, whose files only declare. The page's own script then starts it.
+    """
+    folder = files(__package__) / "scripts"
+    parts = [part for name in scripts for part in sorted((folder / name).iterdir(), key=str)]
+    parts = [part for part in parts if part.name.endswith(".js")] + [folder / f"{kind}.js"]
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "pages"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    data["charts"] = charts.empty_charts(data["delay"]["unit"], bool(record and data["series"]["dated"]))
-    table = scene.nodes
-    page = jinja2.Template(_asset("page.html"), autoescape=True, undefined=jinja2.StrictUndefined).render(
-        network=network,
-        files=[source.name for source in record.sources] if record else [],
-        span=record and series.span(record),
-        step=describe_step(network.step),
-        horizon=describe_lag(network.lags, network.step),
-        settings={name: value for name, value in asdict(network.settings).items() if value is not None},
-        set_aside=table.loc[table["set_aside"] != "", ["label", "set_aside", "equals"]].to_numpy().tolist(),
-        unknown=int(table["unknown_drivers"].sum()),
-        turning=scene.edges["turns"].any(),
-        drivers=content.driver_sentences(network),
-        drawn_drivers=bool(table["unmeasured"].any()),
-        possible=network.possible.head(_MOST_POSSIBLE).to_dict("records"),
-        version=__version__,
-        colors=colors,
-        style=_asset("page.css"),
-        library=library,
-        data=_json(data),
-        script="\n".join(map(_asset, _SCRIPTS)),
+    templates.globals.update(counted=counted, words=WORDS[kind], version=__version__)
+    page = templates.get_template(f"{kind}.html").render(
+        data=as_json({**data, "colors": _PALETTE}),
+        script="\n".join(part.read_text(encoding="utf-8") for part in parts),
+        **shown,
     )
-    file.write(page.encode(errors="replace"))
+    return page.encode(errors="replace")
 
 
-def _asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-def _json(data: Any) -> str:
+def as_json(data: Any) -> str:
     """JSON that cannot end the script element around it."""
     return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+
+
+def plain(row: Mapping[Any, Any]) -> dict[str, Any]:
+    """A row with its numbers cut short, and null for those that JSON lacks."""
+    cells = {name: cell.item() if isinstance(cell, np.generic) else cell for name, cell in row.items()}
+    return {
+        name: (float(f"{cell:.{_DIGITS}g}") if math.isfinite(cell) else None)
+        if isinstance(cell, float)
+        else cell
+        for name, cell in cells.items()
+    }

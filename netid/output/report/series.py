@@ -1,76 +1,86 @@
-"""The record's series, thinned and packed to fit in a page."""
+"""Each channel's series: as measured, as predicted, what was removed, and what was left."""
 
-import base64
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from netid.network.knowledge import matching
 from netid.network.result import Network
-from netid.plot.display import measured, time_axis
+from netid.output.report.packing import Thinning
+from netid.output.report.removed import FALSE_VALUES, masked_rows, removed_parts
+from netid.plot.display import measured
+from netid.preparation.transform import Transform
 from netid.records import Record
-
-_MOST_POINTS = 6000
-_FEWEST_POINTS = 100
-_BYTES_A_POINT = 3 * 8 / 3
-"""Three curves a channel, of two bytes in base 64."""
-_MISSING = 65535
-
-
-def pack(values: np.ndarray) -> list[Any]:
-    """[lowest, step, text]: values as 16-bit steps above their lowest, in base 64, for common.js."""
-    known = np.isfinite(values)
-    low, high = (float(values[known].min()), float(values[known].max())) if known.any() else (0.0, 0.0)
-    step = (high - low) / (_MISSING - 1)
-    counts = np.where(known, np.rint((values - low) / (step or 1)), _MISSING)
-    return [low, step, base64.b64encode(counts.astype("<u2").tobytes()).decode()]
 
 
 def pack_series(network: Network, record: Record, room: int) -> dict[str, Any]:
-    """Each channel as measured, its baseline, and as prepared, in about ``room`` bytes.
-
-    Where rows are too many, each stretch is drawn by its lowest and highest value, so no peak is lost.
-    """
-    rows, firsts = len(record.frame), np.array([run.start for run in record.runs])
-    points = int(np.clip(room / len(network) / _BYTES_A_POINT - 30, _FEWEST_POINTS, _MOST_POINTS))
-    stretch = 1 if rows <= points else -(-2 * rows // points)
-    starts = np.arange(0, rows, stretch)
-    kept = starts if stretch == 1 else np.column_stack([starts, np.append(starts[1:], rows) - 1]).ravel()
-
-    def thin(values: np.ndarray) -> list[Any]:
-        if stretch > 1:
-            low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
-            ends = np.column_stack([low, high])
-            values = np.where((values[kept[::2]] > values[kept[1::2]])[:, None], ends[:, ::-1], ends).ravel()
-        return pack(values)
-
-    positions, channels = network.clock.positions(record), []
-    for name, transform in network.transforms.items():
-        values = measured(record, name, transform)
-        curves = {"measured": thin(values)}
-        if transform.removed and not transform.differenced:
-            curves["baseline"] = thin(transform.restore(np.full(rows, transform.center), positions))
-        if transform.removed or transform.differenced or transform.log:
-            prepared = transform.apply(values, positions)
-            prepared[firsts if transform.differenced else []] = np.nan
-            curves["prepared"] = thin(prepared)
-        channels.append(curves)
-    times = time_axis(record)[kept]
-    dated = isinstance(times, pd.DatetimeIndex)
-    return {
-        "dated": dated,
-        "times": (
-            times.to_numpy().astype("datetime64[us]").astype(np.int64) / 1e3 if dated else times
-        ).tolist(),
-        "breaks": np.unique(np.searchsorted(kept, firsts[1:])).tolist(),
-        "stretch": stretch,
-        "channels": channels,
+    """All channels' curves, in about ``room`` bytes."""
+    thin = Thinning(record, sum(map(_most_curves, network.transforms.values())), room)
+    positions = network.clock.positions(record)
+    chosen = {
+        place: choice.endswith("diff")
+        for pattern, choice in (network.settings.transform or {}).items()
+        for place in matching(network.channels, [pattern], "transform")
     }
+    with np.errstate(over="ignore", invalid="ignore"):  # what overflows is not drawn
+        channels = [
+            _curves(network, record, name, positions, chosen.get(place), thin)
+            for place, name in enumerate(network.channels)
+        ]
+    return thin.axis() | {"channels": channels}
 
 
-def span(record: Record) -> str:
-    """When the record begins and ends, if it has dates."""
-    index = record.frame.index
-    if not isinstance(index, pd.DatetimeIndex):
-        return ""
-    return " to ".join(str(time).removesuffix(" 00:00:00") for time in (index.min(), index.max()))
+def _altered(transform: Transform) -> bool:
+    return bool(transform.removed or transform.differenced or transform.log)
+
+
+def _most_curves(transform: Transform) -> int:
+    """Measured and predicted; if altered, also prepared, and its baseline or its predicted change."""
+    return 2 + 2 * _altered(transform) + len(transform.removed) + len(transform.masked)
+
+
+def _curves(
+    network: Network,
+    record: Record,
+    name: Hashable,
+    positions: np.ndarray,
+    differences: bool | None,
+    thin: Thinning,
+) -> dict[str, Any]:
+    node, read = network[name], record.frame[name].to_numpy()
+    transform = node.transforms[0]
+    masks = masked_rows(read, transform, record, network.clock, differences)
+    values = measured(record, name, transform)
+    for reason in masks.keys() & FALSE_VALUES:
+        values[masks[reason]] = np.nan
+    known = ~np.isnan(values)
+    inside = np.maximum.accumulate(known) & np.maximum.accumulate(known[::-1])[::-1]
+    curves: dict[str, Any] = {
+        "measured": thin(values),
+        "masked": {reason: thin(np.where(mask, read, np.nan)) for reason, mask in masks.items()},
+    }
+    predicted = None
+    if node.diagnostics.rows and not node.volatility:
+        predicted = np.where(known, node.predict(record).to_numpy(), np.nan)
+        curves["predicted"] = thin(predicted)
+    if transform.removed and inside.any():
+        parts = removed_parts(transform, positions)
+        curves["parts"] = {
+            label: thin(np.where(inside, part - part[inside].mean(), np.nan)) for label, part in parts.items()
+        }
+        shifts = [shift for baseline in transform.baselines for shift in baseline.shifts]
+        curves["shifts"] = thin.times(np.flatnonzero(np.isin(positions, shifts) & inside))
+        if not transform.differenced:
+            baseline = transform.restore(np.full(len(values), transform.center), positions)
+            curves["baseline"] = thin(np.where(inside, baseline, np.nan))
+    if _altered(transform):
+        prepared = transform.apply(values, positions)
+        prepared[[run.start for run in record.runs] if transform.differenced else []] = np.nan
+        for mask in masks.values():
+            prepared[mask] = np.nan
+        curves["prepared"] = thin(prepared)
+        if transform.differenced and predicted is not None:
+            errors = transform.level(values, positions) - transform.level(predicted, positions)
+            curves["predicted_change"] = thin(prepared - errors)
+    return curves
