@@ -42,10 +42,14 @@ def model_and_record(
 
 
 def check_records(
-    source: Source, outputs: Sequence[Path], fitting: Fitting, tables: Sequence[Path] = ()
+    source: Source,
+    outputs: Sequence[Path],
+    fitting: Fitting,
+    tables: Sequence[Path] = (),
+    formats: Sequence[str] = FORMATS,
 ) -> None:
     """Before the work of a command that tests on the rows, and so has no use for a saved model."""
-    check_outputs(outputs, [*source.paths, *fitting.tables, *tables], FORMATS)
+    check_outputs(outputs, [*source.paths, *fitting.tables, *tables], formats)
     if models := [path for path in source.paths if is_model(path)]:
         raise InputError(
             f"{models[0]} holds no data, and this question is tested on the rows. Name the record."

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FORMATS = (".csv", ".png", ".svg", ".pdf")
 OUTPUT_HELP = "The whole table as .csv, or a figure as .png, .svg or .pdf; may be repeated."
+FINDING_HELP = "The table as .csv, a report as .html, or a figure as .png, .svg or .pdf; may be repeated."
 NETWORK_FORMATS = ".graphml, .gexf, .csv, .html, .png, .svg, .pdf or .npz"
 nodes_option = click.option(
     "--nodes",
@@ -95,6 +96,15 @@ def write_network(
     write_outputs(outputs, lambda path: write(network, path, nodes=nodes, figure=figure))
     frames = {path: getattr(network, name) for name, path in tables.items() if path}
     write_outputs(list(frames), lambda path: write_table(frames[path], path))
+
+
+def write_finding(result: Any, outputs: Sequence[Path]) -> None:
+    """Print the notes of a diagnosis or a contrast, and write it."""
+    from netid.output import write
+
+    for line in result.notes:
+        note(line)
+    write_outputs(outputs, lambda path: write(result, path))
 
 
 def deliver(outputs: Sequence[Path], notes: Sequence[str], table: Callable[[], Any], figure: Any) -> None:

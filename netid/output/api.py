@@ -1,20 +1,27 @@
 """``write`` and ``load``. A format's library is imported only when that format is used."""
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from netid.errors import InputError
 from netid.output.files import PathLike
 from netid.plot.attributes import NodeTable
 
 if TYPE_CHECKING:
+    from netid.analysis.contrast import Contrast
+    from netid.analysis.diagnose import Diagnosis
     from netid.analysis.rolling import Rolling
     from netid.analysis.video import Video
     from netid.network.result import Network
 
 
 def write(
-    network: "Network | Rolling | Video", path: PathLike, *, nodes: NodeTable = None, figure: str = "network"
+    network: "Network | Diagnosis | Contrast | Rolling | Video",
+    path: PathLike,
+    *,
+    nodes: NodeTable = None,
+    figure: str = "network",
 ) -> None:
     """Write a network to a file, in the format that the extension of ``path`` names.
 
@@ -23,8 +30,8 @@ def write(
     Parameters
     ----------
     network
-        The result of ``infer``. Those of ``rolling`` and ``video`` are written too, in the formats of their
-        commands.
+        The result of ``infer``. Those of ``diagnose``, ``contrast``, ``rolling`` and ``video`` are written
+        too, in the formats of their commands.
     path
         Ends in .graphml, .gexf, .csv (the edge table), .html (a report), .png, .svg, .pdf or .npz (a model).
     nodes
@@ -44,20 +51,28 @@ def write(
 
 
 def _write_analysis(result: object, path: PathLike, has_options: bool) -> None:
+    from netid.analysis.contrast import Contrast
+    from netid.analysis.diagnose import Diagnosis
     from netid.analysis.rolling import Rolling
     from netid.analysis.video import Video
+    from netid.output.findings import write_contrast, write_diagnosis
     from netid.output.pixels import write_video
     from netid.output.timeline import write_rolling
 
-    if not isinstance(result, Rolling | Video):
-        kind = type(result).__name__
-        raise InputError(f"write takes the result of netid.infer, rolling or video, then a path; got {kind}.")
+    writers: dict[type, Callable[[Any, PathLike], None]] = {
+        Diagnosis: write_diagnosis,
+        Contrast: write_contrast,
+        Rolling: write_rolling,
+        Video: write_video,
+    }
+    if type(result) not in writers:
+        raise InputError(
+            "write takes the result of netid.infer, diagnose, contrast, rolling or video, then a path; "
+            f"got {type(result).__name__}."
+        )
     if has_options:
         raise InputError("nodes and figure are for the result of netid.infer. Leave them out.")
-    if isinstance(result, Rolling):
-        write_rolling(result, path)
-    else:
-        write_video(result, path)
+    writers[type(result)](result, path)
 
 
 def load(path: PathLike) -> "Network":

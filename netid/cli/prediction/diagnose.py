@@ -8,7 +8,7 @@ import click
 from netid.cli.models import fitted, is_model
 from netid.cli.names import named, names_option
 from netid.cli.options import Fitting, Source, fits_levels, reads, share_option
-from netid.cli.outputs import FORMATS, OUTPUT_HELP, check_outputs, deliver, writes
+from netid.cli.outputs import FINDING_HELP, check_outputs, write_finding, writes
 from netid.cli.terminal import say, say_head
 from netid.errors import InputError
 
@@ -27,7 +27,7 @@ from netid.errors import InputError
 @click.option("--normal-until", metavar="TIME", help="Like --until, for the normal record.")
 @share_option("--rate", 0.05, "The highest accepted chance of any alarm in data that is normal.")
 @names_option("--ignore", "Channels that raise no alarm: names, or patterns such as 'set_*'.")
-@writes(OUTPUT_HELP)
+@writes(FINDING_HELP)
 @fits_levels
 def diagnose(
     source: Source,
@@ -46,8 +46,9 @@ def diagnose(
     """
     from netid.analysis.diagnose import diagnose
     from netid.output import load
+    from netid.output.findings import FINDING_FORMATS
 
-    check_outputs(outputs, [*source.paths, *normal, *fitting.tables], FORMATS)
+    check_outputs(outputs, [*source.paths, *normal, *fitting.tables], FINDING_FORMATS)
     if any(map(is_model, source.paths)):
         raise InputError("FILE is the new data. Give the saved model with --normal.")
     saved = any(map(is_model, normal))
@@ -61,6 +62,6 @@ def diagnose(
     network = load(normal[0]) if saved else fitted(Source(tuple(normal), reading).read(), fitting)
     result = diagnose(network, record, rate, ignore=named(ignore, network.channels))
     table = result.table()
-    deliver(outputs, result.notes, lambda: table, lambda s: s.single_figure("diagnosis", result, (10, 5.5)))
+    write_finding(result, outputs)
     say(result.summary())
     say_head(table[table["status"] != "normal"])
