@@ -24,12 +24,12 @@ def statements(network: Network) -> list[str]:
 
     if given.any():
         listed = first_few([names[place] for place in np.flatnonzero(given)], _MOST_NAMED)
-        lines.append(f"You said that nothing drives {listed}, so no driver was looked for.")
+        lines.append(f"You allowed no driver of {listed}, so none was looked for.")
     if network.required is not None:
         lines.append(f"You required {pairs(network.required)}. Such an edge is drawn whatever the data says.")
     if network.ruled_out is not None and (ruled_out := network.ruled_out & ~given).any():
         allowed = ~network.ruled_out & ~np.eye(len(names), dtype=bool)
-        if allowed.sum() < ruled_out.sum():
+        if allowed.sum() < network.ruled_out.sum():
             lines.append(f"You allowed only {pairs(allowed)}. No other pair was tested.")
         else:
             count = counted(ruled_out.sum(), "pair")

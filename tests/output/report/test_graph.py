@@ -28,6 +28,16 @@ def test_a_press_on_a_name_a_disc_or_an_edge_shows_that_one(page, report, awkwar
     assert page.texts("img") == []
 
 
+def test_a_small_disc_is_as_large_a_target_as_a_fingertip(page, report, awkward):
+    picture = page.open(report(awkward), "phone").picture()
+    disc, label = (
+        complex(picture[part]["null"]["x"], picture[part]["null"]["y"]) for part in ("discs", "labels")
+    )
+    beside = disc + 20 * (disc - label) / abs(disc - label)
+    assert picture["discs"]["null"]["radius"] < 10
+    assert page.stroke([page.on_graph({"x": beside.real, "y": beside.imag})]).title == "null"
+
+
 def test_the_mouse_names_moves_and_zooms(page, report, awkward):
     disc = page.open(report(awkward)).picture()["discs"]["$a_b$"]
     x, y = page.on_graph(disc)

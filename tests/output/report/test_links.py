@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from netid.output.report.knowledge import statements
 from netid.plot.colors import EITHER
 
 
@@ -49,14 +50,21 @@ def test_the_users_pairs_are_marked_as_theirs(page, report, plant, device):
     picture = page.picture()
     assert {each["source"]: bool(each["dash"]) for each in picture["arrows"]} == {"pump": False, "idle": True}
     assert [name for name, disc in picture["discs"].items() if disc["shape"] == "square"] == ["pump"]
-    for words in ("nothing drives pump", "required idle → price", "1 pair before any test: room → tank"):
+    for words in ("no driver of pump", "required idle → price", "1 pair before any test: room → tank"):
         assert words in page.text("#told")
     page.press("#edges tbody tr", "required by you")
     assert "You required this edge, so it is no finding" in page.text("#details-lead")
     assert "rises" not in page.text("#details-lead")
-    assert "You said that nothing drives it" in page.press("#drivers .item", "pump").text("#details-lead")
+    assert "You allowed it no driver" in page.press("#drivers .item", "pump").text("#details-lead")
     assert "Drivers that you ruled out\nroom" in page.press("#followers .item", "tank").text("#details")
     assert page.text("#details .item").startswith("pump\nraises it after 2 samples, 2 h; weight 1.")
+
+
+def test_a_short_list_of_allowed_pairs_is_given_as_it_is(make):
+    ruled_out = ~np.eye(4, dtype=bool)
+    ruled_out[[0, 1, 2], [1, 2, 3]] = False
+    lines = statements(replace(make(list("abcd")), ruled_out=ruled_out))
+    assert lines[-1].startswith("You allowed only a → b, b → c, c → d.")
 
 
 def test_alternatives_drivers_ties_and_possible_links_are_said_and_drawn(page, report, tied, device):

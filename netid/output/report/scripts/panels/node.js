@@ -69,7 +69,7 @@ function describeNode(node) {
     `Its own past predicts ${percent(node.own_predictability)} of `,
     data.volatility ? ["the variance of its ", term("turbulence")] : ["its variance as ", term("prepared")],
     drivers ? `; with its ${counted(drivers, "driver")}, ${percent(node.predictability)}.` : ".",
-    !drivers && (node.input ? [" ", yours("Your input."), " You said that nothing drives it."] : " No driver was found."),
+    !drivers && (node.input ? [" ", yours("Your input."), " You allowed it no driver."] : " No driver was found."),
   ];
 }
 
