@@ -3,8 +3,10 @@
 const { links } = data;
 const [, heaviest] = extent(links.flatMap((link) => [link.weight_before, link.weight_after]));
 
-const bars = ({ weight_before: before, weight_after: after, change }) =>
-  [meter(before / heaviest, data.colors.muted), meter(after / heaviest, change ? data.colors.negative : data.colors.positive)];
+const bars = ({ weight_before: before, weight_after: after, change }) => [
+  meter(before / heaviest, data.colors.muted),
+  meter(after / heaviest, change ? data.colors.negative : data.colors.positive),
+];
 
 const table = new Table(byId("links"), {
   noun: "link",
@@ -12,7 +14,11 @@ const table = new Table(byId("links"), {
   columns: [
     { title: "Driver", kind: "name", key: ({ source }) => source },
     { title: "Driven", kind: "name", key: ({ target }) => target },
-    { title: "Change", key: ({ change }) => change, cell: ({ change }) => (change ? styled("negative", explained(change)) : "none seen") },
+    {
+      title: "Change",
+      key: ({ change }) => change,
+      cell: ({ change }) => (change ? styled("negative", explained(change)) : "none seen"),
+    },
     figureColumn("Probability", "probability", chance),
     figureColumn("Weight before", "weight_before", weightText),
     figureColumn("Weight after", "weight_after", weightText),
@@ -22,9 +28,15 @@ const table = new Table(byId("links"), {
 
 function showLinks() {
   const query = typed(byId("search"));
-  const found = links.filter(({ source, target }) => [source, target].some((name) => name.toLowerCase().includes(query)));
+  const found = links.filter(({ source, target }) =>
+    [source, target].some((name) => name.toLowerCase().includes(query)),
+  );
   const rows = found.filter(({ change }) => change || byId("unchanged").checked);
-  table.show(rows, links.length, query && !found.length && `. No link has a channel that matches “${query}”.`);
+  table.show(
+    rows,
+    links.length,
+    query && !found.length && `. No link has a channel that matches “${query}”.`,
+  );
 }
 
 connectWords();

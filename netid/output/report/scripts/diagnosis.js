@@ -24,7 +24,13 @@ function strip({ exponents, onset }) {
     const globalAlpha = peak && Math.min(STRIP.palest + peak / STRIP.decades, 1);
     Object.assign(pen, { fillStyle: data.colors.negative, globalAlpha }).fillRect(at, 0, 1, 1);
   });
-  if (onset) Object.assign(pen, { fillStyle: data.colors.ink, globalAlpha: 1 }).fillRect(cell(onset.time) - 1, 0, 2, 1);
+  if (onset)
+    Object.assign(pen, { fillStyle: data.colors.ink, globalAlpha: 1 }).fillRect(
+      cell(onset.time) - 1,
+      0,
+      2,
+      1,
+    );
   return canvas;
 }
 
@@ -38,7 +44,11 @@ function showChannel(channel) {
   showPanel({
     title: label,
     lead: [
-      word ? [before, term(word), after] : episodes.length ? "It stayed normal during the gravest alarm." : "It stayed normal.",
+      word
+        ? [before, term(word), after]
+        : episodes.length
+          ? "It stayed normal during the gravest alarm."
+          : "It stayed normal.",
       episodes.length && channel === channels[0] && [" It is the likeliest ", term("root"), "."],
     ],
     facts: [
@@ -51,7 +61,13 @@ function showChannel(channel) {
       timed: true,
       logarithmic: true,
       x: allTimes(),
-      lines: [{ name: "score", y: overTime(exponents).map((exponent) => data.threshold * 10 ** exponent), color: data.colors.positive }],
+      lines: [
+        {
+          name: "score",
+          y: overTime(exponents).map((exponent) => data.threshold * 10 ** exponent),
+          color: data.colors.positive,
+        },
+      ],
       guides: flattened(guides),
     }),
   });
@@ -70,14 +86,29 @@ function showRanking() {
   ranking.show(rows, channels.length, !rows.length && `. No channel matches “${query}”.`);
 }
 
-const momentColumn = (title, name) => ({ title, kind: "figure", key: (row) => row[name]?.time ?? Number.MAX_VALUE, cell: (row) => row[name]?.text });
+const momentColumn = (title, name) => ({
+  title,
+  kind: "figure",
+  key: (row) => row[name]?.time ?? Number.MAX_VALUE,
+  cell: (row) => row[name]?.text,
+});
 const ranking = new Table(byId("ranking"), {
   noun: "channel",
   open: choose,
-  record: ({ label, score, onset, status, path }) => ({ channel: label, score, onset: onset?.text, status, path: path.join(" -> ") }),
+  record: ({ label, score, onset, status, path }) => ({
+    channel: label,
+    score,
+    onset: onset?.text,
+    status,
+    path: path.join(" -> "),
+  }),
   columns: [
     { title: "Channel", kind: "name", key: ({ label }) => label },
-    { title: "Status", key: ({ status }) => status, cell: ({ status }) => styled(status === "broke" ? "negative" : "", status) },
+    {
+      title: "Status",
+      key: ({ status }) => status,
+      cell: ({ status }) => styled(status === "broke" ? "negative" : "", status),
+    },
     figureColumn("Score", "score", scoreText),
     episodes.length && momentColumn("Onset", "onset"),
     { title: "In alarm", kind: "picture", cell: strip },
@@ -87,7 +118,11 @@ new Table(byId("episodes"), {
   noun: "alarm",
   open: ({ label }) => choose(named(label)),
   record: ({ first, last, label }) => ({ first: first.text, last: last.text, channel: label }),
-  columns: [{ title: "Raised by", kind: "name", key: ({ label }) => label }, momentColumn("From", "first"), momentColumn("To", "last")],
+  columns: [
+    { title: "Raised by", kind: "name", key: ({ label }) => label },
+    momentColumn("From", "first"),
+    momentColumn("To", "last"),
+  ],
 }).show(episodes, episodes.length);
 
 connectWords();

@@ -32,7 +32,10 @@ byId("search").onkeydown = ({ key }) => {
 };
 byId("show-all").onclick = showAll;
 byId("save-graph").onclick = saveGraph;
-for (const [id, factor] of [["zoom-in", ZOOM_STEP], ["zoom-out", 1 / ZOOM_STEP]]) {
+for (const [id, factor] of [
+  ["zoom-in", ZOOM_STEP],
+  ["zoom-out", 1 / ZOOM_STEP],
+]) {
   byId(id).onclick = () => {
     moveView(factor);
     redraw();

@@ -33,7 +33,9 @@ class Plot {
     const { model } = this.view;
     for (const name of ["band", "lines", "marks"]) {
       const source = model.document.get_model_by_name(name);
-      source.data = Object.fromEntries(Object.keys(source.data).map((key) => [key, drawing[name].map((row) => row[key])]));
+      source.data = Object.fromEntries(
+        Object.keys(source.data).map((key) => [key, drawing[name].map((row) => row[key])]),
+      );
     }
     model.x_range.setv({ start: drawing.x[0], end: drawing.x[1] });
     model.y_range.setv({ start: drawing.y[0], end: drawing.y[1] });

@@ -11,15 +11,22 @@ function broken(values, gap) {
 
 const overTime = (packed) => broken(unpack(packed), NaN);
 const allTimes = () => (timeline.times ??= broken(data.series.times));
-const thinningNote = () => (data.series.stretch > 1 ? ` The lowest and highest of every ${data.series.stretch} rows are drawn.` : "");
+const thinningNote = () =>
+  data.series.stretch > 1 ? ` The lowest and highest of every ${data.series.stretch} rows are drawn.` : "";
 
 function timeText(time) {
   if (!data.series.dated) return figures(time, 10);
-  return new Date(time).toISOString().replace("T", " ").replace(/( 00:00:00\.000|:00\.000|\.000)?Z$/, "");
+  return new Date(time)
+    .toISOString()
+    .replace("T", " ")
+    .replace(/( 00:00:00\.000|:00\.000|\.000)?Z$/, "");
 }
 
 function nearestIndex(values, wanted) {
-  return values.reduce((best, value, index) => (Math.abs(value - wanted) <= Math.abs(values[best] - wanted) ? index : best), 0);
+  return values.reduce(
+    (best, value, index) => (Math.abs(value - wanted) <= Math.abs(values[best] - wanted) ? index : best),
+    0,
+  );
 }
 
 // Zoom every chart of time to the points nearest to these ends, or with none to the whole record.

@@ -13,11 +13,16 @@ function element(tag, children = [], properties = {}) {
 }
 
 const styled = (className, children) => element("span", children, { className });
-const linkButton = (children, onclick) => element("button", children, { className: "link", type: "button", onclick });
+const linkButton = (children, onclick) =>
+  element("button", children, { className: "link", type: "button", onclick });
 const listed = (items, joint = ", ") => items.flatMap((item, index) => (index ? [joint, item] : [item]));
-const meter = (share, color) => element("span", [], { className: "meter", style: `--share: ${100 * share}%; color: ${color}` });
+const meter = (share, color) =>
+  element("span", [], { className: "meter", style: `--share: ${100 * share}%; color: ${color}` });
 const typed = (input) => input.value.trim().toLowerCase();
 
 // A row of a list that is one large target: a name, a few words, and perhaps a meter.
 const listItem = (name, words, onclick, bar) =>
-  element("li", element("button", [styled("link", name), styled("hint", words), bar], { className: "item", onclick }));
+  element(
+    "li",
+    element("button", [styled("link", name), styled("hint", words), bar], { className: "item", onclick }),
+  );

@@ -6,7 +6,8 @@ const MISSING = 65535; // as in packing.py
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const figures = (value, digits = 3) => (value == null ? "unknown" : String(Number(value.toPrecision(digits))));
+const figures = (value, digits = 3) =>
+  value == null ? "unknown" : String(Number(value.toPrecision(digits)));
 const weightText = (value) => (value != null && value < LEAST_WEIGHT ? `< ${LEAST_WEIGHT}` : figures(value));
 const chance = (value) => (value > SURE ? "> 0.999" : value < 1 - SURE ? "< 0.001" : value.toFixed(3));
 const percent = (share) => `${(100 * Math.max(share, 0)).toFixed(share > 0.99 || share < 0.1 ? 1 : 0)} %`;
@@ -14,7 +15,8 @@ const percent = (share) => `${(100 * Math.max(share, 0)).toFixed(share > 0.99 ||
 // The least and the greatest of those values that are numbers.
 function extent(values) {
   let [low, high] = [Infinity, -Infinity];
-  for (const value of values) if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  for (const value of values)
+    if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
   return [low, high];
 }
 

@@ -14,7 +14,9 @@ function csvCell(cell) {
 
 // `records` are objects with the same keys. Excel takes a CSV for UTF-8 only after a byte order mark.
 function saveTable(name, records) {
-  const lines = [Object.keys(records[0]), ...records.map(Object.values)].map((cells) => `${cells.map(csvCell).join(",")}\r\n`);
+  const lines = [Object.keys(records[0]), ...records.map(Object.values)].map(
+    (cells) => `${cells.map(csvCell).join(",")}\r\n`,
+  );
   download(`${name}.csv`, new Blob(["\ufeff", ...lines], { type: "text/csv" }));
 }
 
@@ -33,7 +35,9 @@ function savePicture(name, source, ratio, caption) {
   const [pen, font] = [canvas.getContext("2d"), `${CAPTION.font * ratio}px sans-serif`];
   const [line, margin] = [CAPTION.line * ratio, CAPTION.margin * ratio];
   pen.font = font;
-  const rows = caption.flatMap(({ text, color }) => wrapped(pen, text, source.width - 2 * margin).map((text) => ({ text, color })));
+  const rows = caption.flatMap(({ text, color }) =>
+    wrapped(pen, text, source.width - 2 * margin).map((text) => ({ text, color })),
+  );
   Object.assign(canvas, { width: source.width, height: source.height + line * rows.length + margin });
   Object.assign(pen, { font, fillStyle: "white" }).fillRect(0, 0, canvas.width, canvas.height);
   pen.drawImage(source, 0, 0);

@@ -9,14 +9,27 @@ const ALPHABET = new Intl.Collator("en", { numeric: true });
 
 class Table {
   constructor(section, { noun, columns, record, open }) {
-    Object.assign(this, { noun, open, columns: columns.filter(Boolean), rows: [], limit: FIRST_ROWS, lines: new Map() });
+    Object.assign(this, {
+      noun,
+      open,
+      columns: columns.filter(Boolean),
+      rows: [],
+      limit: FIRST_ROWS,
+      lines: new Map(),
+    });
     this.headings = this.columns.map((column) =>
-      element("th", column.key ? linkButton(column.title, () => this.sortBy(column)) : column.title, { scope: "col" }));
+      element("th", column.key ? linkButton(column.title, () => this.sortBy(column)) : column.title, {
+        scope: "col",
+      }),
+    );
     this.body = element("tbody");
     this.status = styled("hint status");
     this.table = element("table", [element("thead", element("tr", this.headings)), this.body]);
     this.more = element("button", [], { className: "more", onclick: () => this.grow() });
-    this.save = element("button", "Save table", { className: "save", onclick: () => saveTable(section.id, this.sorted().map(record)) });
+    this.save = element("button", "Save table", {
+      className: "save",
+      onclick: () => saveTable(section.id, this.sorted().map(record)),
+    });
     section.append(
       element("div", [this.status, styled("buttons", this.save)], { className: "controls" }),
       element("div", this.table, { className: "scrolls" }),
@@ -26,8 +39,15 @@ class Table {
 
   // Show these of `total` rows. The same rows keep their elements, so that the keyboard keeps its place.
   show(rows, total, why = []) {
-    this.status.replaceChildren(...flattened([`${rows.length.toLocaleString("en")} of ${counted(total, this.noun)}`, why]));
-    if (rows.length && rows.length === this.rows.length && rows.every((row, index) => row === this.rows[index])) return;
+    this.status.replaceChildren(
+      ...flattened([`${rows.length.toLocaleString("en")} of ${counted(total, this.noun)}`, why]),
+    );
+    if (
+      rows.length &&
+      rows.length === this.rows.length &&
+      rows.every((row, index) => row === this.rows[index])
+    )
+      return;
     this.rows = rows;
     this.fill();
   }
@@ -41,7 +61,10 @@ class Table {
     this.descending = column === this.order ? !this.descending : column.kind === "figure";
     this.order = column;
     this.headings.forEach((heading, index) => {
-      heading.setAttribute("aria-sort", this.columns[index] !== column ? "none" : this.descending ? "descending" : "ascending");
+      heading.setAttribute(
+        "aria-sort",
+        this.columns[index] !== column ? "none" : this.descending ? "descending" : "ascending",
+      );
     });
     this.fill();
   }
@@ -49,7 +72,9 @@ class Table {
   sorted() {
     if (!this.order) return this.rows;
     const compare = (a, b) => (typeof a === "string" ? ALPHABET.compare(a, b) : a - b);
-    return [...this.rows].sort((a, b) => (this.descending ? -1 : 1) * compare(this.order.key(a), this.order.key(b)));
+    return [...this.rows].sort(
+      (a, b) => (this.descending ? -1 : 1) * compare(this.order.key(a), this.order.key(b)),
+    );
   }
 
   grow() {
@@ -60,18 +85,27 @@ class Table {
   }
 
   fill() {
-    this.lines = new Map(this.sorted().slice(0, this.limit).map((row) => [row, this.line(row)]));
+    this.lines = new Map(
+      this.sorted()
+        .slice(0, this.limit)
+        .map((row) => [row, this.line(row)]),
+    );
     this.body.replaceChildren(...this.lines.values());
     this.mark(this.chosen);
     const rest = this.rows.length - this.limit;
-    Object.assign(this.more, { hidden: rest <= 0, textContent: `Show more (${rest.toLocaleString("en")} left)` });
+    Object.assign(this.more, {
+      hidden: rest <= 0,
+      textContent: `Show more (${rest.toLocaleString("en")} left)`,
+    });
     this.table.hidden = this.save.hidden = !this.rows.length;
   }
 
   // The button in the first cell is the row's stop for the keyboard; its click reaches the row.
   line(row) {
     const cells = this.columns.map(({ title, key, cell = key, kind = "", joint }, index) => {
-      const made = element("td", this.open && !index ? linkButton(cell(row)) : cell(row), { className: kind });
+      const made = element("td", this.open && !index ? linkButton(cell(row)) : cell(row), {
+        className: kind,
+      });
       Object.assign(made.dataset, { title, joint: joint?.(row) ?? "→" });
       return made;
     });
@@ -79,4 +113,9 @@ class Table {
   }
 }
 
-const figureColumn = (title, name, text = figures) => ({ title, kind: "figure", key: (row) => row[name], cell: (row) => text(row[name]) });
+const figureColumn = (title, name, text = figures) => ({
+  title,
+  kind: "figure",
+  key: (row) => row[name],
+  cell: (row) => text(row[name]),
+});

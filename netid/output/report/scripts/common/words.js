@@ -1,6 +1,8 @@
 // Words that show their meaning when they are pressed. The meanings are in the page's last section.
 
-const MEANINGS = new Map([...document.querySelectorAll("#words dt")].map((dt) => [dt.textContent, dt.nextSibling.textContent]));
+const MEANINGS = new Map(
+  [...document.querySelectorAll("#words dt")].map((dt) => [dt.textContent, dt.nextSibling.textContent]),
+);
 const WORD = new RegExp(`\\b(${[...MEANINGS.keys()].join("|")})\\b`, "i");
 
 const term = (word) => element("a", word, { className: "term", href: "#words" });

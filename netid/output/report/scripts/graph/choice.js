@@ -28,12 +28,15 @@ function setChoice(chosen) {
 function setQuery(query) {
   state.query = query;
   const found = query ? nodes.filter(matches) : [];
-  state.chosen = state.scope = found.length === 1 ? found[0] : found.find((node) => node.label.toLowerCase() === query) ?? null;
+  state.chosen = state.scope =
+    found.length === 1 ? found[0] : (found.find((node) => node.label.toLowerCase() === query) ?? null);
 }
 
 function addressOf({ chosen, query }) {
   if (!chosen) return query ? { search: query } : {};
-  return isNode(chosen) ? { channel: chosen.label } : { [chosen.type]: chosen.source.label, to: chosen.target.label };
+  return isNode(chosen)
+    ? { channel: chosen.label }
+    : { [chosen.type]: chosen.source.label, to: chosen.target.label };
 }
 
 function choose(item) {
@@ -63,7 +66,9 @@ function search() {
 // Names that are not in this network choose nothing.
 function restore(address) {
   const named = (name) => nodes.find((node) => node.label === address.get(name));
-  const link = named("to")?.links.find(({ type, source, target }) => source === named(type) && target === named("to"));
+  const link = named("to")?.links.find(
+    ({ type, source, target }) => source === named(type) && target === named("to"),
+  );
   setChoice(link ?? named("channel") ?? null);
   if (address.has("search")) {
     byId("search").value = address.get("search");

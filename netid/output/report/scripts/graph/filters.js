@@ -9,7 +9,9 @@ function connectSlider(slider, text, onChange) {
   slider.parentElement.hidden = stops.length < 2;
   slider.read = () => {
     filters[slider.name] = stops[slider.value];
-    slider.ariaValueText = slider.nextElementSibling.value = filters[slider.name] ? text(filters[slider.name]) : "0";
+    slider.ariaValueText = slider.nextElementSibling.value = filters[slider.name]
+      ? text(filters[slider.name])
+      : "0";
   };
   slider.oninput = () => {
     slider.read();
@@ -39,5 +41,11 @@ function connectFilters(onChange) {
     };
   }
   const linked = edges.length + data.ties.length > 0;
-  setFilters({ probability: 0, weight: 0, unlinked: nodes.length <= MANY || !linked, tie: !edges.length, possible: false });
+  setFilters({
+    probability: 0,
+    weight: 0,
+    unlinked: nodes.length <= MANY || !linked,
+    tie: !edges.length,
+    possible: false,
+  });
 }

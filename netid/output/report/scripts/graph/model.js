@@ -26,13 +26,17 @@ const endsOf = (link) => [link.source, link.target, ...link.alternatives];
 const undirected = (link) => link.kind === "tie" || link.directed === false;
 const shade = ({ sign, turns }) => (turns ? "either" : sign < 0 ? "negative" : "positive");
 const driverOf = ({ source, alternatives }) =>
-  (alternatives.length ? `one of ${[source, ...alternatives].map(({ label }) => label).join(", ")}` : source.label);
-const nameOf = (item) => item.label ?? `${item.source.label} ${undirected(item) ? "—" : "→"} ${item.target.label}`;
+  alternatives.length
+    ? `one of ${[source, ...alternatives].map(({ label }) => label).join(", ")}`
+    : source.label;
+const nameOf = (item) =>
+  item.label ?? `${item.source.label} ${undirected(item) ? "—" : "→"} ${item.target.label}`;
 
 const matches = (node) => node.label.toLowerCase().includes(state.query);
 const inScope = (link) => endsOf(link).some(state.scope ? (node) => node === state.scope : matches);
 const strongEnough = (edge) => !(edge.probability < filters.probability || edge.weight < filters.weight);
-const isDrawn = (link) => link === state.chosen || (link.type === "edge" ? strongEnough(link) : filters[link.type] ?? true);
+const isDrawn = (link) =>
+  link === state.chosen || (link.type === "edge" ? strongEnough(link) : (filters[link.type] ?? true));
 
 // What stands out, or null if nothing is chosen or searched for. The `centres` are named before all others.
 function spotlight() {
@@ -41,12 +45,22 @@ function spotlight() {
   const link = chosen && chosen.type !== "node" ? chosen : null;
   const centres = link ? endsOf(link) : chosen ? [chosen] : nodes.filter(matches);
   const links = link ? [link] : centres.flatMap((node) => node.links.filter(isDrawn));
-  return { centres: new Set(centres), links: new Set(links), nodes: new Set([...centres, ...links.flatMap(endsOf)]) };
+  return {
+    centres: new Set(centres),
+    links: new Set(links),
+    nodes: new Set([...centres, ...links.flatMap(endsOf)]),
+  };
 }
 
 // The links and nodes that the filters leave, the weakest links first, and the nodes that those links join.
 function visible(lit) {
-  const links = ["possible", "tie", "showing", "edge"].flatMap((type) => LINKS[type].filter(isDrawn).reverse());
+  const links = ["possible", "tie", "showing", "edge"].flatMap((type) =>
+    LINKS[type].filter(isDrawn).reverse(),
+  );
   const linked = new Set(links.flatMap(({ source, target }) => [source, target]));
-  return { links, linked, nodes: nodes.filter((node) => filters.unlinked || linked.has(node) || lit?.nodes.has(node)) };
+  return {
+    links,
+    linked,
+    nodes: nodes.filter((node) => filters.unlinked || linked.has(node) || lit?.nodes.has(node)),
+  };
 }

@@ -23,12 +23,22 @@ function gapToArrow(arrow, point) {
 function pick(point, pointerType) {
   const { discs, labels, arrows } = graph.picture;
   const reach = REACH[pointerType] ?? REACH.mouse;
-  const onDiscs = discs.map(({ node, x, y, radius }) =>
-    ({ item: node, gap: Math.hypot(x - point.x, y - point.y) - radius, reach: Math.max(reach.rim, reach.middle - radius) }));
-  const onNames = labels.map(({ disc, x, y, w, h }) =>
-    ({ item: disc.node, gap: Math.hypot(Math.max(Math.abs(x - point.x) - w, 0), Math.max(Math.abs(y - point.y) - h, 0)), reach: reach.rim }));
+  const onDiscs = discs.map(({ node, x, y, radius }) => ({
+    item: node,
+    gap: Math.hypot(x - point.x, y - point.y) - radius,
+    reach: Math.max(reach.rim, reach.middle - radius),
+  }));
+  const onNames = labels.map(({ disc, x, y, w, h }) => ({
+    item: disc.node,
+    gap: Math.hypot(Math.max(Math.abs(x - point.x) - w, 0), Math.max(Math.abs(y - point.y) - h, 0)),
+    reach: reach.rim,
+  }));
   // A showing has no panel but that of its driver.
-  const onArrows = () => arrows.map((arrow) =>
-    ({ item: arrow.link.type === "showing" ? arrow.link.source : arrow.link, gap: gapToArrow(arrow, point), reach: reach.link }));
+  const onArrows = () =>
+    arrows.map((arrow) => ({
+      item: arrow.link.type === "showing" ? arrow.link.source : arrow.link,
+      gap: gapToArrow(arrow, point),
+      reach: reach.link,
+    }));
   return nearest([...onNames, ...onDiscs]) ?? nearest(onArrows()) ?? null;
 }

@@ -8,7 +8,11 @@ const FOLLOWS = 0.6; // likewise: from an unmeasured driver to a channel that fo
 const FADED_NODE = 0.3;
 const DASHES = { required: [7, 5], possible: [2, 4] };
 // The more links, the paler: from so many on, the opacity of all, and of those outside the spotlight.
-const OPACITIES = [{ from: 500, plain: 0.55, faint: 0.05 }, { from: 60, plain: 0.8, faint: 0.1 }, { from: 0, plain: 0.95, faint: 0.18 }];
+const OPACITIES = [
+  { from: 500, plain: 0.55, faint: 0.05 },
+  { from: 60, plain: 0.8, faint: 0.1 },
+  { from: 0, plain: 0.95, faint: 0.18 },
+];
 
 // The point at a share of an arrow's course, as `along` in plot/curves.py has it.
 function along({ from, to, bend }, share) {
@@ -17,7 +21,10 @@ function along({ from, to, bend }, share) {
 }
 
 function discOf(node, least, lit) {
-  const radius = Math.max(node.size * clamp(RADIUS.gain * view.scale, RADIUS.least, RADIUS.most), least * Math.sqrt(node.size / LEGIBLE.size));
+  const radius = Math.max(
+    node.size * clamp(RADIUS.gain * view.scale, RADIUS.least, RADIUS.most),
+    least * Math.sqrt(node.size / LEGIBLE.size),
+  );
   const shape = node.unmeasured ? "diamond" : node.input ? "square" : "circle";
   const alpha = !lit || lit.nodes.has(node) ? 1 : FADED_NODE;
   return { node, ...toScreen(node), radius, shape, alpha, centre: Boolean(lit?.centres.has(node)) };
@@ -26,7 +33,11 @@ function discOf(node, least, lit) {
 // An arrow from one disc to the rim of another. A link without a direction has no head.
 function arrowOf(link, from, to, alpha) {
   const { type } = link;
-  const thickest = clamp(THICKEST.gain * view.scale, alpha === 1 ? THICKEST.lit : THICKEST.least, THICKEST.most);
+  const thickest = clamp(
+    THICKEST.gain * view.scale,
+    alpha === 1 ? THICKEST.lit : THICKEST.least,
+    THICKEST.most,
+  );
   const width = Math.max(thickest * (link.width ?? (link.lag ? FOLLOWS : THIN)), 1);
   const course = { from, to, bend: type === "tie" || undirected(link) ? 0 : data.bend };
   const size = undirected(link) ? 0 : 4 + 0.8 * thickest + 1.3 * width;
@@ -43,14 +54,20 @@ function arrowOf(link, from, to, alpha) {
 function compose() {
   const lit = spotlight();
   const shown = visible(lit);
-  const room = Math.sqrt((view.width * view.height) / shown.nodes.filter((node) => inFrame(toScreen(node))).length);
-  const discs = new Map(shown.nodes.map((node) => [node, discOf(node, Math.min(LEGIBLE.share * room, LEGIBLE.radius), lit)]));
+  const room = Math.sqrt(
+    (view.width * view.height) / shown.nodes.filter((node) => inFrame(toScreen(node))).length,
+  );
+  const discs = new Map(
+    shown.nodes.map((node) => [node, discOf(node, Math.min(LEGIBLE.share * room, LEGIBLE.radius), lit)]),
+  );
   const { plain, faint } = OPACITIES.find(({ from }) => shown.links.length >= from);
-  const arrows = shown.links.flatMap((link) => {
-    const alpha = !lit ? plain : lit.links.has(link) ? 1 : faint;
-    const sources = [link.source, ...(link === state.chosen ? link.alternatives : [])];
-    return sources.map((source) => arrowOf(link, discs.get(source), discs.get(link.target), alpha));
-  }).sort((a, b) => a.alpha - b.alpha);
+  const arrows = shown.links
+    .flatMap((link) => {
+      const alpha = !lit ? plain : lit.links.has(link) ? 1 : faint;
+      const sources = [link.source, ...(link === state.chosen ? link.alternatives : [])];
+      return sources.map((source) => arrowOf(link, discs.get(source), discs.get(link.target), alpha));
+    })
+    .sort((a, b) => a.alpha - b.alpha);
   const picture = { discs: [...discs.values()].sort((a, b) => a.alpha - b.alpha), arrows };
   return { ...picture, labels: placeLabels(picture, shown.linked) };
 }

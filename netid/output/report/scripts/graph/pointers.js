@@ -4,7 +4,10 @@ const SLIP = { mouse: 4, touch: 12 }; // pixels that a click or a tap may move
 const WHEEL = { pixels: 500, line: 30 }; // pixels of scrolling that zoom by a factor e, and pixels in a line
 const TIP_OFFSET = 14; // pixels, clear of the mouse's arrow
 
-const meanOf = (points) => Object.fromEntries(["x", "y"].map((axis) => [axis, points.reduce((sum, point) => sum + point[axis], 0) / points.length]));
+const meanOf = (points) =>
+  Object.fromEntries(
+    ["x", "y"].map((axis) => [axis, points.reduce((sum, point) => sum + point[axis], 0) / points.length]),
+  );
 const spreadOf = ([a, b]) => (b ? Math.hypot(a.x - b.x, a.y - b.y) || 1 : 1);
 
 function showTip(item, { x, y } = {}) {
@@ -47,10 +50,18 @@ function connectPointers(onPick) {
   canvas.onclick = () => {
     if (press && !press.moved) onPick(pick(press, press.type));
   };
-  canvas.addEventListener("touchmove", (event) => event.touches.length > 1 && event.cancelable && event.preventDefault(), { passive: false });
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    moveView(Math.exp((-event.deltaY * (event.deltaMode ? WHEEL.line : 1)) / WHEEL.pixels), place(event));
-    redraw();
-  }, { passive: false });
+  canvas.addEventListener(
+    "touchmove",
+    (event) => event.touches.length > 1 && event.cancelable && event.preventDefault(),
+    { passive: false },
+  );
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      moveView(Math.exp((-event.deltaY * (event.deltaMode ? WHEEL.line : 1)) / WHEEL.pixels), place(event));
+      redraw();
+    },
+    { passive: false },
+  );
 }

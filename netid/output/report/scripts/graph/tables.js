@@ -15,12 +15,26 @@ function remarks(edge) {
 }
 
 function showRanking(id, strength, edgesOf) {
-  const top = nodes.filter((node) => edgesOf(node).length).sort((a, b) => b[strength] - a[strength]).slice(0, RANKED);
-  byId(id).replaceChildren(...top.map((node) => {
-    const required = edgesOf(node).filter((edge) => edge.required).length;
-    const words = [counted(edgesOf(node).length, "edge"), required && [" ", yours(`${required} required by you`)], `, ${weightText(node[strength])}`];
-    return listItem(node.label, words, () => goTo(node), meter(node[strength] / top[0][strength], data.colors.muted));
-  }));
+  const top = nodes
+    .filter((node) => edgesOf(node).length)
+    .sort((a, b) => b[strength] - a[strength])
+    .slice(0, RANKED);
+  byId(id).replaceChildren(
+    ...top.map((node) => {
+      const required = edgesOf(node).filter((edge) => edge.required).length;
+      const words = [
+        counted(edgesOf(node).length, "edge"),
+        required && [" ", yours(`${required} required by you`)],
+        `, ${weightText(node[strength])}`,
+      ];
+      return listItem(
+        node.label,
+        words,
+        () => goTo(node),
+        meter(node[strength] / top[0][strength], data.colors.muted),
+      );
+    }),
+  );
 }
 
 // A link as it is saved, with the columns that netid's own tables have.
@@ -34,21 +48,37 @@ const recordOf = (names) => (link) => ({
 function makeTables() {
   showRanking("drivers", "strength_out", outgoing);
   showRanking("followers", "strength_in", incoming);
-  const ends = (from, to) => [{ title: from, kind: "name", key: driverOf }, { title: to, kind: "name", key: (link) => link.target.label, joint }];
-  const [weight, probability] = [figureColumn("Weight", "weight", weightText), figureColumn("Probability", "probability", chance)];
-  const table = (id, noun, saved, columns) => new Table(byId(id), { noun, columns, record: recordOf(saved.split(" ")), open: goTo });
-  tables.edge = table("edges", "edge", "weight probability evidence sign lag gain delay stability kind form required", [
-    ...ends("Driver", "Driven"),
-    { title: "After a rise", key: ({ sign, turns }) => (turns ? 0 : sign), cell: afterRise },
-    figureColumn("Starts", "delay", delayText),
-    figureColumn("Peaks", "lag", delayText),
-    weight,
-    data.pooled && probability,
-    data.pooled && figureColumn("Evidence", "evidence", evidenceText),
-    edges.some((edge) => "stability" in edge) && figureColumn("Stability", "stability", percent),
-    figureColumn("Gain", "gain"),
-    edges.some((edge) => remarks(edge).length) && { title: "Note", key: (edge) => element("td", remarks(edge)).textContent, cell: remarks },
-  ]);
+  const ends = (from, to) => [
+    { title: from, kind: "name", key: driverOf },
+    { title: to, kind: "name", key: (link) => link.target.label, joint },
+  ];
+  const [weight, probability] = [
+    figureColumn("Weight", "weight", weightText),
+    figureColumn("Probability", "probability", chance),
+  ];
+  const table = (id, noun, saved, columns) =>
+    new Table(byId(id), { noun, columns, record: recordOf(saved.split(" ")), open: goTo });
+  tables.edge = table(
+    "edges",
+    "edge",
+    "weight probability evidence sign lag gain delay stability kind form required",
+    [
+      ...ends("Driver", "Driven"),
+      { title: "After a rise", key: ({ sign, turns }) => (turns ? 0 : sign), cell: afterRise },
+      figureColumn("Starts", "delay", delayText),
+      figureColumn("Peaks", "lag", delayText),
+      weight,
+      data.pooled && probability,
+      data.pooled && figureColumn("Evidence", "evidence", evidenceText),
+      edges.some((edge) => "stability" in edge) && figureColumn("Stability", "stability", percent),
+      figureColumn("Gain", "gain"),
+      edges.some((edge) => remarks(edge).length) && {
+        title: "Note",
+        key: (edge) => element("td", remarks(edge)).textContent,
+        cell: remarks,
+      },
+    ],
+  );
   tables.tie = table("ties", "tie", "directed sign weight probability", [
     ...ends("Channel", "Tied to"),
     { title: "Direction", key: (tie) => (tie.directed ? "first to second" : "none seen") },
@@ -64,15 +94,31 @@ function makeTables() {
 }
 
 function showTables() {
-  const scope = state.scope ? `, those of ${state.scope.label}` : state.query ? `, those of channels with “${state.query}”` : "";
+  const scope = state.scope
+    ? `, those of ${state.scope.label}`
+    : state.query
+      ? `, those of channels with “${state.query}”`
+      : "";
   for (const [type, table] of Object.entries(tables)) {
     const thinned = type === "edge" && !edges.every(strongEnough);
-    const why = (scope || thinned) && [scope, thinned && ", thinned by the sliders", ". ", linkButton("Show all", showAll)];
-    table.show(LINKS[type].filter((link) => inScope(link) && (type !== "edge" || strongEnough(link))), LINKS[type].length, why);
+    const why = (scope || thinned) && [
+      scope,
+      thinned && ", thinned by the sliders",
+      ". ",
+      linkButton("Show all", showAll),
+    ];
+    table.show(
+      LINKS[type].filter((link) => inScope(link) && (type !== "edge" || strongEnough(link))),
+      LINKS[type].length,
+      why,
+    );
     table.mark(state.chosen);
   }
   const shown = visible(spotlight());
   const channels = [shown.nodes, nodes].map((some) => some.filter((node) => !node.unmeasured).length);
-  byId("count").textContent = `${edges.filter(isDrawn).length.toLocaleString("en")} of ${counted(edges.length, "edge")}` +
-    (channels[0] < channels[1] ? `, ${channels[0].toLocaleString("en")} of ${counted(channels[1], "channel")}` : "");
+  byId("count").textContent =
+    `${edges.filter(isDrawn).length.toLocaleString("en")} of ${counted(edges.length, "edge")}` +
+    (channels[0] < channels[1]
+      ? `, ${channels[0].toLocaleString("en")} of ${counted(channels[1], "channel")}`
+      : "");
 }

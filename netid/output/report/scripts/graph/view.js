@@ -6,7 +6,10 @@ const MOST_STRETCH = 1.7; // more would bend the layout's groups out of recognit
 const MARGIN = { x: 70, y: 36, share: 0.11 }; // pixels for names around the nodes, and the most of a side they may take
 
 const view = { x: 0, y: 0, scale: 1, width: 0, height: 0 };
-const toScreen = ({ x, y }) => ({ x: view.width / 2 + (x - view.x) * view.scale, y: view.height / 2 - (y - view.y) * view.scale });
+const toScreen = ({ x, y }) => ({
+  x: view.width / 2 + (x - view.x) * view.scale,
+  y: view.height / 2 - (y - view.y) * view.scale,
+});
 const inFrame = ({ x, y, w = 0, h = 0 }) => x >= w && x <= view.width - w && y >= h && y <= view.height - h;
 const boundsOf = (some) => [extent(some.map(({ x }) => x)), extent(some.map(({ y }) => y))];
 
@@ -20,7 +23,11 @@ function stretchToFrame() {
 function lookAt(some) {
   const [[left, right], [bottom, top]] = boundsOf(some.length ? some : nodes);
   const room = (side, margin) => side - 2 * Math.min(margin, MARGIN.share * side);
-  const scale = Math.min(room(view.width, MARGIN.x) / (right - left), room(view.height, MARGIN.y) / (top - bottom), CLOSEST_FIT);
+  const scale = Math.min(
+    room(view.width, MARGIN.x) / (right - left),
+    room(view.height, MARGIN.y) / (top - bottom),
+    CLOSEST_FIT,
+  );
   Object.assign(view, { x: (left + right) / 2, y: (bottom + top) / 2, scale });
 }
 

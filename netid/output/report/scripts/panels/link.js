@@ -3,12 +3,19 @@
 const asModelled = (node) => (node.differenced ? "the change in " : "") + node.label;
 const evidenceText = (evidence) => figures(evidence && Math.round(100 * evidence) / 100);
 const linkTitle = (link) => [nodeLink(link.source), ` ${joint(link)} `, nodeLink(link.target)];
-const weightFact = ({ weight }) => [term("Weight"), `${weightText(weight)}: it removes ${percent(1 - Math.exp(-weight))} of the error variance`];
+const weightFact = ({ weight }) => [
+  term("Weight"),
+  `${weightText(weight)}: it removes ${percent(1 - Math.exp(-weight))} of the error variance`,
+];
 const probabilityFact = ({ probability }) => data.pooled && [term("Probability"), chance(probability)];
 
 function preparationFacts({ source, target }) {
-  return data.volatility ? [] : [source, target].map((node, index) =>
-    [[index ? "Driven, " : "Driver, ", term("prepared")], explained(node.preparation)]);
+  return data.volatility
+    ? []
+    : [source, target].map((node, index) => [
+        [index ? "Driven, " : "Driver, ", term("prepared")],
+        explained(node.preparation),
+      ]);
 }
 
 function withinSample(link) {
@@ -38,7 +45,11 @@ function describeEdge(edge) {
 // An edge that the user required is described only if the data makes it likelier than not.
 function describeRequired(edge) {
   const verdict = ` You required this edge, so it is no finding. The data gives it a probability of ${chance(edge.probability)}`;
-  return [yours("Your edge."), verdict, edge.evidence > 0 ? [". ", describeEdge(edge)] : ", so its sign and delay may be noise."];
+  return [
+    yours("Your edge."),
+    verdict,
+    edge.evidence > 0 ? [". ", describeEdge(edge)] : ", so its sign and delay may be noise.",
+  ];
 }
 
 function showEdge(edge, note) {
@@ -49,7 +60,14 @@ function showEdge(edge, note) {
     lead: edge.required ? describeRequired(edge) : describeEdge(edge),
     first: note && element("p", note, { className: "hint" }),
     facts: [
-      edge.alternatives.length && [term("Alternatives"), ["The driver is one of ", set, ": the data cannot say which. Weight and probability are those of the whole set."]],
+      edge.alternatives.length && [
+        term("Alternatives"),
+        [
+          "The driver is one of ",
+          set,
+          ": the data cannot say which. Weight and probability are those of the whole set.",
+        ],
+      ],
       edge.curve && edge.kind in KINDS && ["Also, delayed", describeCurve(edge)],
       weightFact(edge),
       probabilityFact(edge),
@@ -59,7 +77,12 @@ function showEdge(edge, note) {
       ...preparationFacts(edge),
       reverse && ["Reverse edge", linkButton(nameOf(reverse), () => goTo(reverse))],
     ],
-    parts: [edge.curve && curveChart(edge.curve), edge.filter && responseChart(edge), pairChart(edge), edge.filter && filterChart(edge)],
+    parts: [
+      edge.curve && curveChart(edge.curve),
+      edge.filter && responseChart(edge),
+      pairChart(edge),
+      edge.filter && filterChart(edge),
+    ],
     note: !data.pooled && "This method gives no probabilities.",
   });
 }
@@ -76,7 +99,11 @@ function showTie(tie) {
 function showPossible(link) {
   showPanel({
     title: linkTitle(link),
-    lead: [`${link.source.label} may drive ${link.target.label}, but ${link.reason}. This is a `, term("possible link"), ", and no edge."],
+    lead: [
+      `${link.source.label} may drive ${link.target.label}, but ${link.reason}. This is a `,
+      term("possible link"),
+      ", and no edge.",
+    ],
     facts: [probabilityFact(link), ...preparationFacts(link)],
     parts: pairChart(link),
   });
