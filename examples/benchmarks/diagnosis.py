@@ -81,7 +81,11 @@ def awkward(seeds: range) -> pd.DataFrame:
             network = replace(network, usual=learn_usual(network, network.record))  # once, as a saved model
             for start in range(1500, len(frame), 500):
                 found = netid.diagnose(network, frame.iloc[start : start + 500])
-                rows.append({"kind": kind, "any alarm": found.alarms.any(), "rows": found.alarms.mean()})
+                alarm = float(found.alarms.any())
+                first = alarm if start == 1500 else np.nan
+                rows.append(
+                    {"kind": kind, "any alarm": alarm, "first stretch": first, "rows": found.alarms.mean()}
+                )
     return pd.DataFrame(rows).groupby("kind", sort=False).mean()
 
 

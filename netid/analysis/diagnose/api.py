@@ -80,7 +80,7 @@ def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, 
             f"The new data has no row that can be predicted: that takes a run of over {network.lags + 1} "
             f"rows with values, and it has {len(record.frame)} in all. Give a longer record."
         )
-    evidence = scores(series, usual, leverages(network, record))
+    evidence = scores(series, usual, leverages(network, record, series))
     limit = threshold(int(np.isfinite(series[:LEVEL]).sum()), rate)
     notes = []
     if blind := [name for name, lacking in zip(names, watched & ~judged, strict=True) if lacking]:

@@ -14,18 +14,24 @@ _CHANCE_MARGIN = 2.0  # nats by which the largest of n exponential variables may
 
 
 def window_ratios(
-    series: np.ndarray, learnt_from: float, regressors: np.ndarray, leverage: float = 1.0
+    series: np.ndarray,
+    learnt_from: float,
+    regressors: np.ndarray,
+    leverage: np.ndarray | float = 1.0,
+    calmest: float = 1.0,
 ) -> np.ndarray:
     """The log likelihood ratios of another variance, another mean, and a slope on each of the ``regressors``.
 
     The result is (2 + regressors, windows, rows). Missing values are left out. What is usual was itself
     ``learnt_from`` so many values, so the regressors, of variance 1 there, may stray far and prove nothing.
     The usual mean, whose error would also pass for a slope, is less certain by the factor ``leverage``.
+    A variance between ``calmest`` and 1 is usual too.
     """
     known = np.isfinite(series)
     values = np.where(known, series, 0)
     count, total, squares = (_trailing_sums(each) for each in (known, values, values**2))
     variance = np.maximum((squares - total**2 / np.maximum(count, 1)) / np.maximum(count - 1, 1), _STILL)
+    variance /= variance.clip(calmest, 1)
     twice, seen = [(count >= _FEWEST) * (count - 1) * (variance - 1 - np.log(variance))], [count]
     for regressor in [known, *np.nan_to_num(regressors) * known]:
         seen.append(_trailing_sums(regressor * regressor))

@@ -15,7 +15,7 @@ from netid.analysis.common.names import fitted_end
 from netid.analysis.common.unknown import modelled
 from netid.analysis.diagnose.baselines import with_likeliest_baseline, with_straight_line
 from netid.analysis.diagnose.evidence import KINDS, WINDOWS, dispersions, evidence, window_ratios
-from netid.analysis.diagnose.swells import likeliest_swell, steadied
+from netid.analysis.diagnose.swells import likeliest_swells, steadied
 from netid.analysis.diagnose.tails import likeliest_tails, normal_scores
 from netid.network.result import Network, Usual
 from netid.nodes.model import NodeModel
@@ -33,6 +33,9 @@ _LARGEST = 1e6  # deviations, so that no square overflows
 _CONSTANT = 10.0  # deviations that any move of a channel counts as, if it never moved before
 _FURTHEST = 3.0  # lengths of the normal record; a trend's doubt stops there, or it would hide any shift
 _TYPICAL = 0.75  # the quantile of the channels' dispersions that all get; a median misses rare glitches
+# Rows times the pull. Dickey and Fuller reject a walk at 21, but a changing variance can double that.
+_FEWEST_RETURNS = 42.0
+_CALMEST = 0.1  # of the predicted variance, where that swells: GARCH has a floor, and calm spells pass it
 _EXPLAINED = 0.999  # the most of a variance that ties are trusted to explain
 
 
@@ -49,12 +52,12 @@ def learn_usual(network: Network, record: Record) -> Usual:
     sizes = np.nan_to_num(np.abs(centers[LEVEL])) + scales[LEVEL]
     scales[TIED, totals] = np.fmax(scales[TIED], _RESOLUTION * sizes)[totals]
     standard = _standardised(series, centers, scales)
-    swells = np.array([likeliest_swell(errors) for errors in standard[OWN]])
+    swells = likeliest_swells(standard[OWN])
     standard = _completed(network, standard, swells)
     tails = np.array([likeliest_tails(errors) for errors in standard[:LEVEL]])
     standard[:LEVEL] = list(map(normal_scores, standard, tails))
     spread = np.ones((DRIVE, len(network), KINDS, len(WINDOWS)))
-    for index, ratios in _ratios(standard, counts, np.ones(len(counts))):
+    for index, ratios in _ratios(standard, counts, *np.ones((2, len(counts)))):
         spread[index] = dispersions(ratios)
     watched = np.isfinite(standard[OWN]).any(axis=1)
     if watched.any():  # what several channels have shown may yet come to the others
@@ -76,30 +79,45 @@ def views(network: Network, usual: Usual, record: Record) -> np.ndarray:
     return standard
 
 
-def leverages(network: Network, record: Record) -> np.ndarray:
-    """The variance of each channel's baseline in new data, over that of a mean: a trend's error grows."""
+def leverages(network: Network, record: Record, series: np.ndarray) -> np.ndarray:
+    """The variance of the usual error's mean in new data (channels, rows), over that of a plain mean.
+
+    A trend's error grows with the distance from the normal record. And a slow channel may really be a random
+    walk, so that its fitted pull towards the mean is all error, which grows with the distance from that mean.
+    """
     middle = np.mean(network.clock.positions(record)) / fitted_end(network)
-    sloped = [any(line.slope for line in each.baselines) for each in network.transforms.values()]
-    return 1 + np.array(sloped) * 12 * min(abs(middle - 0.5), _FURTHEST) ** 2
+    found = np.ones(series.shape[1:])
+    for place, node in enumerate(network.nodes.values()):
+        transform = node.transforms[0]
+        if any(line.slope for line in transform.baselines):
+            found[place] += 12 * min(abs(middle - 0.5), _FURTHEST) ** 2
+        rows, pull = node.diagnostics.rows, 1 - node.coef[0].sum()
+        if node.noise_variance and 0 < rows * pull < _FEWEST_RETURNS:
+            strayed = (
+                np.nan_to_num(series[LEVEL, place, :-1]) * transform.scale / np.sqrt(node.noise_variance)
+            )
+            found[place, 1:] += rows * (pull * strayed) ** 2
+    return found
 
 
 def scores(series: np.ndarray, usual: Usual, leverage: np.ndarray) -> np.ndarray:
     """For the first three views, the evidence of the best window that ends at each row."""
     found = np.zeros(series[:DRIVE].shape)
-    for index, ratios in _ratios(series, usual.counts, leverage):
+    calmest = np.where(usual.swells.any(axis=1), _CALMEST, 1)
+    for index, ratios in _ratios(series, usual.counts, leverage, calmest):
         found[index] = evidence(ratios, usual.dispersions[index]).max(axis=0)
     return found
 
 
 def _ratios(
-    series: np.ndarray, counts: np.ndarray, leverage: np.ndarray
+    series: np.ndarray, counts: np.ndarray, leverage: np.ndarray, calmest: np.ndarray
 ) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
     """An error that follows the channel's last value, or its parents, shows that their filter has changed."""
     for view, place in np.argwhere(np.isfinite(series[:DRIVE]).any(axis=2)).tolist():
         regressors = np.array([np.append(0, series[LEVEL, place, :-1]), series[DRIVE, place]])
         regressors *= view != LEVEL
-        found = window_ratios(series[view, place], max(counts[place], 1), regressors, leverage[place])
-        yield (view, place), found
+        doubts = leverage[place], calmest[place]
+        yield (view, place), window_ratios(series[view, place], max(counts[place], 1), regressors, *doubts)
 
 
 def ties(network: Network) -> list[list[int]]:

@@ -90,6 +90,7 @@ def test_a_faulty_sensor_comes_before_the_children_that_it_misleads():
 def test_swells_of_variance_raise_no_alarm():
     frame = netid.simulate.nuisance("returns", seed=1, channels=5, samples=2000).frame
     assert netid.diagnose(frame.iloc[:1500], frame.iloc[1500:]).root is None
+    assert netid.diagnose(frame.iloc[:1500], 0.15 * frame.iloc[1500:]).root is None
 
 
 def test_an_outlier_is_a_fault_only_where_the_normal_tails_rule_it_out():
@@ -107,6 +108,13 @@ def test_a_trend_may_be_a_little_off_far_from_the_normal_record():
     network = netid.infer(frame[:1000])
     assert netid.diagnose(network, frame[2500:]).root is None
     assert netid.diagnose(network, frame[2500:] + np.array([0, 0, 3])).root == "c"
+
+
+def test_a_walk_that_was_fitted_in_levels_may_wander_off():
+    frame = noise(2500)
+    frame["c"] = (frame["c"] + 0.1 * (frame.index > 1000)).cumsum()
+    network = netid.infer(frame[:1000], transform={"c": "level"})
+    assert netid.diagnose(network, frame[2000:]).root is None
 
 
 def test_an_earlier_glitch_does_not_take_the_blame():
