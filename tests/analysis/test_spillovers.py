@@ -33,6 +33,7 @@ def test_least_squares_agrees_with_statsmodels(frame):
 @pytest.mark.skipif(not DY2012.exists(), reason="the paper's data is not here")
 def test_the_published_total():
     assert round(netid.spillovers(DY2012, 10, var=4).total, 1) == 12.6
+    assert netid.spillovers(DY2012).total == pytest.approx(netid.spillovers(DY2012, var=10).total, abs=1)
 
 
 def test_tables_add_up_and_point_from_source_to_target():
