@@ -12,11 +12,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import eigh
 
 from netid.regression.classic.vector import JointGram, VectorFit
 
 _STEPS = 500
 _RELAXATION = 1.6
+_RATE = 20.0  # ADMM's first step length, in units of mu / |H|
+_BALANCING = 1.5  # by which a step changes that length, until the primal and dual residuals are alike
+_ROUGH = 3e-3  # of |H|: the residuals of fits that only rank penalties; single precision is far finer
 _PENALTIES = np.geomspace(0.1, 30, 11)  # times the root of the rows, as the noise in X'Y grows
 _LOOSENING = 3.0
 
@@ -62,7 +66,7 @@ def path(
     factor: np.ndarray,
     cells: np.ndarray,
     penalties: Sequence[float],
-    tolerance: float = 3e-3,
+    tolerance: float = _ROUGH,
 ) -> Iterator[np.ndarray]:
     """Theta for each mu, each starting from the last."""
     shape = gram.xy.shape
@@ -73,25 +77,35 @@ def path(
     powers, rotation = np.linalg.eigh(columns.T @ (repeats * columns))
     columns = columns @ rotation
     pull = columns.T @ gram.xy
-    low = (columns @ pull).ravel()[cells]
-    force, size = np.zeros(cells.shape), np.linalg.norm(low) + 1e-300
-    for penalty in penalties:
-        rate = max(10 * penalty / size, 1e-9)
-        for _ in range(_STEPS):
-            wanted = np.bincount(cells.ravel(), (rate * low - force).ravel()).reshape(shape)
+    coef = columns @ pull
+    size, kind = (
+        float(np.linalg.norm(coef.ravel()[cells])) or 1.0,
+        np.float32 if tolerance >= _ROUGH else float,
+    )
+    low, force = coef.ravel()[cells].astype(kind), np.zeros(cells.shape, kind)  # the force is in units of mu
+    pace = 1.0
+    for penalty in map(float, penalties):
+        for step in range(_STEPS):
+            amount = size / (_RATE * pace)
+            rate = penalty / amount
+            wanted = rate * np.bincount(cells.ravel(), (low - amount * force).ravel()).reshape(shape)
             coef = columns @ ((pull + columns.T @ wanted) / (1 + rate * powers[:, None]))
-            hankel, before = coef.ravel()[cells], low
+            hankel, before = coef.astype(kind).ravel()[cells], low
             relaxed = _RELAXATION * hankel + (1 - _RELAXATION) * low
-            low = _shrink(relaxed + force / rate, penalty / rate)
-            force += rate * (relaxed - low)
-            if max(np.linalg.norm(hankel - low), np.linalg.norm(low - before)) < tolerance * size:
+            low = _shrink(relaxed + amount * force, amount)
+            force += (relaxed - low) / amount
+            primal, dual = np.linalg.norm(hankel - low), np.linalg.norm(low - before)
+            if max(primal, pace * dual) < tolerance * size or not penalty:
                 break
+            if step < _STEPS // 2:  # convergence is proven for a length that ends up fixed
+                dual *= np.sqrt(2 * pace)
+                pace *= _BALANCING if primal > dual else 1 / _BALANCING if dual > 2 * primal else 1
         yield coef
 
 
 def _shrink(matrix: np.ndarray, amount: float) -> np.ndarray:
     """Lower each singular value, stopping at 0. Only large ones stay, so their squares are exact enough."""
-    squares, left = np.linalg.eigh(matrix @ matrix.T)
+    squares, left = eigh(matrix @ matrix.T, driver="evd", check_finite=False)  # in its own precision
     kept = squares > amount**2
     return left[:, kept] * (1 - amount / np.sqrt(squares[kept])) @ (left[:, kept].T @ matrix)
 

@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
+from netid.regression.classic.gram import jittered_cholesky
 from netid.regression.kernels import Kernel
 
 KERNELS = (
@@ -97,33 +99,63 @@ def step(gram: JointGram, width: int, given: VectorFit, coupled: bool) -> tuple[
     root = np.linalg.cholesky(given.noise)
     whiten = np.linalg.inv(root)
     ratios, rotation = np.linalg.eigh(whiten @ given.coupling @ whiten.T)
+    if given.coupling is given.noise:
+        ratios = np.ones(len(ratios))  # without the rounding
     ratios, into, back = ratios.clip(0), whiten.T @ rotation, root @ rotation
-    factor = given.factor(width)
-    powers, basis = np.linalg.eigh(factor.T @ gram.xx @ factor)
-    powers, cross = powers.clip(0)[:, None], basis.T @ (factor.T @ gram.xy @ into)
-    shrink = 1 / (1 + powers * ratios)
-    mean, freedom, energy = cross * shrink * ratios, 1 - shrink, into.T @ gram.yy @ into
-    misfit = np.trace(energy) - np.sum(cross * mean) - np.log(shrink).sum()
+    unit, active = unit_factor(given.kernel, width), np.flatnonzero(given.lambdas)
+    roots = np.sqrt(given.lambdas[active]).repeat(unit.shape[1])[:, None]
+
+    def turn(columns: np.ndarray) -> np.ndarray:
+        """``given.factor(width).T @ columns``, a block at a time."""
+        blocks = unit.T @ columns.reshape(-1, width, columns.shape[1])[active]
+        return roots * blocks.reshape(len(roots), columns.shape[1])
+
+    cross, energy = turn(gram.xy @ into), into.T @ gram.yy @ into
+    inner = turn(turn(gram.xx).T) if len(active) else np.zeros((0, 0))
+    solved, leverage, freedom, logdet = _ridges(inner, cross, ratios)
+    mean, coef = solved * ratios, np.zeros((len(given.lambdas), width, len(ratios)))
+    coef[active] = unit @ (roots * mean @ back.T).reshape(len(active), unit.shape[1], len(ratios))
+    misfit = np.trace(energy) - np.sum(cross * mean) + logdet
     objective = gram.rows * np.log(root.diagonal()).sum() + misfit / 2
-    fit = replace(given, coef=factor @ (basis @ mean) @ back.T, objective=float(objective))
+    fit = replace(given, coef=coef.reshape(gram.xy.shape), objective=float(objective))
 
     def spread(products: np.ndarray, counts: np.ndarray) -> np.ndarray:
         scaled = back / np.sqrt(np.maximum(counts, 1e-12))
         return scaled @ products @ scaled.T
 
-    errors = energy - cross.T @ mean - mean.T @ cross + mean.T @ (powers * mean)
-    noise = spread(errors, np.maximum(gram.rows - freedom.sum(axis=0), 1))
+    errors = energy - cross.T @ mean - mean.T @ solved
+    noise = spread((errors + errors.T) / 2, np.maximum(gram.rows - freedom, 1))
     floor = noise.diagonal().clip(0) * _PSEUDO_ROWS / gram.rows + 1e-9 * gram.yy.diagonal() / gram.rows
     noise = noise * (1 - _PSEUDO_ROWS / gram.rows) + np.diag(floor)
-    lambdas, active = given.lambdas.copy(), np.flatnonzero(given.lambdas)
+    lambdas = given.lambdas.copy()
     if len(active):
-        used = (basis**2 @ freedom.sum(axis=1)).reshape(len(active), -1).sum(axis=1)
-        earned = ((basis @ (cross * shrink)) ** 2 @ ratios).reshape(len(active), -1).sum(axis=1)
+        used = leverage.reshape(len(active), -1).sum(axis=1)
+        earned = (solved**2 @ ratios).reshape(len(active), -1).sum(axis=1)
         growth = np.where((used < _IDLE) & (earned <= used), 0, earned / np.maximum(used, 1e-300))
         # W takes up the common part of the growth.
         lambdas[active] *= growth * (used.sum() / max(earned.sum(), 1e-300) if coupled else 1)
     products = mean.T @ mean + _PSEUDO_FILTERS * np.eye(len(ratios)) * np.sum(mean**2) / max(
         freedom.sum(), 1e-12
     )
-    coupling = spread(products, freedom.sum(axis=0) + _PSEUDO_FILTERS) if coupled else noise
+    coupling = spread(products, freedom + _PSEUDO_FILTERS) if coupled else noise
     return fit, replace(fit, lambdas=lambdas, coupling=coupling, noise=noise)
+
+
+def _ridges(
+    inner: np.ndarray, cross: np.ndarray, ratios: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """B^-1 cross, the degrees of freedom by column and by output, and the sum of logdet B.
+
+    Each output has its own B = I + ratio * inner.
+    """
+    outputs = cross.shape[1]
+    if len(inner) and np.all(ratios == 1):  # one Cholesky factor then serves all outputs
+        factor = jittered_cholesky(inner + np.eye(len(inner)))
+        inverse = lapack.dtrtri(factor, lower=True)[0]
+        leverage, logdet = 1 - np.einsum("ij,ij->j", inverse, inverse), 2 * np.log(factor.diagonal()).sum()
+        freedom = np.full(outputs, leverage.sum())
+        return inverse.T @ (inverse @ cross), outputs * leverage, freedom, outputs * logdet
+    powers, basis = np.linalg.eigh(inner)
+    shrink = 1 / (1 + powers.clip(0)[:, None] * ratios)
+    leverage = basis**2 @ (1 - shrink).sum(axis=1)
+    return basis @ (basis.T @ cross * shrink), leverage, (1 - shrink).sum(axis=0), -np.log(shrink).sum()
