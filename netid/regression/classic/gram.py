@@ -96,9 +96,10 @@ class RidgePosterior:
     misfit : s2 y'S^-1 y, which equals |y - X mean|^2 + penalty
     """
 
-    def __init__(self, gram: Gram, ratios: np.ndarray) -> None:
+    def __init__(self, gram: Gram, ratios: np.ndarray, columns: np.ndarray | None = None) -> None:
+        """If ``columns`` are given, all others count as having the ratio 0."""
         roots = np.repeat(np.sqrt(ratios), gram.sizes)
-        self.active = np.flatnonzero(roots)
+        self.active = np.flatnonzero(roots) if columns is None else columns
         self.mean = np.zeros(len(roots))
         self.logdet, self.penalty, self.misfit = 0.0, 0.0, gram.energy
         self._roots = roots = roots[self.active]

@@ -3,10 +3,10 @@
 import math
 import warnings
 from dataclasses import dataclass, replace
+from functools import cache
 from numbers import Real
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from netid.errors import ConvergenceWarning, InputError
 from netid.regression.classic.gram import Gram, RidgePosterior
@@ -19,6 +19,9 @@ STARTS = ("greedy", "common", "mkl", "random")
 _RANDOM_STARTS = 5
 _GAMMAS = np.geomspace(1e4, 1e-2, 30)  # times 1 / kappa
 _ROUGH = 1e-2  # the tolerance of fits that only rank candidates or start another
+_TURNED = 3  # gammas in a row, a factor of four, over which the error must rise for their validation to end
+_LOST = 3.0  # nats that it must then have lost, or the rise may be a ripple
+_FAINT = 1e-3  # of the noise: a column with less prior power than this hardly moves the common scale
 
 
 @dataclass(frozen=True)
@@ -80,12 +83,8 @@ def fit(design: np.ndarray, y: np.ndarray, sizes: np.ndarray, settings: Settings
     raw = Gram.of(design, y, sizes)
     if settings.centred and settings.noise is None:
         raw = replace(raw, rows=max(raw.rows - 1, 1))
-    kernels = settings.kernels
-    if settings.tune:
-        kernels = tune(kernels, lambda k: _common_scale(Basis(sizes, k).apply(raw), settings.noise)[1], 0.2)
-    basis = Basis(sizes, kernels)
-    gram = basis.apply(raw)
-    common = _common_scale(gram, settings.noise)[0]
+    basis, common = _common_shape(raw, settings)
+    kernels, gram = basis.kernels, basis.apply(raw)
     kappa = common.ratios[0] * common.noise
 
     convex = settings.method == "mkl"
@@ -133,20 +132,49 @@ def training_rows(rows: int, share: float = 2 / 3) -> int:
     return round(share * rows)
 
 
-def _common_scale(gram: Gram, noise: float | None) -> tuple[Scales, float]:
-    """The one scale for all groups (kappa) that minimises J at gamma = 0, and that minimum."""
-    objective = Objective(0.0, noise)
-    unit = np.full(len(gram.sizes), gram.rows / (np.trace(gram.matrix) or 1.0))  # signal as strong as noise
-    top = 1e8 if noise is None else max(1e3 * gram.energy / gram.rows / noise, 1.0)
-    found = minimize_scalar(
-        lambda x: objective.at(gram, unit * math.exp(x)),
-        bounds=(math.log(1e-3), math.log(top)),
-        method="bounded",
-        options={"xatol": 0.1},
-    )
-    ratios = unit * math.exp(found.x)
-    noise = objective.best_noise(gram, RidgePosterior(gram, ratios).misfit, 0.0)
-    return Scales(ratios, noise, converged=True), float(found.fun)
+def _common_shape(raw: Gram, settings: Settings) -> tuple[Basis, Scales]:
+    """The kernels, tuned if the settings ask for it, and the one scale for all groups that goes with them."""
+    found, strength = {}, 1.0
+
+    def score(kernels: tuple[Kernel, ...]) -> float:
+        nonlocal strength
+        gram = Basis(raw.sizes, kernels).apply(raw)
+        found[kernels], value, strength = _common_scale(gram, settings.noise, strength)
+        return value
+
+    kernels = tune(settings.kernels, score, 0.2) if settings.tune else settings.kernels
+    if not found:
+        score(kernels)
+    return Basis(raw.sizes, kernels), found[kernels]
+
+
+def _common_scale(gram: Gram, noise: float | None, start: float = 1.0) -> tuple[Scales, float, float]:
+    """The one scale for all groups (kappa) that minimises J at gamma = 0, that minimum, and its strength.
+
+    At strength 1 the signal is as strong as the noise. It is halved or doubled from ``start`` while J falls,
+    and then moved to the vertex of a parabola.
+    """
+    objective, powers = Objective(0.0, noise), gram.matrix.diagonal()
+    unit = gram.rows / (powers.sum() or 1.0)
+    loudness = 1.0 if noise is None else gram.energy / gram.rows / noise
+    top, faint = 1e8 if noise is None else max(1e3 * loudness, 1.0), _FAINT / max(loudness, 1.0)
+
+    @cache
+    def at(strength: float) -> tuple[float, float]:
+        columns = np.flatnonzero(strength * unit * powers > faint)
+        posterior = RidgePosterior(gram, np.full(len(gram.sizes), strength * unit), columns)
+        return objective.value(gram, np.zeros(0), posterior.logdet, posterior.misfit), posterior.misfit
+
+    best = start
+    for factor in (2, 0.5):
+        while 1e-3 <= best * factor <= top and at(best * factor) < at(best):
+            best *= factor
+    below, middle, above = (at(best * factor)[0] for factor in (0.5, 1, 2))
+    if middle < min(below, above):
+        best *= 2 ** ((below - above) / (below - 2 * middle + above) / 2)
+    value, misfit = at(best)
+    ratios = np.full(len(gram.sizes), best * unit)
+    return Scales(ratios, objective.best_noise(gram, misfit, 0.0), converged=True), value, best
 
 
 def _validate(
@@ -158,13 +186,19 @@ def _validate(
     gammas: np.ndarray,
     share: float,
 ) -> float:
-    """The gamma with the least squared error on the late rows. Each fit starts from the one before."""
+    """The gamma with the least squared error on the late rows. Each fit starts from the one before.
+
+    Once the error has turned, the smaller gammas, whose fits are the slowest, are not tried.
+    """
     cut = training_rows(len(y), share)
     gram = basis.apply(Gram.of(design[:cut], y[:cut], sizes))
     ratios, errors = np.zeros(len(gram.sizes)), []
     for gamma in gammas:
         ratios = descend(gram, replace(objective, gamma=gamma), ratios, _ROUGH).ratios
         errors.append(np.sum((y[cut:] - design[cut:] @ basis.expand(RidgePosterior(gram, ratios).mean)) ** 2))
+        clearly = errors[-1] > min(errors) * math.exp(2 * _LOST / (len(y) - cut))
+        if clearly and len(errors) > _TURNED and np.all(np.diff(errors[-_TURNED - 1 :]) > 0):
+            break
     return float(gammas[np.argmin(errors)])
 
 
@@ -172,7 +206,8 @@ def _origins(gram: Gram, objective: Objective, common: Scales, start: str) -> di
     """The ratios from which to descend, by name."""
     origins = {}
     if start in ("greedy", "all"):
-        origins["greedy"] = forward_selection(gram, objective)
+        # MKL has one minimum, and its descent adds groups by itself.
+        origins["greedy"] = forward_selection(gram, objective) if objective.logdet else 0 * common.ratios
     if start in ("common", "all"):
         origins["common"] = common.ratios
     if start in ("mkl", "all"):

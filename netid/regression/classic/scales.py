@@ -165,6 +165,23 @@ class _Descent:
 
 def descend(gram: Gram, objective: Objective, ratios: np.ndarray, tolerance: float) -> Scales:
     """Sweep over the groups, from ``ratios``, until a sweep gains less than ``tolerance``."""
+    if objective.logdet or (noise := objective.noise) is None:
+        return _sweep_all(gram, objective, ratios, tolerance)
+    # MKL is convex, and a group at 0 belongs there unless |X_i'r|^2 exceeds this. Sweeps leave those out.
+    limit, starts = 2 * objective.gamma * noise**2, [group.start for group in gram.groups]
+    ratios, working, end = ratios.astype(float), ratios > 0, None
+    while True:
+        pull = gram.cross - gram.matrix @ RidgePosterior(gram, ratios).mean
+        joining = (np.add.reduceat(pull**2, starts) > limit) & ~working
+        if not (joining.any() or (end is None and working.any())):
+            return Scales(ratios, noise, end is None or end.converged)
+        working |= joining
+        part = gram.select(np.flatnonzero(working.repeat(gram.sizes)), gram.sizes[working])
+        end = _sweep_all(part, objective, ratios[working], tolerance)
+        ratios[working] = end.ratios
+
+
+def _sweep_all(gram: Gram, objective: Objective, ratios: np.ndarray, tolerance: float) -> Scales:
     state = _Descent(gram, objective, ratios)
     for _ in range(MAX_SWEEPS):
         if state.sweep(0, len(ratios), gram.matrix, gram.cross, gram.energy) < tolerance:

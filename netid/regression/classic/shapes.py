@@ -42,7 +42,16 @@ class Basis:
         if self.kernels == IDENTITY:
             return gram
         transposed = [block.T for block in self._blocks]
-        matrix = _multiply(transposed, _multiply(transposed, gram.matrix).T)
+        first = self._blocks[0]
+        if any(block is not first for block in self._blocks):
+            matrix = _multiply(transposed, _multiply(transposed, gram.matrix).T)
+        elif [kernel.family for kernel in self.kernels] == ["diagonal"] and not self.kernels[0].delay:
+            scales = np.tile(first.diagonal(), len(self._blocks))
+            matrix = gram.matrix * scales
+            matrix *= scales[:, None]
+        else:  # two products, both in the order of memory
+            half = first.T @ gram.matrix.reshape(len(self._blocks), len(first), -1)
+            matrix = (half.reshape(-1, len(first)) @ first).reshape(self.sizes.sum(), -1)
         return Gram(matrix, _multiply(transposed, gram.cross), gram.energy, gram.rows, self.sizes)
 
     def expand(self, weights: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from netid.regression.classic import lars
 from netid.regression.classic.gram import Gram
 from netid.regression.classic.lars import path
 
@@ -34,7 +35,7 @@ def test_the_path_equals_the_direct_algorithm(seed, rows, size, ridge):
     rng, width = np.random.default_rng(seed), 6 * size
     design = rng.standard_normal((rows, width)) + rng.standard_normal((rows, 1))
     y = design[:, : 2 * size].sum(axis=1) + rng.standard_normal(rows)
-    found = list(path(Gram.of(design, y, [size] * 6), ridge))
+    found = path(Gram.of(design, y, [size] * 6), ridge).T
     if ridge:
         design, y = np.vstack([design, np.sqrt(ridge) * np.eye(width)]), np.append(y, np.zeros(width))
     np.testing.assert_allclose(found, direct_path(design, y, size), atol=1e-6)
@@ -46,4 +47,28 @@ def test_copied_and_empty_groups_do_not_break_the_path():
     block, other = rng.standard_normal((2, 50, 2))
     design = np.hstack([block, block, np.zeros((50, 2)), other])
     y = block.sum(axis=1) + 0.5 * other[:, 0]
-    assert design @ list(path(Gram.of(design, y, [2] * 4)))[-1] == pytest.approx(y, abs=1e-4)
+    assert design @ path(Gram.of(design, y, [2] * 4))[:, -1] == pytest.approx(y, abs=1e-4)
+
+
+@pytest.mark.parametrize(("drivers", "rival"), [(3, 3), (25, 0)])
+def test_a_shortened_path_has_the_best_stop_of_the_whole(drivers, rival):
+    rng = np.random.default_rng(0)
+    design = rng.standard_normal((300, 80))
+    y = design[:, : 2 * drivers].sum(axis=1) + rng.standard_normal(300)
+    gram = Gram.of(design[:200], y[:200], [2] * 40)
+    whole = lars._errors(design[200:], y[200:], path(gram))
+    found = lars._best_stop(gram, 0.0, lambda at: lars._errors(design[200:], y[200:], at), [(1.0, rival)])
+    assert found == pytest.approx((whole.min(), whole.argmin()))
+
+
+def test_the_search_of_ss_glar_predicts_as_well_as_its_whole_grid(monkeypatch):
+    rng = np.random.default_rng(0)
+    design, truth = rng.standard_normal((200, 24)), np.kron([1, 0, -0.5, 0], 0.7 ** np.arange(6))
+    responses = design @ truth + rng.standard_normal((5, 200))
+
+    def error():
+        return sum(np.sum((lars.ss_glar(design, y, 6).coef.ravel() - truth) ** 2) for y in responses)
+
+    searched = error()
+    monkeypatch.setattr(lars, "_COARSE", tuple(np.ndindex(11, 5)))
+    assert searched < 1.1 * error()

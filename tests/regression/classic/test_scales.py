@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
 import netid
+from netid.regression.classic import plain
 from netid.regression.classic.gram import Gram
 from netid.regression.classic.scales import Objective, _best_ratio, _Descent
+from netid.regression.classic.shapes import Basis
 from netid.regression.kernels import Kernel
 
 KERNELS = st.sampled_from(
@@ -134,3 +136,23 @@ def test_mkl_is_empty_exactly_from_the_critical_gamma():
         netid.MKL(4, critical * factor, 0.8, fit_intercept=False).fit(design, y) for factor in (0.999, 1.001)
     ]
     assert [np.count_nonzero(fit.lambda_) for fit in fits] == [1, 0]
+
+
+@quick
+@given(SEEDS, st.sampled_from([0.02, 0.8]), st.sampled_from([None, 0.8]))
+def test_the_common_scale_is_the_best_of_a_fine_grid(seed, rho, noise):
+    raw = Gram.of(*problem(seed, 60), [4] * 5)
+    gram = Basis(raw.sizes, [Kernel("diagonal", rho)]).apply(raw)
+    found, value, _ = plain._common_scale(gram, noise)
+    values = [Objective(0.0, noise).at(gram, found.ratios * factor) for factor in np.geomspace(0.1, 10, 41)]
+    assert value == pytest.approx(values[20], abs=0.1) and values[20] < min(values) + 0.1
+
+
+@pytest.mark.parametrize("method", [netid.MKL, netid.PARD])
+def test_validation_that_ends_early_finds_the_gamma_of_the_whole_grid(monkeypatch, method):
+    def gammas():
+        return [method(4, "validate").fit(*problem(seed, 60)).gamma_ for seed in range(5)]
+
+    early = gammas()
+    monkeypatch.setattr(plain, "_LOST", 1e3)
+    assert early == gammas()
