@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin
 import click
 
 from netid.cli.names import listed, read_names, read_pairs
-from netid.cli.terminal import note, progress
+from netid.cli.terminal import note, progress, stage
 from netid.network.settings import QUESTION_SETTINGS, Settings
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ class Source:
         """Every channel, with nothing printed."""
         from netid.records import read
 
-        return read(*self.paths, **self.options)
+        with stage("Reading"):
+            return read(*self.paths, **self.options)
 
     def read(self) -> "Record":
         """The channels that a fit takes. A short account of the reading goes to standard error."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from netid.cli.terminal import note
+from netid.cli.terminal import note, stage
 
 if TYPE_CHECKING:
     from netid.network.result import Network
@@ -80,7 +80,8 @@ def check_outputs(
 def write_outputs(outputs: Sequence[Path], write: Callable[[Path], object]) -> None:
     """Call ``write`` once for each distinct path, and tell the user."""
     for path in dict.fromkeys(outputs):
-        write(path)
+        with stage(f"Writing {path}"):
+            write(path)
         note(f"Wrote {path}")
 
 

@@ -11,7 +11,7 @@ import click
 
 from netid import __version__
 from netid.cli.streams import Outlet
-from netid.cli.terminal import note
+from netid.cli.terminal import note, watched
 from netid.errors import InputError
 
 
@@ -21,7 +21,7 @@ class _Program(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), watched():
                 warnings.showwarning = lambda message, *rest, **more: note(f"Warning: {message}")
                 return super().invoke(ctx)
         except InputError as error:

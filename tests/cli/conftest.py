@@ -32,3 +32,9 @@ def chain(tmp_path):
         return tmp_path / file
 
     return write
+
+
+@pytest.fixture(autouse=True)
+def still_clock(monkeypatch):
+    """No line of progress appears among the notes, however slow the machine is."""
+    monkeypatch.setattr("netid.cli.terminal.monotonic", lambda: 0.0)

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import networkx
 import numba
@@ -100,13 +101,37 @@ def test_progress_shows_for_long_work_only(monkeypatch, on_terminal):
     monkeypatch.setattr(sys, "stderr", stream)
     monkeypatch.setattr(terminal, "monotonic", lambda: now[0])
     monkeypatch.setenv("TERM", "xterm")
-    with terminal.progress() as report:
+    with terminal.watched(), terminal.progress() as report:
         report("Searching [all]", 0, 40)
         assert stream.getvalue() == ""
         now[0] = 20.0
         report("Searching [all]", 10, 40)
     assert "Searching [all]" in stream.getvalue() and "about 60 s left" in stream.getvalue()
     assert ("\x1b" in stream.getvalue()) == on_terminal
+
+
+@pytest.mark.parametrize("on_terminal", [False, True])
+def test_work_that_reports_nothing_shows_progress_too(monkeypatch, on_terminal):
+    stream, now, shown, show = io.StringIO(), [0.0], threading.Event(), terminal._Meter.show
+    stream.isatty = lambda: on_terminal
+
+    def noticed(meter):
+        late = now[0]
+        show(meter)
+        if late:
+            shown.set()
+
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(terminal, "monotonic", lambda: now[0])
+    monkeypatch.setattr(terminal, "_TICK_SECONDS", 0.001)
+    monkeypatch.setattr(terminal._Meter, "show", noticed)
+    monkeypatch.setenv("TERM", "xterm")
+    with terminal.watched(), terminal.stage("Writing a.html"):
+        now[0] = 4.0
+        assert shown.wait(60)
+        terminal.note("Wrote a.html")
+    assert "Writing a.html" in stream.getvalue() and "4 s so far" in stream.getvalue()
+    assert stream.getvalue().endswith("Wrote a.html\n")
 
 
 def test_compiling_is_announced_once(capsys):
