@@ -37,6 +37,7 @@ class Table:
 
     `lines` is each row's line in the file, and `decimal` the mark that its numbers seem to use. A `literal`
     table comes from a frame: none of its numeric columns, values or rows is taken for anything but data.
+    `keys` are the columns that come from the names of a partitioned folder.
     """
 
     source: str
@@ -46,6 +47,7 @@ class Table:
     decimal: str = "."
     literal: bool = False
     notes: list[str] = field(default_factory=list)
+    keys: frozenset[str] = frozenset()
 
     @cached_property
     def looks(self) -> list[str]:

@@ -63,6 +63,9 @@ class ChannelReader:
         if restates_time(self.table, k, times):
             self.left_out["other forms of the time"].append(self.table.label(k))
             return True
+        if self.table.names[k] in self.table.keys:
+            self.left_out["partition keys"].append(self.table.label(k))
+            return True
         if self.table.looks[k] != "number" or re.search(r"[.,]\d*[1-9]", str(column.iat[0])):
             return False
         parsed = parse_numbers(column, ".", False).values

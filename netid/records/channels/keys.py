@@ -80,8 +80,9 @@ def find_name_columns(
         signs = [len(free) - len({*text, *keys}) == 1, not ordered or gaps.max() < 0.8]
         keys = [k for k in keys if sum(signs) + (k in named or k not in text) >= 2]
         return sorted(keys, key=lambda k: k not in named)[:1]
-    whole = [k for k in free if k not in text and (k in named or len(free) <= 8 and not table.literal)]
-    keys = [k for k in [*text, *whole] if _can_name(table.columns[k], k not in text and k not in named)]
+    known = [k for k in free if k in named or table.names[k] in table.keys]
+    whole = [k for k in free if k not in text and (k in known or len(free) <= 8 and not table.literal)]
+    keys = [k for k in [*text, *whole] if _can_name(table.columns[k], k not in text and k not in known)]
     keys = sorted(keys, key=lambda k: k not in named)[:8]
     labels = {k: pd.factorize(table.columns[k])[0][moments.index] for k in keys}
     left = {}

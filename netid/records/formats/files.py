@@ -59,7 +59,10 @@ def read_table(path: Path, options: Options) -> Table:
     source = "standard input" if str(path) == "-" else str(path)
     with _opened(path) as (form, plain):
         if form in _FRAMES:
-            table = frame_table(_FRAMES[form](plain, source), source, literal=False)
+            frame = _FRAMES[form](plain, source)
+            keys, frame.attrs = frame.attrs.get("partition keys", frozenset()), {}
+            table = frame_table(frame, source, literal=False)
+            table.keys = keys
             table.names = [
                 " ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in table.names
             ]
@@ -181,7 +184,10 @@ def _parquet_frame(path: Path, source: str) -> pd.DataFrame:
     groups = [group for file in files for group in file.row_groups]
     check_size(sum(group.num_rows for group in groups), len(dataset.schema), source)
     check_limit("unpacked bytes", sum(group.total_byte_size for group in groups), source)
-    return dataset.to_table().to_pandas()
+    frame = dataset.to_table().to_pandas()
+    keys = (pyarrow.dataset.get_partition_keys(file.partition_expression) for file in files)
+    frame.attrs = {"partition keys": frozenset().union(*keys)}
+    return frame
 
 
 _FRAMES = {"parquet": _parquet_frame, "json": json_frame}

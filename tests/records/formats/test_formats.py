@@ -132,6 +132,14 @@ def test_a_partitioned_parquet_folder(tmp_path, series, same):
     same(netid.read(tmp_path / "sensors"), frame)
 
 
+def test_a_numeric_partition_key_is_no_channel(tmp_path, series, same):
+    frame = series(400)
+    frame.assign(bucket=np.arange(400) % 7).to_parquet(tmp_path / "a", partition_cols=["bucket"])
+    same(record := netid.read(tmp_path / "a"), frame)
+    assert any("partition keys: 'bucket'" in line for line in record.notes)
+    assert "bucket" in netid.read(tmp_path / "a", columns=["bucket"]).frame
+
+
 def test_a_column_that_only_later_partitions_have(tmp_path, series, same):
     frame = series()
     frame.iloc[:20, 2] = np.nan
