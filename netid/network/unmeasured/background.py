@@ -14,7 +14,7 @@ from netid.network.unmeasured.components import leading, unit_rows
 from netid.network.unmeasured.factors import Factors
 from netid.nodes.task import Background, Selection
 from netid.preparation.prepared import Prepared
-from netid.preparation.standards import ENOUGH, ORDER, STEPS
+from netid.preparation.standards import ENOUGH, ORDER, SLIGHT, STEPS
 from netid.regression.greedy.likelihood import ABSENT
 from netid.regression.lags import Design
 from netid.terms.lags import QUICK
@@ -25,7 +25,9 @@ _LEAST_PENALTY = 2.0  # log-odds, under factors alone: an estimated factor never
 _MARGIN = 4.0  # nats a channel
 _TAPER = 1.5  # with fewer channels there are fewer stand-ins, and the penalty tapers off
 _RIDGE = 0.05  # keeps the partial correlations of twins finite, and a class's share below 1
-_NEEDED = 15.0  # nats; a background that one channel gains so much by is real
+_NEEDED = (
+    15.0  # nats; a background that one channel gains so much by is real, unless all others lose far more
+)
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
 _TIE_CLASSES = 1 - 0.5 ** (1 + np.arange(4))  # quantiles: the top half, quarter, eighth and sixteenth
 _DIFFUSE_RANK = 128  # columns, which every regression then carries
@@ -87,7 +89,7 @@ def explains_worse(diffuse: Sequence[Selection], plain: Sequence[Selection]) -> 
         return lgamma(pairs + 1) - lgamma(links + 1) - lgamma(pairs - links + 1)
 
     overall = losses.sum() + choices(diffuse) - choices(plain)
-    return bool(overall > _MARGIN * len(plain) and losses.min() > -_NEEDED)
+    return bool(overall > _MARGIN * len(plain) and -losses.min() < max(_NEEDED, SLIGHT * losses.sum()))
 
 
 def with_innovations(background: Background, selections: Sequence[Selection]) -> Background:
