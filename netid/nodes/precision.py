@@ -8,6 +8,7 @@ from netid.compiled import compiled, inner
 from netid.nodes.task import Selection, Task
 from netid.preparation.prepared import Prepared
 from netid.preparation.standards import CLEAR, DECISIVE, ENOUGH, FEW, MIN_VALUES, OUTLYING
+from netid.preparation.transform import phase
 from netid.terms.term import Role, Term
 
 MIN_ROWS = 8  # fewer cannot fit even one lag
@@ -120,25 +121,26 @@ def _by_phase(prepared: Prepared, target: int, errors: np.ndarray, usable: np.nd
     if not (period := prepared.once(Prepared.period, target)):
         return np.zeros(0)
     bins = int(min(period, usable.sum() // (2 * MIN_VALUES) + 1))
-    phase = (prepared.positions % period * (bins / period) + 1e-9).astype(np.int64) % bins
-    counts = np.bincount(phase, usable, bins)
+    cells = np.minimum((phase(prepared.positions, period, bins) + 1e-9).astype(np.int64), bins - 1)
+    counts = np.bincount(cells, usable, bins)
     squares = np.square(errors, dtype=float) * usable
     clipped = np.minimum(squares * (usable.sum() / (squares.sum() + 1e-300)), 2 * _CAP)
-    means = np.bincount(phase, clipped, bins) / np.maximum(counts, 1)
+    means = np.bincount(cells, clipped, bins) / np.maximum(counts, 1)
     overall = counts @ means / counts.sum()
     spread = counts @ (means - overall) ** 2 / max(clipped[usable].var(), 1e-12)
     if spread < bins + OUTLYING * np.sqrt(2 * bins):
         return np.zeros(0)
-    return np.where(counts, means / overall, 1)[phase]
+    return np.where(counts, means / overall, 1)[cells]
 
 
 @compiled
 def _garch_precision(errors: np.ndarray, usable: np.ndarray, by_phase: np.ndarray, cap: float) -> np.ndarray:
     """From the likeliest of a few GARCH(1, 1) models, or from a constant variance."""
-    squares, total, count = np.zeros(len(usable)), 1e-300, int(np.count_nonzero(usable))
+    squares, total, count = np.zeros(len(usable)), 1e-300, 0
     for t in range(len(usable)):
         squares[t] = errors[t] ** 2 / (by_phase[t] if len(by_phase) else 1.0) * usable[t]
         total += squares[t]
+        count += usable[t]
     level = total / max(count, 1)
     floor = 2 * _RESTING * level
     for _ in range(2):  # a mean that outliers do not move

@@ -10,6 +10,7 @@ from netid.nodes.select import select_terms
 from netid.nodes.shortlist import hopeful, needs_screening, overlapping, screened_evidence, short_list
 from netid.nodes.statistics import RecordStatistics
 from netid.nodes.task import Hyperparameters, Selection, Task
+from netid.preparation.prepared import Prepared
 from netid.preparation.standards import DECISIVE, MOST_ROWS, SLIGHT
 
 _EVEN = SLIGHT  # precisions so near to 1 move the evidence for a borderline link by about half a nat
@@ -30,9 +31,11 @@ def search_nodes(
     (task,), rows = shared, shared[0].prepared.values.shape[1]
     jobs = list(zip(targets.tolist(), earlier, shocks, strict=True))
     precisions, weighted = np.zeros((2, len(targets), rows), np.float32)
+    noises = np.zeros(len(targets))
     for place, job in enumerate(jobs):
         errors, precisions[place] = errors_and_precision(task, hyper, *job)
         weighted[place] = precisions[place] * errors
+        noises[place] = weighted[place] @ errors / rows
         weighted[place] /= weighted[place].std() + 1e-30
     candidates = task.allowed[:, targets].T & overlapping(task.prepared, precisions > 0)
     scores = np.zeros(candidates.shape)
@@ -40,8 +43,8 @@ def search_nodes(
         scores = hyper.dictionary.screen(hyper.signals(task.prepared), targets, weighted)
     scores[~candidates] = np.nan
     selections = []
-    for (target, before, shock), precision, score, stays in zip(
-        jobs, precisions, scores, settled, strict=True
+    for (target, before, shock), precision, noise, score, stays in zip(
+        jobs, precisions, noises, scores, settled, strict=True
     ):
         if (
             stays
@@ -57,8 +60,19 @@ def search_nodes(
         wanted[[source for term in hyper.proposed.get(target, ()) for source in term.sources]] = True
         sources = np.append(target, short_list(hyper, wanted, score, before, least))
         statistics = target_statistics(task, hyper, target, precision.astype(float), shock)
+        finest, largest = task.prepared.once(_variances)
+        statistics = replace(
+            statistics, resolution=min(noise, finest[sources].min()) / largest[sources].max()
+        )
         selections.append(select_terms(task, hyper, statistics, sources, screened_evidence(score), before))
     return selections
+
+
+def _variances(prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:
+    """For each channel, the variance of its innovations, and the largest of any of its series."""
+    largest = np.ones(len(prepared.values))
+    largest[list(prepared.levels)] = [max(level.var(), 1) for level in prepared.levels.values()]
+    return np.vecdot(prepared.innovations, prepared.innovations) / len(prepared.positions), largest
 
 
 def errors_and_precision(

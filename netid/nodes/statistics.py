@@ -28,15 +28,17 @@ class RecordStatistics:
     precision: np.ndarray
     """Of each row; 0 for one that is not used."""
     rows: float
+    resolution: float = 0.0
+    """See `Design.gram`; 0 asks for full precision."""
     _columns: dict[Term, list[tuple[np.ndarray, range]]] = field(default_factory=dict, init=False)
     _grams: dict[tuple[Term, ...], np.ndarray] = field(default_factory=dict, init=False)
 
     def gram(self, terms: Sequence[Term], extra: np.ndarray | None = None) -> np.ndarray:
         """The ``extra`` series come last."""
         if extra is not None:
-            return self.design(terms).gram(self.response, self.precision, extra)
+            return self.design(terms).gram(self.response, self.precision, extra, self.resolution)
         if (key := tuple(terms)) not in self._grams:
-            self._grams[key] = self.design(terms).gram(self.response, self.precision)
+            self._grams[key] = self.design(terms).gram(self.response, self.precision, None, self.resolution)
         return self._grams[key]
 
     def design(self, terms: Sequence[Term]) -> Design:

@@ -7,7 +7,10 @@ import pandas as pd
 
 from netid.records import Record
 
-_CALENDAR = {"hourly": "1h", "daily": "1D", "weekly": "7D", "yearly": "365.25D"}
+_CALENDAR = {
+    name: pd.Timedelta(span).total_seconds()
+    for name, span in {"hourly": "1h", "daily": "1D", "weekly": "7D", "yearly": "365.25D"}.items()
+}
 _WHOLE = 0.02  # samples: a period this near a whole number is that number, blurred by uneven months or stamps
 
 
@@ -42,8 +45,8 @@ class Clock:
         if not self.dated:
             return {}
         found = {}
-        for name, span in _CALENDAR.items():
-            period = pd.Timedelta(span).total_seconds() / self.pace
+        for name, seconds in _CALENDAR.items():
+            period = seconds / self.pace
             if period >= 2:
                 found[float(round(period)) if abs(period - round(period)) < _WHOLE else period] = name
         return found

@@ -8,7 +8,7 @@ import numpy as np
 
 from netid.preparation.persistence import memory, misfit, typical_step
 from netid.preparation.standards import LIKELY, MANY, MIN_VALUES, ORDER
-from netid.preparation.transform import Cycle
+from netid.preparation.transform import Cycle, phase
 
 _MAX_LINES = 4  # beside the calendar's; more are an oscillating system, which its own past describes
 _LEAST_TURNS = 2.5  # of a line: any wandering series seems to come round once or twice
@@ -135,8 +135,9 @@ def fit_cycle(
     phases = phases or (int(period) if whole else max(_LEAST_PHASES, _PHASES * harmonics))
     places = np.linspace(positions[0], positions[-1], knots)
     between = np.interp(at, places, np.arange(knots))
-    earlier, share = between.astype(np.int64), between % 1
-    cell = earlier * phases + np.rint(at % period * (phases / period)).astype(np.int64) % phases
+    earlier = between.astype(np.int64)
+    share = between - earlier
+    cell = earlier * phases + np.rint(phase(at, period, phases)).astype(np.int64) % phases
 
     def by_cell(values: np.ndarray | float) -> np.ndarray:
         size = (knots + 1) * phases

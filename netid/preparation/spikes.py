@@ -24,7 +24,7 @@ def find_spikes(series: np.ndarray) -> np.ndarray:
     suspects = np.unique(np.concatenate([large, large + 1]))
     distance = np.abs(known[suspects] - np.sort(_around(known, suspects, 2), axis=1)[:, 2])
     suspects, distance = suspects[distance > _SIZE * usual], distance[distance > _SIZE * usual]
-    local = np.quantile(_around(sizes, suspects, ENOUGH), TYPICAL, axis=1, method="lower")
+    local = np.sort(_around(sizes, suspects, ENOUGH), axis=1)[:, int(TYPICAL * 2 * ENOUGH)]
     found = np.union1d(suspects[distance > _SIZE * local], _excursions(known, large, usual))
     return rows[found] if max(len(found), len(suspects)) <= _COMMON * len(known) + 2 else rows[:0]
 

@@ -12,6 +12,11 @@ import numpy as np
 from netid.preparation.identity import Identity
 
 
+def phase(positions: np.ndarray, period: float, phases: int) -> np.ndarray:
+    """Where positions lie in a period, from 0 to ``phases``. The remainder operator takes far longer."""
+    return np.maximum(positions - period * np.floor(positions / period), 0) * (phases / period)
+
+
 @dataclass(frozen=True)
 class Cycle:
     """A periodic profile, which may drift: it is interpolated between the profiles at the knots."""
@@ -36,18 +41,24 @@ class Cycle:
 
     def __call__(self, positions: np.ndarray) -> np.ndarray:
         phases = self.profiles.shape[1]
-        place = positions % self.period * (phases / self.period)
-        left = place.astype(np.int64) % phases
-        right, share = (left + 1) % phases, place % 1
+        place = phase(positions, self.period, phases)
+        left, closed = (
+            np.minimum(place.astype(np.int64), phases - 1),
+            np.hstack([self.profiles, self.profiles[:, :1]]),
+        )
+        share = place - left
 
         def at(knot: np.ndarray | int) -> np.ndarray:
-            return self.profiles[knot, left] * (1 - share) + self.profiles[knot, right] * share
+            cells = knot * (phases + 1) + left
+            values = closed.take(cells)
+            return values + share * (closed.take(cells + 1) - values) if share.any() else values
 
         if len(self.knots) == 1:
             return at(0)
         between = np.interp(positions, self.knots, np.arange(len(self.knots)))
         earlier = np.minimum(between.astype(np.int64), len(self.knots) - 2)
-        return at(earlier) * (1 - between + earlier) + at(earlier + 1) * (between - earlier)
+        values = at(earlier)
+        return values + (between - earlier) * (at(earlier + 1) - values)
 
 
 @dataclass(frozen=True)

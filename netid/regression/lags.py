@@ -11,6 +11,10 @@ from netid.compiled import compiled
 # Noise that standardised series are taken to have, so that exact relations stay solvable. A regressor has far
 # less than the response, or a second source that says the same would help to average it out.
 NUGGET, RESPONSE_NUGGET = 1e-13, 1e-9
+_ROUNDING = (
+    3e-7  # of a variance that is summed in single precision; as much is added, so that none is negative
+)
+_COSTLY = 2e7  # products, from which a Gram matrix takes longer than the search that it serves
 _CELLS = 1 << 19  # of one stretch, which then stays in the processor's cache
 _FEWEST_ROWS = 1024  # of one stretch, or the products of a wide design would be slow
 
@@ -38,18 +42,31 @@ class Design:
             yield rows, block
 
     def gram(
-        self, response: np.ndarray, precision: np.ndarray, extra: np.ndarray | None = None
+        self,
+        response: np.ndarray,
+        precision: np.ndarray,
+        extra: np.ndarray | None = None,
+        resolution: float = 0.0,
     ) -> np.ndarray:
-        """The weighted Gram matrix of the columns, the response and any extra series, about their means."""
-        total, roots = np.zeros(0), np.sqrt(precision, dtype=float)
-        count = 0 if extra is None else len(extra)
+        """The weighted Gram matrix of the columns, the response and any extra series, about their means.
+
+        ``resolution`` is the smallest variance that matters, over that of the largest column. Where it
+        allows, a large matrix is summed in single precision, which takes half the time.
+        """
+        count, total = 0 if extra is None else len(extra), np.zeros(0)
+        width = len(self._layout(1)[0]) + count + 1
+        single = width**2 * len(response) > _COSTLY and _ROUNDING * len(response) < resolution
+        roots = np.sqrt(precision, dtype=np.float32 if single else float)
         for rows, past, places in self._pasts([response], count):
-            block = np.empty((len(places) + count + 1, rows.stop - rows.start))
+            block = np.empty((width, rows.stop - rows.start), roots.dtype)
             _spread(past, places, roots[rows], block)
             if extra is not None:
                 np.multiply(extra[:, rows], roots[rows], out=block[len(places) : -1])
             block[-1] = roots[rows]
-            total = np.add(total, block @ block.T, out=total) if rows.start else block @ block.T
+            product = block @ block.T
+            total = np.add(total, product, out=total) if rows.start else product.astype(float, copy=False)
+        if single:
+            total[np.diag_indices(width - 1)] *= 1 + _ROUNDING
         gram = centred(total, NUGGET)
         gram[-1 - count, -1 - count] += RESPONSE_NUGGET * total[-1, -1]
         return gram
@@ -62,13 +79,15 @@ class Design:
             result[:, rows] = _filter(past, places, flat, rows.stop - rows.start)
         return result
 
+    def _layout(self, unlagged: int) -> tuple[np.ndarray, int]:
+        lags = self.lags if isinstance(self.lags, tuple) else (range(1, self.lags + 1),) * len(self.series)
+        return _places(lags + (range(1),) * unlagged)
+
     def _pasts(
         self, unlagged: list[np.ndarray], further: int = 0
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Ranges of rows, all series over each with their history, and each column's (series, first row)."""
-        lags = self.lags if isinstance(self.lags, tuple) else (range(1, self.lags + 1),) * len(self.series)
-        places, reach = _places(lags + (range(1),) * len(unlagged))
-        series = [*self.series, *unlagged]
+        (places, reach), series = self._layout(len(unlagged)), [*self.series, *unlagged]
         for rows in stretches(len(series[0]), len(places) + further):
             early = max(reach - rows.start, 0)
             past = np.empty((len(series), reach + rows.stop - rows.start))

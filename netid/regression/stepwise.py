@@ -32,7 +32,7 @@ def stepwise(
     members[0] = 2
     for step in range(5 * last + 1):
         best, most, its_price = -1, _GAIN, 0.0
-        for k in range(last):
+        for k in range(step, step + 1) if step < last else range(last):
             column = columns[k]
             if not chosen[column] and swept[k, k] < _DEPENDENT * gram[column, column]:
                 continue
@@ -41,13 +41,16 @@ def stepwise(
             else:
                 price = prices[column] + entry * (members[groups[column]] == 0)
             if step < last:  # the first pass only enters the start
-                if k == step and start[column]:
+                if start[column]:
                     best, its_price = k, price
                 continue
-            left = max(1 - swept[k, last] ** 2 / (swept[k, k] * swept[last, last]), _DEPENDENT)
-            gain = -0.5 * rows * np.log(left) - price
-            if gain > most:
-                best, most, its_price = k, gain, price
+            share = swept[k, last] ** 2 / (swept[k, k] * swept[last, last])
+            if (
+                0.5 * rows * share / max(1 - share, _DEPENDENT) - price > most
+            ):  # a bound, without the logarithm
+                gain = -0.5 * rows * np.log(max(1 - share, _DEPENDENT)) - price
+                if gain > most:
+                    best, most, its_price = k, gain, price
         if best >= 0:
             column = columns[best]
             _sweep(swept, best, chosen[column])

@@ -118,7 +118,7 @@ class Equations:
         return self._negentropies[tied]
 
     def _shocks(self, channels: Sequence[int]) -> np.ndarray:
-        return self.evidence.shocks[list(channels)].astype(float)
+        return self.evidence.shocks[list(channels)]
 
     def _marks(self, values: int, shocks: int) -> np.ndarray:
         marks, count = np.zeros(len(self.groups), bool), len(self.partners)
@@ -133,9 +133,9 @@ class Equations:
 
 def unexplained(shocks: np.ndarray) -> np.ndarray:
     """The last shock, less what the others tell of it; 0 in the rows where one of them is unknown."""
-    shocks = shocks * shocks.all(axis=0).astype(float)
+    shocks = np.multiply(shocks, (shocks != 0).all(axis=0), dtype=float)
     gram = shocks @ shocks.T + _NUGGET * np.eye(len(shocks))
-    return shocks[-1] - np.linalg.solve(gram[:-1, :-1], gram[:-1, -1]) @ shocks[:-1]
+    return np.append(-np.linalg.solve(gram[:-1, :-1], gram[:-1, -1]), 1) @ shocks
 
 
 def _mask(marks: np.ndarray) -> int:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netid.compiled import compiled
-
 # Hyvarinen's (1998) approximation of negentropy by the means of |u| and of u exp(-u**2 / 2).
 _EVEN, _ODD, _MEAN_SIZE = 1 / (2 - 6 / np.pi), 36 / (8 * np.sqrt(3) - 9), np.sqrt(2 / np.pi)
 _CHANCE = 2.0  # deviations that are taken off what the channels show, so that Gaussian ones show nothing
@@ -35,16 +33,11 @@ class NoisePrior:
         return float(np.sum(scores**2 - (scores - self.mean) ** 2 / (1 + self.variance)) / 2)
 
 
-@compiled
 def departures(noise: np.ndarray) -> np.ndarray:
     """The peakedness and the skew of the values that are not 0. Their squares sum to twice the negentropy."""
-    count = max(np.count_nonzero(noise), 1)
-    mean = noise.sum() / count
-    deviation = np.sqrt(max((noise**2).sum() / count - mean**2, 1e-300))
-    even = odd = 0.0
-    for value in noise:
-        if value != 0:
-            u = (value - mean) / deviation
-            even += abs(u) - _MEAN_SIZE
-            odd += u * np.exp(-0.5 * u * u)
-    return np.array([np.sqrt(2 * _EVEN) * even / count, np.sqrt(2 * _ODD) * odd / count])
+    known = noise[noise != 0]
+    count = max(len(known), 1)
+    known = (known - known.sum() / count).astype(np.float32)
+    known /= np.sqrt(known @ known / count) + 1e-30
+    even, odd = np.abs(known).sum() - _MEAN_SIZE * len(known), known @ np.exp(-0.5 * known**2)
+    return np.array([np.sqrt(2 * _EVEN) * even, np.sqrt(2 * _ODD) * odd]) / count

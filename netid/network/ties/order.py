@@ -25,15 +25,22 @@ class Order:
             channel: {partner: 1 << k for k, partner in enumerate(each.partners)}
             for channel, each in equations.items()
         }
+        self._earlier = dict.fromkeys(equations, 0)  # the masks of the partners that come before each channel
+        self._move(self.place)
         self._climb(equations, None, {})
 
-    def earlier(self, channel: int) -> int:
-        """The mask of the partners that come before a channel."""
-        place, own = self.place, self.place[channel]
-        return sum(bit for partner, bit in self._bits[channel].items() if place[partner] < own)
+    def _move(self, places: Mapping[int, Place]) -> None:
+        place, earlier, bits = self.place, self._earlier, self._bits
+        place.update(places)
+        for channel, own in places.items():
+            for partner, bit in bits[channel].items():
+                if (place[partner] < own) != bool(earlier[channel] & bit):
+                    earlier[channel] ^= bit
+                if (own < place[partner]) != bool(earlier[partner] & bits[partner][channel]):
+                    earlier[partner] ^= bits[partner][channel]
 
     def account(self, channel: int) -> Account:
-        return self.equations[channel].best(self.earlier(channel))
+        return self.equations[channel].best(self._earlier[channel])
 
     def causes(self, channel: int) -> list[int]:
         """The partners whose present value is in a channel's equation."""
@@ -77,14 +84,14 @@ class Order:
             kicks.append({each: (front + k, each) for k, each in enumerate(line)})
         for kick in kicks:
             before = {each: place[each] for each in kick}
-            place.update(kick)
+            self._move(kick)
             self._climb(self._around(kick), (target, source), before)
             touched, after = self._around(before), {each: place[each] for each in before}
             score = sum(self.account(each).score for each in touched)
-            place.update(before)
+            self._move(before)
             least = min(least, sum(self.account(each).score for each in touched) - score)
             if keep and least < -_GAIN:
-                place.update(after)
+                self._move(after)
                 break
         return least
 
@@ -109,7 +116,7 @@ class Order:
             waiting.remove(channel := queue.popleft())
             if (place := self._better_place(channel, held)) is not None:
                 before.setdefault(channel, self.place[channel])
-                self.place[channel] = place
+                self._move({channel: place})
                 woken = [partner for partner in self._bits[channel] if partner not in waiting]
                 queue += woken
                 waiting.update(woken)
@@ -120,7 +127,7 @@ class Order:
         scores, earlier, change = [own.best(0).score], 0, 0.0
         for partner in partners:
             others, bit, best = (
-                self.earlier(partner),
+                self._earlier[partner],
                 self._bits[partner][channel],
                 self.equations[partner].best,
             )
@@ -129,7 +136,7 @@ class Order:
             scores.append(own.best(earlier).score + change)
         bounds = [place[each] for each in partners]
         bounds = [(bounds[0][0] - 2, channel), *bounds, (bounds[-1][0] + 2, channel)]
-        found, most = None, scores[self.earlier(channel).bit_count()] + _GAIN
+        found, most = None, scores[self._earlier[channel].bit_count()] + _GAIN
         for score, low, high in zip(scores, bounds, bounds[1:], strict=False):
             new = ((low[0] + high[0]) / 2, channel)
             if (

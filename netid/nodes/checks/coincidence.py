@@ -23,9 +23,8 @@ def coincidence(effect: np.ndarray, errors: np.ndarray, precision: np.ndarray, t
     ``effect`` is what the source alone adds to the prediction, and ``errors`` are those with it. A target
     with ``tied`` values can be fitted exactly by chance, so the bound is all the evidence that it gives.
     """
-    rows = np.count_nonzero(precision)
     ours, theirs = _standardised(effect, precision), _standardised(effect + errors, precision)
-    fit = 0.0
+    rows, fit = len(ours), 0.0
     for t in range(len(ours)):
         fit += ours[t] * theirs[t]
     gaussian = 0.5 * fit**2 / rows
@@ -64,8 +63,9 @@ def _standardised(series: np.ndarray, precision: np.ndarray) -> np.ndarray:
             result[count] = np.sqrt(precision[t]) * (series[t] - mean / total)
             power += result[count] ** 2
             count += 1
+    scale = np.sqrt(count / (power + 1e-300))
     for t in range(count):
-        result[t] *= np.sqrt(count / (power + 1e-300))
+        result[t] *= scale
     return result[:count]
 
 
