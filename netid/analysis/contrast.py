@@ -76,7 +76,13 @@ class Contrast:
         return f"Of {counted(len(self.links), 'link')} tested, {found}."
 
     def summary(self, strongest: int = 10) -> str:
-        """Give the answer, and a line for each of the ``strongest`` changes."""
+        """Give the answer, and a line for each of the ``strongest`` changes.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         lines = [
             f"  {source} -> {target} {change}: weight {before:.3g} before and {after:.3g} after "
             f"(probability {probability:.2f})"
@@ -113,6 +119,11 @@ def contrast(before: Any, after: Any = None, *, split: Any = None, **options: An
     -------
     Contrast
         The ``answer`` in a sentence, the ``changes``, and all ``links`` that were tested.
+
+    References
+    ----------
+    Chow, G. C. (1960). Tests of equality between sets of coefficients in two linear regressions.
+    Econometrica 28(3), 591-605.
 
     Examples
     --------

@@ -93,7 +93,13 @@ class Granger:
         return f"{verdict} {claim}{given} ({_stated(self.p_value)})."
 
     def summary(self) -> str:
-        """Give the answer, and then its figures in words."""
+        """Give the answer, and then its figures in words.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         (lower, upper), gain = self.interval, self.held_out_gain
         lines = [
             self.answer,

@@ -63,7 +63,13 @@ class GroupGraph:
         return f"Among {len(self.members)} groups, {first_few(leads, 4) or 'none is seen to lead another'}."
 
     def summary(self, strongest: int = 10) -> str:
-        """Give the answer, and a line for each of the ``strongest`` edges."""
+        """Give the answer, and a line for each of the ``strongest`` edges.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         lines = [
             f"  {source} -> {target}: weight {weight:.3g}, probability {probability:.2f}, through {through}"
             for source, target, weight, probability, through in self.edges.head(strongest).to_numpy()

@@ -64,7 +64,13 @@ class Responses:
         return self._frame(self.values, source)
 
     def band(self, source: Hashable) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Give the lower and the upper end of the band of ``responses[source]``, as two frames."""
+        """Give the lower and the upper end of the band of ``responses[source]``, as two frames.
+
+        Returns
+        -------
+        tuple of pandas.DataFrame
+            The lower ends and the upper ends, each shaped like the response.
+        """
         return self._frame(self.lower, source), self._frame(self.upper, source)
 
     def _frame(self, values: np.ndarray, source: Hashable) -> pd.DataFrame:
@@ -73,7 +79,13 @@ class Responses:
         return pd.DataFrame(values[:, place], steps, labels(self.targets, "target"))
 
     def summary(self) -> str:
-        """Name the largest response in a sentence."""
+        """Name the largest response in a sentence.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         if (peaks := self.peaks()).empty:
             return "No other channel responds."
         top = peaks.astype(object).iloc[0]
@@ -83,7 +95,13 @@ class Responses:
         )
 
     def table(self) -> pd.DataFrame:
-        """List source, target, step, response, lower and upper for the pairs that respond, or may."""
+        """List source, target, step, response, lower and upper for the pairs that respond, or may.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each such pair and step.
+        """
         source, target = np.nonzero(self.values.any(axis=0))  # NaN counts
         steps = len(self.values)
         return pd.DataFrame(
@@ -121,7 +139,13 @@ class Responses:
         return pd.DataFrame(table).sort_values("size", ascending=False, kind="stable", ignore_index=True)
 
     def by_reach(self) -> list[Hashable]:
-        """List the sources that others respond to, the most widely felt first. If there is none, list all."""
+        """List the sources that others respond to, the most widely felt first. If there is none, list all.
+
+        Returns
+        -------
+        list
+            The names of the sources.
+        """
         reach = self.peaks().groupby("source", sort=False)["size"].sum()
         return list(reach.sort_values(ascending=False, kind="stable").index) or list(self.sources)
 

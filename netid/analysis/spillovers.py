@@ -41,7 +41,13 @@ class Spillovers:
     shock: str = "generalized"
 
     def summary(self) -> str:
-        """Give the total and the largest net giver in a sentence."""
+        """Give the total and the largest net giver in a sentence.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         net = self.directional["net"]
         return (
             f"At horizon {self.horizon}, {self.total:.1f} % of a channel's forecast error comes from "
@@ -68,7 +74,13 @@ class Spillovers:
         return pd.DataFrame(table, self.decomposition.index.rename("channel"))
 
     def table(self) -> pd.DataFrame:
-        """Give ``shares`` with the sums to and from others as margins, and ``total`` in the corner."""
+        """Give ``shares`` with the sums to and from others as margins, and ``total`` in the corner.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Sources as rows and targets as columns.
+        """
         sums, names = self.directional, list(self.decomposition.index)
         values = np.vstack(
             [np.column_stack([self.shares, sums["to_others"]]), np.append(sums["from_others"], self.total)]

@@ -35,7 +35,7 @@ class StepResponse:
     source: Hashable
     target: Hashable
     gain: float
-    """Where the curve settles. Infinite if it goes on at a :attr:`rate`; NaN if unknown or unstable."""
+    """Where the curve settles. Infinite if it goes on at a ``rate``; NaN if unknown or unstable."""
     interval: tuple[float, float]
     """The band of the gain; of the rate, if the gain is infinite."""
     dead_time: float
@@ -54,11 +54,23 @@ class StepResponse:
     notes: tuple[str, ...] = ()
 
     def table(self) -> pd.DataFrame:
-        """List step, response, lower and upper."""
+        """List step, response, lower and upper.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each step.
+        """
         return pd.concat([self.curve, self.lower, self.upper], axis=1).reset_index()
 
     def summary(self) -> str:
-        """Give the gain and the times in words."""
+        """Give the gain and the times in words.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         start = f"When {self.source} rises by 1 and stays there, {self.target}"
         if self.curve.isna().all():
             return f"What {self.source} does to {self.target} is unknown."

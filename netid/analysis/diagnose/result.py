@@ -60,11 +60,23 @@ class Diagnosis:
         return self.ranking["onset"].iloc[0] if len(self.episodes) else None
 
     def table(self) -> pd.DataFrame:
-        """Give the ranking, with its paths as text."""
+        """Give the ranking, with its paths as text.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each watched channel, the likeliest root first.
+        """
         return self.ranking.assign(path=[" -> ".join(map(str, path)) for path in self.ranking["path"]])
 
     def summary(self) -> str:
-        """Give the verdict in a sentence, and then any oscillation, other channels and other alarms."""
+        """Give the verdict in a sentence, and then any oscillation, other channels and other alarms.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         if self.episodes.empty:
             return (
                 f"Nothing left the normal model in {counted(len(self.scores), 'row')} "

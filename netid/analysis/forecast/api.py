@@ -62,6 +62,11 @@ class Forecast:
         channel
             A name, or a pattern that fits one channel. By default it is the channel that moves most for the
             width of its interval.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
         """
         now, steps = self.past.ffill().iloc[-1], len(self.mean)
         moves = np.nan_to_num(
@@ -77,7 +82,13 @@ class Forecast:
         )
 
     def table(self) -> pd.DataFrame:
-        """List time, channel, step, mean, lower and upper, with a row for each time and channel."""
+        """List time, channel, step, mean, lower and upper, with a row for each time and channel.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The table that the command writes as CSV.
+        """
         steps, count = self.mean.shape
         table = {
             "time": self.mean.index.repeat(count),

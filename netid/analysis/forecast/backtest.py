@@ -43,11 +43,23 @@ class Backtest:
         return np.exp(np.log(errors.div(errors[AUTOREGRESSION], axis=0)).groupby(level="step").mean())
 
     def table(self) -> pd.DataFrame:
-        """List channel, step, each method's error, and the coverage."""
+        """List channel, step, each method's error, and the coverage.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each channel and step.
+        """
         return self.errors.assign(coverage=self.coverage).reset_index()
 
     def summary(self) -> str:
-        """Say in a sentence how netid did against its best rival."""
+        """Say in a sentence how netid did against its best rival.
+
+        Returns
+        -------
+        str
+            The text, ready to print.
+        """
         start = f"Over {counted(len(self.origins), 'origin')} and {counted(len(self.relative), 'step')}"
         if self.relative.empty:
             return "Every channel was forecast without error by some method, so there is nothing to compare."
