@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, logsumexp
 
-from netid.analysis.common.addition import LEVEL, Addition
+from netid.analysis.common.addition import LEVEL, Addition, Prior
 from netid.analysis.common.names import listed
 from netid.analysis.common.questions import (
     Trial,
@@ -287,7 +287,7 @@ def _test(trial: Trial, periods: list[list[np.ndarray]], tied: bool) -> _Test:
     unchanged = np.r_[: 2 * given + width, -1]
     shared = Addition.of(joint[np.ix_(unchanged, unchanged)], 2 * given, sum(rows), trial.priors)
     # A link that grows or fades keeps its shape, which the two periods together show.
-    same_shape = (sum(chance for chance, _ in trial.priors), shared.coef[-width:, None])
+    same_shape = Prior(sum(prior.chance for prior in trial.priors), shared.coef[-width:, None])
     change = Addition.of(joint, 2 * given + width, sum(rows), [*trial.priors, same_shape])
     # One that acts in a single period needs no further coefficient, so that change is the easiest to see.
     kinds = [change.log_factor, *(each.log_factor - shared.log_factor for each in alone)]

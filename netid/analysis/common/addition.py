@@ -8,12 +8,11 @@ an angular Gaussian density, and the Bayes factor is the ratio of the two, avera
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import chdtr, chndtrinc
-
-Prior = tuple[float, np.ndarray]
-"""The probability of a shape, and its factor as (columns, rank)."""
 
 LEVEL, POWER = 0.05, 0.8  # the customary level of a test, and the power at which a link counts as seen
 # A signal's energy in noise variances, and its probability. Most goes where a test at 5 % has middling power.
@@ -23,6 +22,18 @@ _POWER_DRAWS, _BISECTIONS = 1000, 14
 _COLLINEAR = 1e-10  # of the columns' own variance: a direction with less is rounding
 _NEGLIGIBLE = -50.0  # nats below the largest part of a sum; far less would leave single precision
 _NORMAL = 1e6  # a chi-square beyond this is as good as normal
+
+
+class Prior(NamedTuple):
+    """The probability of a shape, and its factor as (columns, rank) for the columns from ``start`` on."""
+
+    chance: float
+    factor: np.ndarray
+    start: int = 0
+
+    @property
+    def columns(self) -> slice:
+        return slice(self.start, self.start + len(self.factor))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,21 +60,17 @@ class Addition:
         along = whitener.T @ gram[:given, given:]
         rest, slopes = gram[given:, given:] - along.T @ along, whitener @ along
         freedom, length = rows - whitener.shape[1], np.sqrt(max(rest[-1, -1], _COLLINEAR * gram[-1, -1]))
-        kept = _likeliest(priors, max(int(freedom / 2), 1))
+        kept = _likeliest(priors, len(rest) - 1, max(int(freedom / 2), 1))
         turn = kept @ _whitener(kept.T @ rest[:-1, :-1] @ kept, gram.diagonal()[given:-1] @ kept**2)
         turn *= np.where(turn.T @ rest[:-1, -1] < 0, -1, 1)  # so that rounding cannot flip a direction
         from_coef, score = turn.T @ rest[:-1, :-1], turn.T @ rest[:-1, -1]
-        shapes, chances = [], []
-        for chance, factor in priors if turn.size else ():
-            axes, sizes, _ = np.linalg.svd(from_coef @ factor, full_matrices=False)
-            if sizes.any():
-                shapes.append((axes * np.where(score @ axes < 0, -1, 1), sizes**2 / (sizes @ sizes)))
-                chances.append(chance)
+        shapes = _shapes(from_coef, score, priors) if turn.size else {}
+        chances = [priors[place].chance for place in shapes]
         return cls(
             score=score / length,
             freedom=float(freedom),
             length=length,
-            shapes=tuple(shapes),
+            shapes=tuple(shapes.values()),
             chances=np.array(chances) / (sum(chances) or 1),
             to_coef=np.vstack([-slopes[:, :-1] @ turn, turn]) * length,
             reduced=np.append(slopes[:, -1], np.zeros(len(turn))),
@@ -85,11 +92,9 @@ class Addition:
         """The posterior mean of all coefficients, given that the added columns act."""
         if not self.shapes:
             return self.reduced
-        posterior = np.exp(self._log_parts(self.score[None])[:, :, 0] - self.log_factor)
-        fitted = sum(
-            axes @ (weights @ _shrinkage(variances) * (self.score @ axes))
-            for weights, (axes, variances) in zip(posterior, self.shapes, strict=True)
-        )
+        posterior = np.exp(self._log_parts(self.score[None])[:, 0] - self.log_factor)
+        axes, shrinkage, _ = self._stacked
+        fitted = axes @ (shrinkage.T @ posterior * (self.score @ axes))
         return self.reduced + self.to_coef @ fitted
 
     @cached_property
@@ -158,25 +163,42 @@ class Addition:
             ]
         )
 
+    @cached_property
+    def _stacked(self) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
+        """The axes of all shapes side by side; for each shape and energy, their shrinkage and a log price."""
+        axes, variances = map(np.hstack, zip(*self.shapes, strict=True))
+        owners = np.repeat(np.arange(len(self.shapes)), [len(each) for _, each in self.shapes])
+        signal = np.outer(variances, list(_ENERGIES))
+        cases = (owners[:, None] * len(_ENERGIES) + np.arange(len(_ENERGIES))).ravel()
+        places = np.arange(len(variances)).repeat(len(_ENERGIES))
+        price = np.log(np.outer(self.chances, list(_ENERGIES.values()))).ravel()
+        price -= np.bincount(cases, np.log1p(signal).ravel()) / 2
+        return axes, sparse.csr_array(((signal / (1 + signal)).ravel(), (cases, places))), price
+
     def _log_parts(self, scores: np.ndarray) -> np.ndarray:
-        """Log prior and likelihood ratio, as (shapes, energies, scores)."""
-        parts = []
-        for chance, (axes, variances) in zip(self.chances, self.shapes, strict=True):
-            shrinkage = _shrinkage(variances)
-            price = np.log(chance * np.array(list(_ENERGIES.values()))) + np.log1p(-shrinkage).sum(axis=1) / 2
-            price, shrinkage, axes = (each.astype(scores.dtype) for each in (price, shrinkage, axes))
-            parts.append(price[:, None] - self.freedom / 2 * np.log1p(-shrinkage @ (axes.T @ scores.T) ** 2))
-        return np.array(parts)
+        """Log prior and likelihood ratio, as (shapes x energies, scores)."""
+        axes, shrinkage, price = (each.astype(scores.dtype, copy=False) for each in self._stacked)
+        return price[:, None] - self.freedom / 2 * np.log1p(-(shrinkage @ (axes.T @ scores.T) ** 2))
 
     def _log_factors(self, scores: np.ndarray) -> np.ndarray:
-        top = (parts := self._log_parts(scores)).max(axis=(0, 1))
-        return top + np.log(np.exp(np.maximum(parts - top, _NEGLIGIBLE)).sum(axis=(0, 1)))
+        top = (parts := self._log_parts(scores)).max(axis=0)
+        return top + np.log(np.exp(np.maximum(parts - top, _NEGLIGIBLE)).sum(axis=0))
 
 
-def _shrinkage(variances: np.ndarray) -> np.ndarray:
-    """The share of the response along each axis that is taken for signal, as (energies, axes)."""
-    signal = np.outer(list(_ENERGIES), variances)
-    return signal / (1 + signal)
+def _shapes(
+    from_coef: np.ndarray, score: np.ndarray, priors: Sequence[Prior]
+) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """By its place, the axes and variances of each prior that reaches the directions."""
+    shapes = {}
+    for rank in {prior.factor.shape[1] for prior in priors}:
+        alike = {place: prior for place, prior in enumerate(priors) if prior.factor.shape[1] == rank}
+        factors = np.array([from_coef[:, prior.columns] @ prior.factor for prior in alike.values()])
+        axes, sizes, _ = np.linalg.svd(factors, full_matrices=False)
+        axes *= np.where(score @ axes < 0, -1, 1)[:, None]
+        for place, each, squares in zip(alike, axes, sizes**2, strict=True):
+            if total := squares.sum():
+                shapes[place] = each, squares / total
+    return dict(sorted(shapes.items()))
 
 
 def _scores(along: np.ndarray, rest: np.ndarray) -> np.ndarray:
@@ -196,8 +218,11 @@ def _whitener(gram: np.ndarray, variances: np.ndarray) -> np.ndarray:
     return scale[:, None] * vectors[:, values > _COLLINEAR] / np.sqrt(values[values > _COLLINEAR])
 
 
-def _likeliest(priors: Sequence[Prior], most: int) -> np.ndarray:
+def _likeliest(priors: Sequence[Prior], width: int, most: int) -> np.ndarray:
     """All columns, or if there are too many for the rows, the combinations that the priors favour."""
-    if (width := len(priors[0][1])) <= most:
+    if width <= most:
         return np.eye(width)
-    return np.linalg.eigh(sum(chance * factor @ factor.T for chance, factor in priors))[1][:, -most:]
+    covariance = np.zeros((width, width))
+    for prior in priors:
+        covariance[prior.columns, prior.columns] += prior.chance * prior.factor @ prior.factor.T
+    return np.linalg.eigh(covariance)[1][:, -most:]

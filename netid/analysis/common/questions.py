@@ -199,11 +199,16 @@ def _priors(hyper: Hyperparameters, statistics: RecordStatistics, tested: Sequen
     series = statistics.signals.prepared.values[channels]
     loadings = np.linalg.eigh(series @ series.T)[1][:, -1]
     for shape, (_, width) in enumerate(dictionary.kernels):
-        factor, alone = packed.basis[packed.bounds[shape] : packed.bounds[shape + 1], :width].T, []
-        for start, group in zip(starts, tested, strict=False):
-            if (offset := group.offsets[shape]) >= 0:
-                alone.append(np.pad(factor, ((start + offset, starts[-1] - start - offset - width), (0, 0))))
-        priors += [(chances[shape] / len(channels), each) for each in alone]
+        factor = packed.basis[packed.bounds[shape] : packed.bounds[shape + 1], :width].T
+        alone = [
+            Prior(chances[shape] / len(channels), factor, start + group.offsets[shape])
+            for start, group in zip(starts, tested, strict=False)
+            if group.offsets[shape] >= 0
+        ]
+        priors += alone
         if len(alone) == len(channels) > 1 and dictionary.of_kind(Lags)[shape, 0]:
-            priors.append((chances[shape], np.tensordot(loadings, alone, 1)))
+            common = np.zeros((starts[-1], factor.shape[1]))
+            for loading, each in zip(loadings, alone, strict=True):
+                common[each.columns] = loading * factor
+            priors.append(Prior(chances[shape], common))
     return priors

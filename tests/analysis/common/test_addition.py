@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from netid.analysis.common.addition import Addition
+from netid.analysis.common.addition import Addition, Prior
 
 
 def regression(seed, rows, added, size, others=3):
@@ -15,7 +15,7 @@ def regression(seed, rows, added, size, others=3):
 
 
 def addition(table, priors, others=3):
-    return Addition.of(table.T @ table, others, len(table), priors)
+    return Addition.of(table.T @ table, others, len(table), [Prior(*each) for each in priors])
 
 
 def squares(table, columns):
