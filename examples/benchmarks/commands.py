@@ -1,6 +1,6 @@
 """Time every command, in the shell and in Python, on a small and a large record and at ten times that.
 
-    python examples/benchmarks/commands.py [ROW ...] [--channels 20] [--rows 2000] [--limit 10]
+    python examples/benchmarks/commands.py [ROW ...] [--channels 12] [--rows 1500] [--limit 8]
 
 The records are plant-like: smooth filters, a daily cycle, offsets, rounding and gaps. No speed-up was tuned
 to them. A cell has the processor seconds in Python, those of the shell's command, and the peak memory of the
@@ -130,8 +130,15 @@ def in_python(row: str, folder: Path, limit: float) -> float | str:
 
 
 def python_row(row: str, folders: list[Path], limit: float) -> list[float | str]:
+    from numba.core import event
+
     in_python(row, folders[0], 0)  # loads the code
-    return [in_python(row, folder, limit) for folder in folders]
+    results = []
+    for folder in folders:
+        with event.install_recorder("numba:compile") as compiled:
+            seconds = in_python(row, folder, limit)
+        results.append(in_python(row, folder, limit) if compiled.buffer else seconds)
+    return results
 
 
 def in_shell(arguments: str, folder: Path, limit: int) -> str:
@@ -153,9 +160,9 @@ def in_shell(arguments: str, folder: Path, limit: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}")
-    parser.add_argument("--channels", type=int, default=20, help="of the large record")
-    parser.add_argument("--rows", type=int, default=2000, help="of the large record")
-    parser.add_argument("--limit", type=int, default=10, help="the most processor seconds of one run")
+    parser.add_argument("--channels", type=int, default=12, help="of the large record")
+    parser.add_argument("--rows", type=int, default=1500, help="of the large record")
+    parser.add_argument("--limit", type=int, default=8, help="the most processor seconds of one run")
     args = parser.parse_args()
     if unknown := set(args.names) - set(ROWS):
         parser.error(f"there is no row {', '.join(sorted(unknown))}")
