@@ -14,6 +14,7 @@ from netid.preparation.prepared import Prepared
 from netid.preparation.standards import DECISIVE, MOST_ROWS, SLIGHT
 
 _EVEN = SLIGHT  # precisions so near to 1 move the evidence for a borderline link by about half a nat
+_REOPENING = 2.0  # nats more than put a source on a list; nearly every target has one that hopeful by chance
 
 
 def search_nodes(
@@ -50,7 +51,7 @@ def search_nodes(
             stays
             and before
             and before.unevenness + unevenness(precision) < _EVEN
-            and not np.delete(hopeful(score, hyper.share), before.listed).any()
+            and not np.delete(hopeful(score - _REOPENING, hyper.share), before.listed).any()
         ):
             selections.append(replace(before, screened=screened_evidence(score)))
             continue
