@@ -14,10 +14,9 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import caching
-from numba.extending import is_jitted, register_jitable
+from numba.extending import is_jitted
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(function: _Function) -> _Function:
@@ -35,15 +34,23 @@ def compiled_sums(function: _Function) -> _Function:
 
 
 def inner(function: _Function) -> _Function:
-    """A part of compiled functions. It has no entry from Python to compile, so there it runs as it is."""
-    return cast(_Function, register_jitable(**_OPTIONS)(function))
+    """A private part of compiled functions. To compile sooner, it gets no entry for calls from Python."""
+    return _compile(function, no_cpython_wrapper=True)
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
-    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(nogil=True, **options)(function)
     if is_jitted(dispatcher):  # not under NUMBA_DISABLE_JIT
-        cast(Any, dispatcher)._cache = _Cache(dispatcher)
+        _adapt(dispatcher)
     return cast(_Function, dispatcher)
+
+
+def _adapt(dispatcher: Any) -> None:
+    """Give it our cache. And compile it once for all whole numbers, not anew for each constant passed."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: template((*map(numba.types.unliteral, types),), named)
+    dispatcher._cache = _Cache(dispatcher)
 
 
 class _Cache(caching.NullCache):

@@ -10,7 +10,7 @@ One tridiagonal reduction for each shape makes every scale cost O(rank).
 
 import numpy as np
 
-from netid.compiled import inner
+from netid.compiled import compiled
 from netid.regression.greedy.dictionary import Shapes
 from netid.regression.greedy.linalg import tridiagonalize
 
@@ -25,7 +25,7 @@ _LAG_PRICE, _DEAREST_LAG = 0.15, 10
 _DECAY, _REACH = 0.8, 24
 
 
-@inner
+@compiled
 def reduce_shape(
     block: np.ndarray, shapes: Shapes, shape: int, offset: int, reduced: np.ndarray, work: np.ndarray
 ) -> float:
@@ -58,7 +58,7 @@ def reduce_shape(
     return trace
 
 
-@inner
+@compiled
 def log_ratios_at(reduced: np.ndarray, rank: int, residual: float, rows: float, work: np.ndarray) -> None:
     """Replace the lambdas in ``work[0]`` by the log ratios of a reduced shape. ``work`` is (4, lambdas)."""
     lambdas, pivots, products, logs = work[0], work[1], work[2], work[3]
@@ -78,7 +78,7 @@ def log_ratios_at(reduced: np.ndarray, rank: int, residual: float, rows: float, 
         lambdas[k] = -0.5 * (logs[k] + rows * np.log(left))
 
 
-@inner
+@compiled
 def tabulate(
     block: np.ndarray, rows: float, shapes: Shapes, offsets: np.ndarray, scales: np.ndarray, table: np.ndarray
 ) -> np.ndarray:
@@ -107,7 +107,7 @@ def tabulate(
     return unit
 
 
-@inner
+@compiled
 def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, int]:
     """The log of the prior-weighted mean of the likelihood ratios, and the likeliest shape and scale."""
     top, best_shape, best_scale = -np.inf, 0, 0
@@ -124,7 +124,7 @@ def bayes_factor(table: np.ndarray, log_prior: np.ndarray) -> tuple[float, int, 
     return top + np.log(total), best_shape, best_scale
 
 
-@inner
+@compiled
 def screening_score(block: np.ndarray, rows: float, work: np.ndarray) -> float:
     """A rough, generous log Bayes factor, for ranking: of the best column, or a decaying or smooth filter.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netid.compiled import compiled, inner
+from netid.compiled import compiled
 
 
 @compiled
@@ -16,7 +16,7 @@ def cholesky_in_place(matrix: np.ndarray, floor: float) -> None:
             matrix[i, j] = rest / matrix[j, j] if j < i else np.sqrt(max(rest, floor))
 
 
-@inner
+@compiled
 def solve_lower(lower: np.ndarray, rows: np.ndarray) -> None:
     """Overwrite ``rows`` with ``inverse(lower) @ rows``."""
     for i in range(len(lower)):
@@ -29,7 +29,7 @@ def solve_lower(lower: np.ndarray, rows: np.ndarray) -> None:
             rows[i, k] *= weight
 
 
-@inner
+@compiled
 def tridiagonalize(matrix: np.ndarray, size: int, work: np.ndarray) -> None:
     """Householder reduction of the leading block of a symmetric matrix, leaving its first axis fixed.
 

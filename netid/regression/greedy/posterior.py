@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netid.compiled import compiled, inner
+from netid.compiled import compiled
 from netid.regression.greedy.linalg import cholesky_in_place, solve_lower
 
 
@@ -79,7 +79,7 @@ def posterior(gram: np.ndarray, columns: np.ndarray, prior: Prior) -> Posterior:
     )
 
 
-@inner
+@compiled
 def whitened(model: Posterior, start: int, stop: int) -> np.ndarray:
     """These latents' columns of ``root``, over the Cholesky factor of their posterior covariance."""
     lower, part = np.empty((stop - start, stop - start)), np.empty((stop - start, len(model.root)))
@@ -118,7 +118,7 @@ def block_without(model: Posterior, freed: np.ndarray, group: int) -> np.ndarray
     return block
 
 
-@inner
+@compiled
 def combine(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """``weights @ rows``, for the coefficients that values of the latents stand for."""
     total = np.zeros(rows.shape[1])
@@ -128,7 +128,7 @@ def combine(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return total
 
 
-@inner
+@compiled
 def half_logdet(covariance: np.ndarray) -> float:
     lower, total = covariance.copy(), 0.0
     cholesky_in_place(lower, 1e-30)

@@ -86,7 +86,7 @@ def _no_atoms(groups: int) -> Atoms:
     )
 
 
-@inner
+@compiled
 def posterior_odds(problem: Problem, block: np.ndarray, group: int, table: np.ndarray) -> float:
     """The log-odds of a group's first atom. ``table`` receives its log likelihood ratios."""
     tabulate(block, problem.rows, problem.shapes, problem.offsets[group], problem.scales, table)
@@ -124,7 +124,7 @@ def _choose_atoms(problem: Problem, block: np.ndarray, group: int) -> tuple[Atom
     return chosen, odds
 
 
-@inner
+@compiled
 def outsiders(
     problem: Problem, model: Posterior, atoms: Atoms, freed: np.ndarray, floor: float, most: int
 ) -> np.ndarray:
