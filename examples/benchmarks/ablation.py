@@ -27,7 +27,8 @@ import tables
 import netid
 from netid import simulate
 
-SUITES = ["simulated", "scenarios", "placebos", "planted", "known"]
+SUITES = ["simulated", "scenarios", "placebos", "planted", "known", "graphs"]
+GRAPHS = ["dream3", "dream4", "finance", "danube"]  # the public records whose whole graph is known
 PUBLIC = SUITES[2:]  # these need the public data
 SHORT_SEEDS = 20  # times as many for a short pair, which gives one yes or no
 NOTHING = "nothing"
@@ -59,6 +60,12 @@ def cases(suite: str, options: argparse.Namespace) -> Iterator[Case]:
                 yield Case(suite, name, *placebo(left, right))
     elif suite == "planted":
         yield from (Case(suite, *case) for case in planted.cases(names, seeds, options.folder))
+    elif suite == "graphs":
+        for path in (
+            path for each in GRAPHS for path in sorted((options.folder / "benchmarks" / each).iterdir())
+        ):
+            if links.chosen(path.name, names):
+                yield Case(suite, path.name, *links.read_case(path))
     else:
         yield from (Case(suite, *case) for case in known.cases(names, options.folder))
 
@@ -77,7 +84,7 @@ def errors(case: Case, mechanism: str) -> tuple[int, int]:
     if case.suite == "known":
         found = known.score(network, case.truth)
         return len(found.missed), len(found.false) + len(found.wrong_signs)
-    if case.suite == "simulated":
+    if case.suite in ("simulated", "graphs"):
         score = simulate.score(network.graph, case.truth)
     else:
         score = (scenarios if case.suite == "scenarios" else planted).score(network, case.truth)

@@ -31,3 +31,14 @@ def test_a_number_stands_for_the_first_lags_of_every_series():
     series = np.random.default_rng(0).normal(size=(2, 20))
     expected = np.hstack([lagged(each, [1, 2, 3]) for each in series])
     np.testing.assert_array_equal(Design(list(series), 3).matrix().T, expected)
+
+
+def test_a_large_gram_matrix_is_rounded_only_where_the_resolution_allows():
+    rng = np.random.default_rng(0)
+    series = rng.standard_normal((12, 3000))
+    series[1] = series[0]
+    design, precision = Design(list(series[:-1]), 10), rng.uniform(0.5, 1.5, 3000)
+    exact, fine, coarse = (design.gram(series[-1], precision, None, each) for each in (0, 1e-6, 0.1))
+    np.testing.assert_array_equal(fine, exact)
+    assert 0 < np.abs(coarse - exact).max() < 2e-6 * 3000
+    assert np.linalg.eigvalsh(coarse).min() > 0
