@@ -18,6 +18,7 @@ OPTIONS = {
     "pem": ("order",),
 }
 METHODS = tuple(OPTIONS)
+_HEAP_BYTES = 30_000_000  # just under the largest block that glibc learns to keep
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ def fit(
         check_columns(design.shape[1])
     if not np.any(weights > 0):
         raise InputError("The target has no usable row. Give a longer record, or fewer lags.")
+    # Once it has freed so large a block, glibc reuses the memory of matrices, and does not map each afresh.
+    np.empty(_HEAP_BYTES, np.uint8)
     rows = pem.Rows.of(design, y, weights / weights[weights > 0].mean(), lags)
     # An order that the data fixes, so that no local minimum or seeded start depends on that of the columns.
     strength = np.linalg.norm(np.tensordot(rows.weights * rows.y, rows.past, 1), axis=1)

@@ -12,13 +12,14 @@ from netid.errors import ConvergenceWarning, InputError
 from netid.regression.classic.gram import Gram, RidgePosterior
 from netid.regression.classic.lasso import convex_program
 from netid.regression.classic.scales import MAX_SWEEPS, Objective, Scales, descend, forward_selection
-from netid.regression.classic.shapes import IDENTITY, Basis, tune
+from netid.regression.classic.shapes import IDENTITY, Basis, tune, walk
 from netid.regression.kernels import Kernel
 
 STARTS = ("greedy", "common", "mkl", "random")
 _RANDOM_STARTS = 5
 _GAMMAS = np.geomspace(1e4, 1e-2, 30)  # times 1 / kappa
-_ROUGH = 1e-2  # the tolerance of fits that only rank candidates or start another
+_ROUGH = 1e-2  # the tolerance of a fit that only starts another
+_PASSING = 0.3  # that of a fit on a path of gammas, which the next one carries on
 _TURNED = 3  # gammas in a row, a factor of four, over which the error must rise for their validation to end
 _LOST = 3.0  # nats that it must then have lost, or the rise may be a ripple
 _FAINT = 1e-3  # of the noise: a column with less prior power than this hardly moves the common scale
@@ -134,7 +135,7 @@ def training_rows(rows: int, share: float = 2 / 3) -> int:
 
 def _common_shape(raw: Gram, settings: Settings) -> tuple[Basis, Scales]:
     """The kernels, tuned if the settings ask for it, and the one scale for all groups that goes with them."""
-    found, strength = {}, 1.0
+    found, strength = {}, 0.0
 
     def score(kernels: tuple[Kernel, ...]) -> float:
         nonlocal strength
@@ -142,17 +143,16 @@ def _common_shape(raw: Gram, settings: Settings) -> tuple[Basis, Scales]:
         found[kernels], value, strength = _common_scale(gram, settings.noise, strength)
         return value
 
-    kernels = tune(settings.kernels, score, 0.2) if settings.tune else settings.kernels
+    kernels = tune(settings.kernels, score) if settings.tune else settings.kernels
     if not found:
         score(kernels)
     return Basis(raw.sizes, kernels), found[kernels]
 
 
-def _common_scale(gram: Gram, noise: float | None, start: float = 1.0) -> tuple[Scales, float, float]:
+def _common_scale(gram: Gram, noise: float | None, start: float = 0.0) -> tuple[Scales, float, float]:
     """The one scale for all groups (kappa) that minimises J at gamma = 0, that minimum, and its strength.
 
-    At strength 1 the signal is as strong as the noise. It is halved or doubled from ``start`` while J falls,
-    and then moved to the vertex of a parabola.
+    The strength is the logarithm of the signal's power over the noise's. Its search begins at ``start``.
     """
     objective, powers = Objective(0.0, noise), gram.matrix.diagonal()
     unit = gram.rows / (powers.sum() or 1.0)
@@ -161,19 +161,15 @@ def _common_scale(gram: Gram, noise: float | None, start: float = 1.0) -> tuple[
 
     @cache
     def at(strength: float) -> tuple[float, float]:
-        columns = np.flatnonzero(strength * unit * powers > faint)
-        posterior = RidgePosterior(gram, np.full(len(gram.sizes), strength * unit), columns)
+        ratio = unit * math.exp(strength)
+        posterior = RidgePosterior(
+            gram, np.full(len(gram.sizes), ratio), np.flatnonzero(ratio * powers > faint)
+        )
         return objective.value(gram, np.zeros(0), posterior.logdet, posterior.misfit), posterior.misfit
 
-    best = start
-    for factor in (2, 0.5):
-        while 1e-3 <= best * factor <= top and at(best * factor) < at(best):
-            best *= factor
-    below, middle, above = (at(best * factor)[0] for factor in (0.5, 1, 2))
-    if middle < min(below, above):
-        best *= 2 ** ((below - above) / (below - 2 * middle + above) / 2)
+    best = walk(lambda strength: at(strength)[0], start, math.log(2), math.log(1e-3), math.log(top))
     value, misfit = at(best)
-    ratios = np.full(len(gram.sizes), best * unit)
+    ratios = np.full(len(gram.sizes), unit * math.exp(best))
     return Scales(ratios, objective.best_noise(gram, misfit, 0.0), converged=True), value, best
 
 
@@ -194,7 +190,7 @@ def _validate(
     gram = basis.apply(Gram.of(design[:cut], y[:cut], sizes))
     ratios, errors = np.zeros(len(gram.sizes)), []
     for gamma in gammas:
-        ratios = descend(gram, replace(objective, gamma=gamma), ratios, _ROUGH).ratios
+        ratios = descend(gram, replace(objective, gamma=gamma), ratios, _PASSING).ratios
         errors.append(np.sum((y[cut:] - design[cut:] @ basis.expand(RidgePosterior(gram, ratios).mean)) ** 2))
         clearly = errors[-1] > min(errors) * math.exp(2 * _LOST / (len(y) - cut))
         if clearly and len(errors) > _TURNED and np.all(np.diff(errors[-_TURNED - 1 :]) > 0):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -70,28 +71,49 @@ def _multiply(blocks: list[np.ndarray], operand: np.ndarray) -> np.ndarray:
     return product
 
 
+def walk(function: Callable[[float], float], start: float, step: float, low: float, high: float) -> float:
+    """A rough minimum of a smooth function: step downhill, and then try the vertex of a parabola."""
+    at, best = cache(lambda steps: function(start + steps * step)), 0.0
+    first, last = (low - start) / step, (high - start) / step
+    for move in (1, -1):
+        while first <= best + move <= last and at(best + move) < at(best):
+            best += move
+    points = np.clip([best - 1, best, best + 1], first, last).tolist()
+    values = [at(each) for each in points]
+    if len(set(points)) == len(points) and (parabola := np.polyfit(points, values, 2))[0] > 0:
+        points.append(float(np.clip(-parabola[1] / parabola[0] / 2, points[0], points[-1])))
+    return start + min(points, key=at) * step
+
+
 def tune(
     kernels: tuple[Kernel, ...],
     score: Callable[[tuple[Kernel, ...]], float],
-    tolerance: float,
+    tolerance: float | None = None,
     reach: float = math.inf,
 ) -> tuple[Kernel, ...]:
     """The kernels with the lowest ``score`` seen while searching each one's rho in turn.
 
     ``tolerance`` and ``reach`` are distances in log(-log rho). A search covers a window of that reach around
-    the best rho so far, and is repeated while it ends near the window's edge.
+    the best rho so far, and is repeated while it ends near the window's edge. Without a tolerance it is
+    a `walk`, which takes half as many trials.
     """
     seen = {kernels: score(kernels)}
 
     def attempt(rate: float, others: tuple[Kernel, ...], index: int) -> float:
-        varied = replace(others[index], rho=math.exp(-math.exp(rate)))
+        given = others[index]
+        varied = given if rate == _rate(given) else replace(given, rho=math.exp(-math.exp(rate)))
         trial = (*others[:index], varied, *others[index + 1 :])
-        seen[trial] = score(trial)
+        if trial not in seen:
+            seen[trial] = score(trial)
         return seen[trial]
 
     free = [index for index, kernel in enumerate(kernels) if kernel.family != "lag"]
     for index in free * min(len(free), 2):
         centre, rate = None, _rate(kernels[index])
+        if tolerance is None:
+            walk(partial(attempt, others=kernels, index=index), rate, 1.0, *_RATES)
+            kernels = min(seen, key=seen.__getitem__)
+            continue
         while centre is None or abs(rate - centre) > 0.8 * reach:
             centre, bounds = rate, np.clip([rate - reach, rate + reach], *_RATES)
             minimize_scalar(attempt, bounds=bounds, args=(kernels, index), options={"xatol": tolerance})

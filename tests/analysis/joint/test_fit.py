@@ -146,3 +146,15 @@ def test_command(frame, tmp_path, monkeypatch):
     written = pd.read_csv("filters.csv", index_col=[0, 1])
     np.testing.assert_allclose(written, result.filters, atol=1e-6)
     assert f"about {result.order} state" in (tmp_path / "order.svg").read_text()
+
+
+def test_one_cholesky_factor_gives_the_step_of_the_eigendecomposition():
+    rng = np.random.default_rng(0)
+    x, y = rng.standard_normal((40, 12)), rng.standard_normal((40, 3))
+    gram, noise = JointGram(x.T @ x, x.T @ y, y.T @ y, 40), y.T @ y / 40
+    fast, direct = (
+        step(gram, 4, VectorFit(Kernel("tc", 0.7), np.array([1, 0, 2.0]), coupling, noise, gram.xy), False)
+        for coupling in (noise, noise.copy())
+    )
+    for name in ("coef", "objective", "lambdas", "noise"):
+        np.testing.assert_allclose(getattr(fast[1], name), getattr(direct[1], name), atol=1e-10)
