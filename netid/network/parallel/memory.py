@@ -1,8 +1,5 @@
 """Refuse, before it starts, a job that cannot fit in memory."""
 
-from contextlib import suppress
-from pathlib import Path
-
 from netid.errors import InputError
 from netid.network.parallel.workers import threads
 from netid.network.settings import Settings
@@ -27,31 +24,16 @@ def memory_needed(rows: int, channels: int, targets: int, jobs: int = 1, dense_l
 
 def memory_available() -> float:
     """The bytes that this process can still take."""
+    import proclimits
     import psutil
 
     process = psutil.Process()
     used, free = process.memory_info(), [psutil.virtual_memory().available]
     if hasattr(psutil, "RLIMIT_AS") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         free.append(limit - used.vms)
-    free.extend(limit - used.rss for limit in _container_limits())
+    if budget := proclimits.get_memory_budget():  # a container's hard limit, and never its reservation
+        free.append(budget.limit - used.rss)
     return max(min(free), 0)
-
-
-def _container_limits(root: Path = Path("/")) -> list[int]:
-    """The hard limits of the process's Linux control group and of those above it, in either version.
-
-    A reservation (``memory.low``, ``memory.soft_limit_in_bytes``) is no limit, though Dask counts it as one.
-    """
-    limits = []
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controllers, group = line.split(":", 2)
-            name = "memory.limit_in_bytes" if controllers else "memory.max"
-            own = Path(group.lstrip("/"))
-            for folder in (own, *own.parents):
-                with suppress(OSError, ValueError):  # no such file, or "max"
-                    limits.append(int((root / "sys/fs/cgroup" / controllers / folder / name).read_text()))
-    return limits
 
 
 def check_memory(

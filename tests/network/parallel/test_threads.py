@@ -1,4 +1,5 @@
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -39,32 +40,8 @@ def test_a_job_that_cannot_fit_is_refused_before_it_starts():
     assert 1e7 < memory.memory_available() < memory.memory_needed(10**6, 10**6, 10**6)
 
 
-@pytest.mark.parametrize(
-    ("groups", "files", "limits"),
-    [
-        ("0::/", {"memory.max": "900", "memory.low": "100"}, [900]),
-        ("0::/", {"memory.max": "max", "memory.low": "100"}, []),
-        ("0::/job/step", {"job/step/memory.max": "max", "job/memory.max": "700"}, [700]),
-        (
-            "4:memory:/docker/1\n1:cpu:/docker/1",
-            {"memory/memory.limit_in_bytes": "800", "memory/memory.soft_limit_in_bytes": "100"},
-            [800],
-        ),
-    ],
-)
-def test_a_containers_limit_counts_and_its_reservation_does_not(tmp_path, groups, files, limits):
-    assert memory._container_limits(tmp_path) == []
-    for name, text in {
-        "proc/self/cgroup": groups,
-        **{f"sys/fs/cgroup/{k}": v for k, v in files.items()},
-    }.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    assert memory._container_limits(tmp_path) == limits
-
-
 def test_a_container_bounds_memory_and_threads(monkeypatch):
-    monkeypatch.setattr(memory, "_container_limits", lambda: [1000])
+    monkeypatch.setattr("proclimits.get_memory_budget", lambda: SimpleNamespace(limit=1000))
     monkeypatch.setattr("os.cpu_count", lambda: 64)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr("joblib.externals.loky.backend.context._cpu_count_cgroup", lambda _: 3)
