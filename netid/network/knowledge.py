@@ -34,6 +34,10 @@ def _matches(names: Sequence[Hashable], wanted: Iterable[Any], option: str) -> d
         fits = (
             [places[name]] if name in places else [places[text] for text in places if fnmatchcase(text, name)]
         )
+        if not fits and {"*", "?"} & set(name):
+            raise InputError(
+                f"{option} has the pattern {name!r}, which fits no channel. {did_you_mean(name, places)}"
+            )
         found[name] = fits or locate(names, [name], option)
     return found
 

@@ -47,7 +47,7 @@ def test_a_group_that_was_set_aside_is_not_judged(one_member):
         (["a", "b"], "groups must map channels to groups"),
         ({"a?": "A", "b?": None}, "groups names 1 group"),
         ({"a?": "A", "?0": "B"}, "'a0' is in two groups"),
-        ({"a?": "A", "x?": "B"}, "which is not a channel"),
+        ({"a?": "A", "x?": "B"}, "which fits no channel"),
     ],
 )
 def test_bad_groups_are_named(one_member, groups, message):

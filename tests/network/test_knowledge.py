@@ -109,7 +109,7 @@ def test_pairs_take_patterns():
     allowed, required = candidates(names, forbid=[("t?", "flow"), ("t*x", "t1")], require=[("t?", "t?")])
     assert np.argwhere(required).tolist() == [[0, 1], [1, 0]]
     assert np.argwhere(~allowed & ~np.eye(4, dtype=bool)).tolist() == [[0, 2], [1, 2], [3, 0]]
-    with pytest.raises(netid.InputError, match=r"forbid names 'p\*', which is not a channel"):
+    with pytest.raises(netid.InputError, match=r"forbid has the pattern 'p\*', which fits no channel"):
         candidates(names, forbid=[("p*", "flow")])
 
 

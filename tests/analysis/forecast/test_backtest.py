@@ -73,7 +73,7 @@ def test_pooling_helps_a_short_record_of_weak_links(monkeypatch):
 def test_bad_input_is_refused_by_its_cause(frame):
     for options, cause in [
         ({"steps": 200}, "Too few rows to test on"),
-        ({"targets": "w*"}, "not a channel"),
+        ({"targets": "w*"}, "fits no channel"),
         ({"train": 1.5}, "train"),
         ({"network": netid.infer(frame)}, "leave the model out"),
     ]:
