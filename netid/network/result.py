@@ -285,6 +285,7 @@ class Network:
             The size of the graph, what was done to the data, the strongest edges, and any ties, unmeasured
             drivers and possible links.
         """
+        names, told = self.channels, () if self.required is None else np.argwhere(self.required)
         start = summarize(
             self.edges,
             len(self),
@@ -296,6 +297,7 @@ class Network:
             self.differenced,
             strongest,
             self.reach,
+            {(names[source], names[target]) for source, target in told},
         )
         ties = [] if self.settings.instant else describe_ties(self.ties, self.differenced, self.edges.empty)
         further = [*ties, *describe_drivers(self.drivers, self.step), *describe_possible(self.possible)]

@@ -13,6 +13,7 @@ from netid.wording import NAMED, as_text, counted, first_few
 
 _FEW = NAMED + 1  # drivers, delays of one driver, and possible links that a summary gives
 _STATED = 0.01  # a lower probability tells only that the evidence was discounted, which the reason says
+_LEAST_WEIGHT = 0.0001  # a smaller one removes nothing that a record could show
 
 
 def describe_link(
@@ -43,6 +44,18 @@ def describe_link(
             f"turbulent ({when}; {', '.join(figures)})"
         )
     return f"{source} drives {target}: after {cause} rises, {effect} {way} ({when}; {', '.join(figures)})"
+
+
+def _describe_required(link: Mapping[Any, Any]) -> str:
+    """Without a sign or a delay, which may be noise."""
+    return (
+        f"{link['source']} -> {link['target']} was required by you, so it is no finding "
+        f"(weight {weight_text(link['weight'])}, probability {link['probability']:.2f})"
+    )
+
+
+def weight_text(weight: float) -> str:
+    return f"under {_LEAST_WEIGHT:g}" if 0 < weight < _LEAST_WEIGHT else f"{weight:.3g}"
 
 
 def _within(
@@ -135,10 +148,12 @@ def summarize(
     differenced: Collection[Hashable],
     strongest: int,
     reach: str,
+    required: Collection[tuple[Hashable, Hashable]] = (),
 ) -> str:
     """The start of ``Network.summary``: the size, the notes, and the edges or else the ``reach``."""
     rule = f"false-discovery rate {settings.fdr:g}" if settings.pooled else f"method {settings.method}"
-    count = counted(len(edges), "edge")
+    told = sum(pair in required for pair in zip(edges["source"], edges["target"], strict=True))
+    count = counted(len(edges), "edge") + f" ({told:,} required by you)" * bool(told)
     lines = [
         f"{count} among {channels:,} channels ({rows:,} rows, {rule}).",
         f"Delays up to {describe_lag(lags, step)}.",
@@ -152,5 +167,10 @@ def summarize(
             edges = edges[~(edges.assign(pair=pairs).duplicated(["pair", "kind"]) & (edges["kind"] == "tie"))]
         lines.append("Edges:" if len(edges) <= strongest else f"The {strongest} strongest edges:")
         shown = edges.head(strongest).to_dict("records")
-        lines += [f"  {describe_link(link, step, differenced, settings.volatility)}" for link in shown]
+        lines += [
+            f"  {_describe_required(link)}"
+            if (link["source"], link["target"]) in required
+            else f"  {describe_link(link, step, differenced, settings.volatility)}"
+            for link in shown
+        ]
     return "\n".join(lines)

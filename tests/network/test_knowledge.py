@@ -117,3 +117,9 @@ def test_a_pattern_for_one_channel_must_fit_only_one():
     assert only_match(["t1", "t2", "flow"], "f*", "target") == 2
     with pytest.raises(netid.InputError, match="fits 't1', 't2'"):
         only_match(["t1", "t2", "flow"], "t*", "target")
+
+
+def test_the_summary_does_not_read_a_required_edge_as_a_finding(frame):
+    summary = netid.infer(frame, lags=2, require=[("d", "a")]).summary()
+    assert summary.startswith("3 edges (1 required by you) among") and "a drives b" in summary
+    assert "d -> a was required by you, so it is no finding" in summary and "d drives" not in summary
