@@ -80,17 +80,20 @@ class StepResponse:
             return f"{start} does not settle."
         if self.gain == 0:
             peak = self.curve.iloc[self.curve.abs().argmax()]
-            return f"{start} moves by up to {peak:.3g}, and then returns."
+            return f"{start} {'rises' if peak > 0 else 'falls'} by up to {abs(peak):.3g}, and then returns."
         size, way = self.rate or self.gain, "rises" if self.gain > 0 else "falls"
         low, high = sorted(np.sign(size) * np.array(self.interval))
         within = "" if np.isnan(low) else f" ({100 * self.level:.4g} % band {low:.3g} to {high:.3g})"
-        dead, lag = (
-            describe_span(round(each, 1), self.step) for each in (self.dead_time, self.time_constant)
-        )
+        dead, lag = self._span(self.dead_time), self._span(self.time_constant)
         return (
             f"{start} {way} by {abs(size):.3g}{' a sample, without end' if self.rate else ''}{within}. "
             f"The dead time is {dead}; the time constant is {lag}."
         )
+
+    def _span(self, samples: float) -> str:
+        """A time that rounds to nothing may still be anything shorter than a row."""
+        samples = round(samples, 1)
+        return describe_span(samples, self.step) if samples else f"under {describe_span(1, self.step)}"
 
     def __repr__(self) -> str:
         return f"<StepResponse: {self.summary()}>"

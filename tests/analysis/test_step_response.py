@@ -156,3 +156,9 @@ def test_bands_of_impulse_responses_have_the_textbook_widths(plant, shock, monke
     assert deviation.loc[0, "z"] == pytest.approx((shock not in ("unit", "own")) * sizes[2], rel=0.15)
     if shock == "unit":
         assert deviation.loc[1, "z"] == pytest.approx(plant["z"].std[1, 0], rel=0.15)
+
+
+def test_no_dead_time_and_a_passing_effect_are_put_in_plain_words(plant):
+    result = replace(netid.step_response(plant, "u", "y"), dead_time=0.0, step=pd.Timedelta("15min"))
+    assert "The dead time is under 15 min;" in result.summary()
+    assert "y falls by up to 2" in replace(result, gain=0.0, curve=-result.curve.round()).summary()
