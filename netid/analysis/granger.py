@@ -13,6 +13,7 @@ from netid.analysis.common.questions import Trial, given_the_rest, record_and_op
 from netid.errors import InputError
 from netid.network.decision.edges import Choice, choose
 from netid.network.study import Study
+from netid.network.summary import weight_text
 from netid.notebook import html_view
 from netid.preparation.notes import describe_preparation
 from netid.wording import counted, first_few
@@ -100,13 +101,15 @@ class Granger:
         str
             The text, ready to print.
         """
-        (lower, upper), gain = self.interval, self.held_out_gain
+        (lower, upper), percent = self.interval, round(100 * self.held_out_gain, 1)
+        change = (
+            f"{'falls' if percent > 0 else 'rises'} by {abs(percent):.1f} %" if percent else "stays the same"
+        )
         lines = [
             self.answer,
-            f"The weight is {self.weight:.3g} (95 % interval {lower:.3g} to {upper:.3g}), "
+            f"The weight is {weight_text(self.weight)} (95 % interval {lower:.3g} to {upper:.3g}), "
             f"looking {counted(self.lags, 'row')} back.",
-            f"On held-out rows, the squared error {'falls' if gain >= 0 else 'rises'} "
-            f"by {100 * abs(gain):.1f} %.",
+            f"On held-out rows, the squared error {change}.",
             f"A weight of {self.detectable:.2g} would be seen four times in five."
             if np.isfinite(self.detectable)
             else "No weight could have been seen: the other channels hold the same past.",
@@ -114,6 +117,8 @@ class Granger:
         ]
         if self.p_value < LEVEL and self.probability < 0.5:
             lines[-1] += " It is stricter: few pairs are links, and a driver may be unmeasured."
+        elif self.p_value >= LEVEL and self.probability >= 0.5:
+            lines[-1] += " So infer may draw the edge, but in this test other terms could take its place."
         if self.alternatives:
             twins, alone = first_few(list(map(str, self.alternatives)), 4), _simes(self.table["p_alone"])
             lines.insert(1, f"The data cannot tell which of them acts: given {twins} too, {_stated(alone)}.")

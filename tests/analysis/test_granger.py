@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import netid
+from netid.analysis.granger import Granger
 
 KNOWN = Path(__file__).parents[3] / "shared/benchmarks/known"
 
@@ -100,3 +101,11 @@ def test_bad_input_is_named(frame, source, options, message):
 )
 def test_published_links(name, source, target):
     assert netid.granger(KNOWN / name / "data.csv", source, target).p_value < 0.05
+
+
+def test_the_summary_has_no_change_of_nothing_and_no_unexplained_conflict():
+    row = {"target": "b", "p_value": 0.24, "probability": 0.96, "weight": 1e-5, "lower": 0, "upper": 0.1}
+    row |= {"held_out_gain": -1e-4, "detectable": 0.08, "alternatives": ()}
+    summary = Granger(("a",), pd.DataFrame([row]), 1, 8).summary()
+    assert "error stays the same." in summary and "weight is under 0.0001" in summary
+    assert summary.endswith("other terms could take its place.")
