@@ -76,14 +76,23 @@ def diagnose(normal: Any, data: Any, rate: float = 0.05, *, ignore: Any = None, 
     series[:, ~watched] = np.nan
     judged = np.isfinite(series[OWN]).any(axis=1)
     if not np.isfinite(series[OWN, usual.scales[OWN] > 0]).any():
+        lags = min(
+            (network[names[place]].lags for place in np.flatnonzero(watched & (usual.scales[OWN] > 0))),
+            default=network.lags,
+        )
         raise InputError(
-            f"The new data has no row that can be predicted: that takes a run of over {network.lags + 1} "
+            f"The new data has no row that can be predicted: that takes a run of over {lags + 1} "
             f"rows with values, and it has {len(record.frame)} in all. Give a longer record."
         )
     evidence = scores(series, usual, leverages(network, record, series))
     limit = threshold(int(np.isfinite(series[:LEVEL]).sum()), rate)
     notes = []
-    if blind := [name for name, lacking in zip(names, watched & ~judged, strict=True) if lacking]:
+    blind = [name for name, lacking in zip(names, watched & ~judged, strict=True) if lacking]
+    longest = max(len(record.frame.iloc[run]) for run in record.runs)
+    if slow := [name for name in blind if network[name].diagnostics.rows and network[name].lags >= longest]:
+        needed = max(network[name].lags for name in slow) + 1
+        notes.append(f"Not watched, since that takes a run of over {needed} rows: {listed(slow)}.")
+    if blind := [name for name in blind if name not in slow]:
         notes.append(f"Not watched, for lack of a model or of values: {listed(blind)}.")
     return _conclude(network, record, series, evidence, limit, rate, judged, tuple(notes))
 
@@ -135,6 +144,11 @@ def _conclude(
         delay = max(span.start - starts[own[:, span.start].argmax()], 0) + 1
         score = blame.after_parents(network, blame.early_evidence(own[:, span], limit, delay), limit)
         root = int(score.argmax())
+        for place, row in blame.carried_along(
+            network, series[LEVEL, :, : span.stop], broke, starts[root]
+        ).items():
+            if status[place] == NORMAL:
+                moved[place], status[place], starts[place] = True, FOLLOWED, row
         routes = blame.paths(network, names[root], [names[each] for each in np.flatnonzero(moved | broke)])
         if line := find_oscillation(*series[[OWN, LEVEL]][:, broke, starts[root] : span.stop]):
             oscillation = Oscillation(names[np.flatnonzero(broke)[line[0]]], line[1])

@@ -5,12 +5,15 @@ from collections.abc import Collection, Hashable
 import networkx as nx
 import numpy as np
 
+from netid.analysis.diagnose.evidence import change_point
 from netid.analysis.diagnose.views import ties
 from netid.network.result import Network
 
 _PAUSE = 32  # quiet rows that part two episodes; a weak fault's alarm flickers for about so long
 _TELLING = 1 / 3  # of the limit: a single row of normal data seldom has more evidence
 _INHERITED = 0.8  # of the log score that a child shares with its parent; the rest keeps children in order
+_FEWEST_EARLIER = 50  # rows before a fault; their deviation is then known to about a tenth
+_STRAYED = 2.0  # deviations, as a root mean square: a channel that stays as it was has about 1
 
 
 def episodes(peaks: np.ndarray, limit: float) -> list[slice]:
@@ -45,6 +48,25 @@ def after_parents(network: Network, scores: np.ndarray, limit: float) -> np.ndar
         for name, node in network.nodes.items()
     ]
     return scores * np.exp(-_INHERITED * np.array(inherited))
+
+
+def carried_along(network: Network, levels: np.ndarray, broke: np.ndarray, onset: int) -> dict[int, int]:
+    """The channels downstream of a broken one that left their course of before the onset, and the row of that.
+
+    A normal record that holds a step test has a wide range, within which a fault can move its followers far.
+    ``levels`` is (channels, rows), and ends with the episode.
+    """
+    names, found = network.channels, {}
+    reached = {
+        name for place in np.flatnonzero(broke) for name in nx.descendants(network.graph, names[place])
+    }
+    for place in (place for place, name in enumerate(names) if name in reached):
+        before, after = np.split(levels[place], [onset])
+        if np.isfinite(before).sum() >= _FEWEST_EARLIER and np.isfinite(after).any() and np.nanstd(before):
+            strayed = (after - np.nanmean(before)) / np.nanstd(before)
+            if np.nanmean(strayed**2) > _STRAYED**2:
+                found[place] = onset + change_point(strayed)
+    return found
 
 
 def paths(network: Network, root: Hashable, moved: Collection[Hashable]) -> dict[Hashable, tuple]:

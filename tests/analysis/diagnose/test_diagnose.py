@@ -228,3 +228,40 @@ def test_the_tennessee_eastman_plant():
         found = netid.diagnose(network, PLANT / f"fault_{fault}.csv")
         assert found.root in unit and not found.alarms.iloc[:160].any()
         assert bool(found.oscillation) == (fault == 14)
+
+
+def test_a_follower_may_stay_within_the_range_of_a_step_test():
+    def record(rows, seed, valve, loss):
+        values = np.random.default_rng(seed).standard_normal((rows, 3))
+        heater = np.roll(valve, 1) + values[:, 0] - loss
+        return pd.DataFrame(
+            {
+                "valve": valve,
+                "heater": heater,
+                "tank": np.roll(heater, 1) + values[:, 1],
+                "idle": values[:, 2],
+            }
+        )
+
+    steps = np.random.default_rng(0).uniform(-20, 20, 60).repeat(15)
+    network = netid.infer(record(900, 1, steps, 0), lags=3, raw=True, inputs="valve")
+    found = netid.diagnose(network, record(300, 2, np.zeros(300), 5 * (np.arange(300) >= 150)))
+    ranking = found.ranking.set_index("channel")
+    assert ranking["status"].to_dict() == {
+        "heater": "broke",
+        "tank": "followed",
+        "valve": "normal",
+        "idle": "normal",
+    }
+    assert ranking.loc["tank", "path"] == ("heater", "tank") and 150 <= ranking.loc["tank", "onset"] <= 152
+
+
+def test_one_channel_with_a_long_memory_does_not_set_the_rows_that_all_need():
+    network = netid.infer(noise(), lags=3)
+    slow = replace(network["c"], coef=np.pad(network["c"].coef, ((0, 0), (0, 97))))
+    network = replace(network, nodes=network.nodes | {"c": slow}, lags=100)
+    assert netid.diagnose(network, noise(30, 1)).notes == (
+        "Not watched, since that takes a run of over 101 rows: 'c'.",
+    )
+    with pytest.raises(netid.InputError, match=r"a run of over \d rows"):
+        netid.diagnose(network, noise(3, 1))
