@@ -162,3 +162,11 @@ def test_no_dead_time_and_a_passing_effect_are_put_in_plain_words(plant):
     result = replace(netid.step_response(plant, "u", "y"), dead_time=0.0, step=pd.Timedelta("15min"))
     assert "The dead time is under 15 min;" in result.summary()
     assert "y falls by up to 2" in replace(result, gain=0.0, curve=-result.curve.round()).summary()
+
+
+def test_the_sentence_of_a_plan_is_about_a_channel_that_it_drives(plant):
+    result = netid.forecast(plant, steps=2, plan={"u": 1})
+    result.mean["other"] += 100
+    result.mean["y"], result.lower["y"], result.upper["y"] = 2.115984, 0.476946, 3.755021
+    assert ", y is expected" in result.summary()
+    assert result.summary().endswith("to 2.12 (90 % interval 0.48 to 3.76).")

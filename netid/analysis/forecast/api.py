@@ -32,6 +32,7 @@ from netid.records import Record, as_record, future_index
 from netid.wording import counted
 
 _USUAL_STEPS = 12
+_WIDTH_DIGITS = 3  # of an interval's width, to which a sentence rounds; further ones say nothing
 _LEARNED = 100  # horizons, or one cycle if that is longer; beyond them the last corrections repeat
 _EXACT = 500  # horizons; beyond them the variance grows in a straight line
 _ONE_DEVIATION = 0.6827  # the share of a normal variable within it; a few unstable draws do not move this
@@ -53,6 +54,8 @@ class Forecast:
     notes: tuple[str, ...] = ()
     planned: tuple[Hashable, ...] = ()
     """The channels whose values a plan gave."""
+    steered: tuple[Hashable, ...] = ()
+    """The channels that the planned ones drive directly."""
 
     def summary(self, channel: Hashable | None = None) -> str:
         """Say in a sentence where one channel is expected to be at the last step.
@@ -61,7 +64,7 @@ class Forecast:
         ----------
         channel
             A name, or a pattern that fits one channel. By default it is the channel that moves most for the
-            width of its interval.
+            width of its interval, and under a plan one of those that the plan drives directly.
 
         Returns
         -------
@@ -72,9 +75,12 @@ class Forecast:
         moves = np.nan_to_num(
             ((self.mean.iloc[-1] - now) / (self.upper - self.lower).iloc[-1]).abs(), posinf=0
         )
-        moves[[name in self.planned for name in self.mean]] = -1
+        moves[[name not in self.steered if self.steered else name in self.planned for name in self.mean]] = -1
         place = moves.argmax() if channel is None else only_match(self.mean.columns, channel, "channel")
         mean, low, high = (each.iloc[-1, place] for each in (self.mean, self.lower, self.upper))
+        if 0 < high - low < np.inf:
+            places = _WIDTH_DIGITS - 1 - int(np.floor(np.log10(high - low)))
+            mean, low, high = (round(float(each), places) + 0.0 for each in (mean, low, high))
         return (
             f"In {counted(steps, 'step')}{' of this plan' * bool(self.planned)}, {self.mean.columns[place]} "
             f"is expected to go from {now.iloc[place]:.6g} to {mean:.6g} ({100 * self.level:.4g} % interval "
@@ -184,7 +190,9 @@ def forecast(
     names = record.frame.columns
     mean, lower, upper = (pd.DataFrame(each * units, index, names) for each in bands)
     past, notes = past.iloc[-len(history.positions) :], [*notes, *_notes(network, record, history)]
-    return Forecast(mean, lower, upper, float(level), past, tuple(notes), tuple(names[plan.channels]))
+    planned = tuple(names[plan.channels])
+    steered = tuple(name for name, node in network.nodes.items() if {*node.parents} & {*planned})
+    return Forecast(mean, lower, upper, float(level), past, tuple(notes), planned, steered)
 
 
 def _without_units(network: Network) -> Network:

@@ -36,9 +36,13 @@ def backtest(result: "Backtest", ax: Axes | None = None, *, channel: Hashable | 
     matplotlib.axes.Axes
         The axes that were drawn on.
     """
-    errors, title, label = result.relative, "All channels; lower is better", "error / the autoregression's"
+    names, errors, label = (
+        result.errors.index.unique("channel"),
+        result.relative,
+        "error / the autoregression's",
+    )
+    title = f"{shown(names[0]) if len(names) == 1 else f'Mean of {len(names):,} channels'}; lower is better"
     if channel is not None:
-        names = result.errors.index.unique("channel")
         place = only_match(list(names), channel, "channel")
         errors = result.errors[result.errors.index.get_level_values("channel").isin([names[place]])]
         errors, title, label = errors.droplevel("channel"), shown(names[place]), "root mean square error"
@@ -47,7 +51,7 @@ def backtest(result: "Backtest", ax: Axes | None = None, *, channel: Hashable | 
         ax.plot(errors[method], ".-", color=color, linewidth=2.2 if method == "netid" else 1, label=method)
     ax.set_title(title, loc="left", **literal(title))
     ax.set(xlabel="steps ahead", ylabel=label)
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     if (top := _TALLEST * errors[["netid", "autoregression"]].max().max()) < errors.max().max():
         ax.set_ylim(errors.min().min() - top / 50, top)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

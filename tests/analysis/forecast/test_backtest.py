@@ -84,3 +84,8 @@ def test_bad_input_is_refused_by_its_cause(frame):
 def test_only_a_network_may_follow_the_data():
     with pytest.raises(netid.InputError, match=r"netid\.load; got str"):
         netid.backtest(np.zeros((100, 2)), "model.npz")
+
+
+def test_the_figure_of_one_target_and_one_step_names_both(frame):
+    ax = netid.plot.backtest(netid.backtest(frame, steps=1, origins=3, fits=1, targets="y", lags=2))
+    assert ax.get_title("left") == "y; lower is better" and not (ax.get_xticks() % 1).any()
