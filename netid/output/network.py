@@ -8,6 +8,7 @@ from netid.network.result import Network
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import table_bytes
 from netid.plot.attributes import NodeTable
+from netid.plot.scene import arrange, written_edges
 
 FIGURES = ("network", "matrix")
 
@@ -26,7 +27,7 @@ def write_network(network: Network, path: PathLike, nodes: NodeTable = None, fig
 
 def _write(network: Network, suffix: str, file: BinaryIO, nodes: NodeTable, figure: str) -> None:
     if suffix == ".csv":
-        file.write(table_bytes(network.edges))
+        file.write(table_bytes(written_edges(network)))
     elif suffix == ".npz":
         from netid.output.model import write_model
 
@@ -41,6 +42,5 @@ def _write(network: Network, suffix: str, file: BinaryIO, nodes: NodeTable, figu
         save(network_figure(network, figure, nodes), file, suffix)
     else:
         from netid.output.gephi import write_gexf, write_graphml
-        from netid.plot.scene import arrange
 
         (write_gexf if suffix == ".gexf" else write_graphml)(arrange(network, nodes), file)

@@ -2,6 +2,8 @@ import codecs
 import csv
 import io
 
+import networkx as nx
+import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -46,3 +48,13 @@ def test_no_text_becomes_a_formula_or_another_cell(names):
     rows = list(csv.reader(io.StringIO(text, newline="")))[1:]
     assert [(cell.removeprefix("'"), value) for cell, value in rows] == [(name, "-1") for name in names]
     assert not any(cell.lstrip().startswith(tuple("=+-@")) or cell[0] in "\t\r" for cell, _ in rows)
+
+
+def test_taps_that_cancel_give_a_gain_of_exactly_0_in_files(tmp_path, make):
+    network = make(["a", "b"], {(0, 1): 0.4})
+    network["b"].coef[1] = np.pad([0.1, 0.2, -0.3], (0, network["b"].lags - 3))
+    assert 0 < network.edges["gain"][0] < 1e-15
+    netid.write(network, tmp_path / "edges.csv")
+    netid.write(network, tmp_path / "edges.graphml")
+    assert pd.read_csv(tmp_path / "edges.csv")["gain"].tolist() == [0]
+    assert [gain for *_, gain in nx.read_graphml(tmp_path / "edges.graphml").edges(data="gain")] == [0]

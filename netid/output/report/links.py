@@ -18,7 +18,6 @@ from netid.records import describe_lag
 
 MOST_ROWS = 2000
 """Of ties and of possible links, which can be as many as the pairs."""
-_ROUNDING = 1e-9  # of a filter's size: a smaller sum is what rounding leaves of taps that cancel
 _FOLLOWED = 100  # samples for which a response is drawn at most, beyond its filter and its peak
 _FADED = 0.05  # of its peak: from here on, a response is over
 
@@ -32,8 +31,6 @@ def edge_rows(network: Network, scene: Scene) -> list[dict[str, Any]]:
     for row in table.to_dict("records"):
         model, source = models[row["target"]], models[row["source"]].name
         place = model.sources.index(source)
-        if abs(row["gain"]) < _ROUNDING * np.abs(model.coef[place]).sum():
-            row["gain"] = 0.0
         row["required"] = network.required is not None and network.required[row["source"], row["target"]]
         rows.append(plain(row) | _filter_and_response(model, place, row["lag"]) | _curve(model, source))
     return rows
