@@ -23,6 +23,7 @@ from netid.analysis.common.questions import (
 )
 from netid.errors import InputError
 from netid.network.pooling import choose_edges
+from netid.network.result import Origin
 from netid.network.study import Study
 from netid.nodes.checks.discount import discount
 from netid.notebook import html_view
@@ -61,6 +62,17 @@ class Contrast:
     rows: tuple[int, int]
     """The lengths of the two periods."""
     notes: tuple[str, ...] = ()
+    dates: tuple[str, ...] = ("", "")
+    """The first and last date of each period in words; empty for one without dates."""
+
+    @property
+    def periods(self) -> str:
+        """The lengths and dates of the two periods in one sentence."""
+        first, second = (
+            counted(rows, "row") + f" ({dates})" * bool(dates)
+            for rows, dates in zip(self.rows, self.dates, strict=True)
+        )
+        return f"The first period has {first}, and the second {second}."
 
     @property
     def answer(self) -> str:
@@ -88,7 +100,7 @@ class Contrast:
             f"(probability {probability:.2f})"
             for source, target, probability, before, after, change in self.changes.head(strongest).to_numpy()
         ]
-        return "\n".join([self.answer, *lines, "The periods have {:,} and {:,} rows.".format(*self.rows)])
+        return "\n".join([self.answer, *lines, self.periods])
 
     def __repr__(self) -> str:
         return f"<Contrast: {counted(len(self.changes), 'change')} among {counted(len(self.links), 'link')}>"
@@ -165,7 +177,8 @@ def contrast(before: Any, after: Any = None, *, split: Any = None, **options: An
     rest = sorted((name for name in wholes if name not in named), key=lambda name: -wholes[name])
     changed = choose_edges(np.array([wholes[name] for name in rest]) + logit(_CHANGING), fdr)
     unplaced = tuple(compress(rest, changed))
-    return Contrast(changes, links, unplaced, (middle, len(record.frame) - middle), tuple(notes))
+    dates = tuple(Origin.of(period).span for period in periods)
+    return Contrast(changes, links, unplaced, (middle, len(record.frame) - middle), tuple(notes), dates)
 
 
 def _joined(before: Record, after: Record) -> Record:

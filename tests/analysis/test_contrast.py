@@ -96,3 +96,14 @@ def timed(step):
 def test_bad_input_is_named(periods, options, message):
     with pytest.raises(netid.InputError, match=message):
         netid.contrast(*periods, **options)
+
+
+def test_the_summary_dates_the_periods():
+    frame = period(0, rows=100).set_axis(pd.date_range("2024-01-01", periods=100))
+    assert (
+        netid.contrast(frame, split="2024-03-01", lags=2)
+        .summary()
+        .endswith(
+            "has 60 rows (2024-01-01 to 2024-02-29), and the second 40 rows (2024-03-01 to 2024-04-09)."
+        )
+    )

@@ -51,7 +51,7 @@ def after_parents(network: Network, scores: np.ndarray, limit: float) -> np.ndar
 
 
 def carried_along(network: Network, levels: np.ndarray, broke: np.ndarray, onset: int) -> dict[int, int]:
-    """The channels downstream of a broken one that left their course of before the onset, and the row of that.
+    """The channels downstream of a broken one that left their earlier course, each with the row of that.
 
     A normal record that holds a step test has a wide range, within which a fault can move its followers far.
     ``levels`` is (channels, rows), and ends with the episode.
