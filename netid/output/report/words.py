@@ -17,7 +17,8 @@ _NETWORK = {
     "filter": "What one unit of the driver adds directly to the prediction of the driven channel, after each "
     "delay.",
     "gain": "The sum of the filter, in units of the driven channel for each unit of the driver. It is 0 if "
-    "only a change of the driver has an effect.",
+    "only a change of the driver has an effect. It is not how far the driven channel moves in the end, which "
+    "the command step-response gives.",
     "logarithm": "The channel moves in proportion to its size, as a price does, so netid used its natural "
     "logarithm. A step of 0.01 is then about 1 %.",
     "masked": "Treated as missing, because the value does not look like a measurement: a code for an "

@@ -55,6 +55,7 @@ def test_the_users_pairs_are_marked_as_theirs(page, report, plant, device):
     page.press("#edges tbody tr", "required by you")
     assert "You required this edge, so it is no finding" in page.text("#details-lead")
     assert "rises" not in page.text("#details-lead")
+    assert page.ask("[0.0001, 0.05].map(shareText)") == ["under 0.1 %", "5.0 %"]
     assert "You allowed it no driver" in page.press("#drivers .item", "pump").text("#details-lead")
     assert "Drivers that you ruled out\nroom" in page.press("#followers .item", "tank").text("#details")
     assert page.text("#details .item").startswith("pump\nraises it after 2 samples, 2 h; weight 1.")

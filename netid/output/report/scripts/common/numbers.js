@@ -1,6 +1,7 @@
 // Numbers in words, and packed series.
 
 const LEAST_WEIGHT = 0.0001; // a smaller one removes nothing that a record could show
+const LEAST_SHARE = 0.001; // per cent are given to one place
 const SURE = 0.999; // probabilities are given to three places
 const MISSING = 65535; // as in packing.py
 
@@ -11,6 +12,7 @@ const figures = (value, digits = 3) =>
 const weightText = (value) => (value != null && value < LEAST_WEIGHT ? `< ${LEAST_WEIGHT}` : figures(value));
 const chance = (value) => (value > SURE ? "> 0.999" : value < 1 - SURE ? "< 0.001" : value.toFixed(3));
 const percent = (share) => `${(100 * Math.max(share, 0)).toFixed(share > 0.99 || share < 0.1 ? 1 : 0)} %`;
+const shareText = (share) => (share < LEAST_SHARE ? `under ${percent(LEAST_SHARE)}` : percent(share));
 
 // The least and the greatest of those values that are numbers.
 function extent(values) {

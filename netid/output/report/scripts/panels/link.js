@@ -5,7 +5,7 @@ const evidenceText = (evidence) => figures(evidence && Math.round(100 * evidence
 const linkTitle = (link) => [nodeLink(link.source), ` ${joint(link)} `, nodeLink(link.target)];
 const weightFact = ({ weight }) => [
   term("Weight"),
-  `${weightText(weight)}: it removes ${percent(1 - Math.exp(-weight))} of the error variance`,
+  `${weightText(weight)}: it removes ${shareText(1 - Math.exp(-weight))} of the error variance`,
 ];
 const probabilityFact = ({ probability }) => data.pooled && [term("Probability"), chance(probability)];
 
