@@ -34,7 +34,7 @@ def test_contrast_takes_two_files_or_a_split(netid_command, chain):
     said = netid_command(
         "contrast", earlier, "--split", "2024-03-14", "--until", "2024-03-14", "-o", "c.png"
     ).stdout
-    assert "none is seen to change" in said and "144 and 144 rows" in said
+    assert "none is seen to change" in said and said.count("144 rows (2024-03-1") == 2
 
 
 def test_rolling_writes_its_connectedness(netid_command, chain):
