@@ -60,6 +60,7 @@ def diagnosis(result: "Diagnosis", ax: Axes | None = None) -> Axes:
         for name, status in zip(ranking["channel"], ranking["status"], strict=True)
     ]
     ax.set_yticks(range(len(names)), names, **literal(*names))
+    ax.set_xlabel("A row is coloured where its channel is in alarm. A black bar marks its onset.")
     ax.set_ylim(len(names) - 0.5, -0.5)
     title = "No alarm" if result.root is None else f"The fault likeliest started in {shown(result.root)}"
     ax.set_title(title, loc="left", **literal(title))

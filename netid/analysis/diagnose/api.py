@@ -144,11 +144,10 @@ def _conclude(
         delay = max(span.start - starts[own[:, span.start].argmax()], 0) + 1
         score = blame.after_parents(network, blame.early_evidence(own[:, span], limit, delay), limit)
         root = int(score.argmax())
-        for place, row in blame.carried_along(
-            network, series[LEVEL, :, : span.stop], broke, starts[root]
-        ).items():
-            if status[place] == NORMAL:
-                moved[place], status[place], starts[place] = True, FOLLOWED, row
+        carried = blame.carried_along(network, series[LEVEL, :, : span.stop], broke, starts[root])
+        for follower, row in carried.items():
+            if status[follower] == NORMAL:
+                moved[follower], status[follower], starts[follower] = True, FOLLOWED, row
         routes = blame.paths(network, names[root], [names[each] for each in np.flatnonzero(moved | broke)])
         if line := find_oscillation(*series[[OWN, LEVEL]][:, broke, starts[root] : span.stop]):
             oscillation = Oscillation(names[np.flatnonzero(broke)[line[0]]], line[1])

@@ -61,7 +61,7 @@ def test_a_follower_is_told_from_the_root_and_has_a_path():
     )
     assert "at row 100" in found._repr_html_()
     ax = netid.plot.diagnosis(found, Figure().add_subplot())
-    assert ax.get_yticklabels()[1].get_text() == "b (followed)"
+    assert ax.get_yticklabels()[1].get_text() == "b (followed)" and "black bar" in ax.get_xlabel()
     assert netid.diagnose(noise(), new, ignore="a*").root is None
 
 
