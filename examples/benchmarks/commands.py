@@ -19,6 +19,8 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import chdir
+from multiprocessing import get_context
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -107,38 +109,51 @@ def make_inputs(folder: Path, channels: int, rows: int) -> dict[str, str]:
     return job.edge
 
 
-def in_python(row: str, folder: Path, limit: float) -> float | str:
-    """The seconds, or why there are none. A limit of 0 is none."""
+def in_python(row: str, folder: Path, limit: int) -> float | str:
+    """The seconds, or why there are none. A timer's signal ends the process at the limit; 0 is none.
 
-    def expire(*_: object) -> None:
-        raise TimeoutError
+    A handler that raised an exception instead could crash numba.
+    """
+    from numba.core import event
 
-    signal.signal(signal.SIGPROF, expire)
-    with chdir(folder):
+    class Compiling(event.RecordingListener):
+        def on_start(self, started: event.Event) -> None:
+            signal.setitimer(signal.ITIMER_PROF, 0)  # the run is repeated
+
+    compiled = Compiling()
+    with chdir(folder), event.install_listener("numba:compile", compiled):
         job = pickle.loads(Path("job.pickle").read_bytes())
         start = time.process_time()
+        signal.setitimer(signal.ITIMER_PROF, limit)
         try:
-            signal.setitimer(signal.ITIMER_PROF, limit)
             ROWS[row][1](job)
-        except TimeoutError:
-            return f"over {limit:g} s"
         except netid.InputError:
             return "refused"
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
-        return time.process_time() - start
+        seconds = time.process_time() - start
+    return in_python(row, folder, limit) if compiled.buffer else seconds
 
 
-def python_row(row: str, folders: list[Path], limit: float) -> list[float | str]:
-    from numba.core import event
-
-    in_python(row, folders[0], 0)  # loads the code
-    results = []
+def send_times(results: SimpleQueue, row: str, first: Path, folders: list[Path], limit: int) -> None:
+    in_python(row, first, 0)  # loads the code
     for folder in folders:
-        with event.install_recorder("numba:compile") as compiled:
-            seconds = in_python(row, folder, limit)
-        results.append(in_python(row, folder, limit) if compiled.buffer else seconds)
-    return results
+        results.put(in_python(row, folder, limit))
+
+
+def python_row(row: str, folders: list[Path], limit: int) -> list[float | str]:
+    """From one new process, and from another after each run that ended it."""
+    context, found = get_context("spawn"), []
+    while todo := folders[len(found) :]:
+        results = context.SimpleQueue()
+        process = context.Process(target=send_times, args=(results, row, folders[0], todo, limit))
+        process.start()
+        process.join()
+        while not results.empty():
+            found.append(results.get())
+        if (code := process.exitcode) and len(found) < len(folders):
+            found.append(f"over {limit} s" if code == -signal.SIGPROF else f"**exit code {code}**")
+    return found
 
 
 def in_shell(arguments: str, folder: Path, limit: int) -> str:
@@ -176,7 +191,7 @@ def main() -> None:
         for row in args.names or ROWS:
             cells = []
             for seconds, folder, edge in zip(
-                fresh(python_row, row, folders, args.limit), folders, edges, strict=True
+                python_row(row, folders, args.limit), folders, edges, strict=True
             ):
                 if isinstance(seconds, str):  # the shell would do the same
                     cells.append(seconds)
