@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from netid.nodes.checks.whiteness import CHECKED_LAGS, fitted_parameters, residual_autocorrelation
 from netid.nodes.curves import Nonlinear, nonlinear_parts
 from netid.nodes.instant import Instant
 from netid.nodes.model import Diagnostics
@@ -13,7 +14,6 @@ from netid.nodes.precision import MIN_ROWS, effective_rows, row_precision, usabl
 from netid.nodes.regression import Regression
 from netid.nodes.statistics import RecordStatistics, Statistics
 from netid.nodes.task import Selection, Task
-from netid.nodes.whiteness import CHECKED_LAGS, fitted_parameters, residual_autocorrelation
 from netid.preparation.prepared import Prepared
 from netid.regression.greedy.refine import Estimate, Refined, estimate, refine
 from netid.regression.greedy.search import search

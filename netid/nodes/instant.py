@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netid.nodes.response import timing
+from netid.nodes.response import gain, timing
 
 
 class Instant(NamedTuple):
@@ -26,4 +26,4 @@ class Instant(NamedTuple):
             return facts | {"kind": "tie"}
         taps = np.append(self.coef, link)
         peak = timing(own, taps, np.zeros(len(taps)), 0.0)
-        return facts | {"kind": "instant", "sign": peak.sign, "lag": peak.lag - 1, "gain": float(taps.sum())}
+        return facts | {"kind": "instant", "sign": peak.sign, "lag": peak.lag - 1, "gain": gain(taps)}

@@ -11,7 +11,7 @@ from netid.errors import InputError
 from netid.nodes.curves import Nonlinear, form
 from netid.nodes.instant import Instant
 from netid.nodes.predict import predict_run
-from netid.nodes.response import timing
+from netid.nodes.response import gain, timing
 from netid.notebook import html_view
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
@@ -181,7 +181,7 @@ class NodeModel:
             response = timing(
                 self.coef[0], self.coef[index], self._tap_std(index), self.transforms[index].memory
             )
-            rows.append(row | response._asdict() | {"gain": float(self.coef[index].sum())})
+            rows.append(row | response._asdict() | {"gain": gain(self.coef[index])})
             rows[-1]["alternatives"] = self.alternatives.get(self.sources[index], ())
             rows[-1] |= self._nonlinear(index)
             if tie := self.instant.get(self.sources[index]):

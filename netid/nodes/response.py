@@ -36,6 +36,12 @@ def through(own: np.ndarray, drive: np.ndarray, length: int) -> np.ndarray:
     return y
 
 
+def gain(taps: np.ndarray) -> float:
+    """The sum of a filter; exactly 0 where its taps cancel but for rounding."""
+    total = float(taps.sum())
+    return total if abs(total) > 1e-9 * np.abs(taps).sum() else 0.0
+
+
 def response_std(own: np.ndarray, std: np.ndarray, memory: float, length: int) -> np.ndarray:
     """The deviations of a response at lags 1 to ``length``, from those of the link's taps.
 

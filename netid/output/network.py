@@ -8,7 +8,7 @@ from netid.network.result import Network
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import table_bytes
 from netid.plot.attributes import NodeTable
-from netid.plot.scene import arrange, written_edges
+from netid.plot.scene import arrange
 
 FIGURES = ("network", "matrix")
 
@@ -27,7 +27,7 @@ def write_network(network: Network, path: PathLike, nodes: NodeTable = None, fig
 
 def _write(network: Network, suffix: str, file: BinaryIO, nodes: NodeTable, figure: str) -> None:
     if suffix == ".csv":
-        file.write(table_bytes(written_edges(network)))
+        file.write(table_bytes(network.edges))
     elif suffix == ".npz":
         from netid.output.model import write_model
 

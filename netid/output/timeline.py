@@ -8,7 +8,6 @@ import pandas as pd
 
 from netid.output.files import FIGURE_FORMATS, PathLike, atomic_write, check_output
 from netid.output.table import write_table
-from netid.plot.scene import written_edges
 from netid.wording import as_text
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def write_rolling(result: "Rolling", path: PathLike) -> None:
     """Write the edge table (.csv), a dynamic graph (.gexf) or the timeline (.png, .svg, .pdf), atomically."""
     path = check_output(path, result.record.sources, ROLLING_FORMATS)
     if path.suffix.lower() == ".csv":
-        write_table(_written_edges(result), path)
+        write_table(result.edges, path)
     elif path.suffix.lower() == ".gexf":
         with atomic_write(path) as file:
             _write_gexf(result, file)
@@ -45,11 +44,6 @@ def write_rolling(result: "Rolling", path: PathLike) -> None:
         write_figure(single_figure("rolling", result, timeline.figure_size(result)), path)
 
 
-def _written_edges(result: "Rolling") -> pd.DataFrame:
-    gains = [gain for network in result.networks if network for gain in written_edges(network)["gain"]]
-    return result.edges.assign(gain=gains)
-
-
 def _write_gexf(result: "Rolling", file: BinaryIO) -> None:
     """networkx cannot write a weight that changes, so the XML is built here."""
     from netid.output.gephi import gephi_weight, node_ids
@@ -57,7 +51,7 @@ def _write_gexf(result: "Rolling", file: BinaryIO) -> None:
     names = result.record.frame.columns
     ids, (bounds, timeformat) = node_ids(names), _slots(result)
     place = {name: number for number, name in enumerate(names)}
-    table = _written_edges(result).assign(
+    table = result.edges.assign(
         source=[place[name] for name in result.edges["source"]],
         target=[place[name] for name in result.edges["target"]],
         alternatives=result.edges["alternatives"].map(as_text),

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _UNIT = 150.0
 """The distance of neighbours, in the units of ``x``, ``y`` and ``size``."""
 _DRIVER_SIZE = 24.0  # of an unmeasured driver, whose weights do not compare with those of edges
-_ROUNDING = 1e-9  # of a filter's size: a smaller sum is what rounding leaves of taps that cancel
 
 
 @dataclass(frozen=True)
@@ -88,21 +87,9 @@ def _with_drivers(channels: pd.DataFrame, network: "Network") -> tuple[pd.DataFr
     return pd.DataFrame(rows).astype(channels.dtypes), pd.DataFrame(links, columns=list(kinds)).astype(kinds)
 
 
-def written_edges(network: "Network") -> pd.DataFrame:
-    """The edge table for files, in which a filter whose taps cancel has a gain of exactly 0."""
-    edges = network.edges
-    sizes = [
-        np.abs(network[target].coef[network[target].sources.index(source)]).sum()
-        for source, target in zip(edges["source"], edges["target"], strict=True)
-    ]
-    return edges.assign(gain=edges["gain"].mask(edges["gain"].abs() < _ROUNDING * np.array(sizes), 0.0))
-
-
 def numbered_edges(network: "Network") -> pd.DataFrame:
     """The edge table with the channels' numbers in place of their names."""
-    return _numbered(
-        written_edges(network).assign(alternatives=network.edges["alternatives"].map(as_text)), network
-    )
+    return _numbered(network.edges.assign(alternatives=network.edges["alternatives"].map(as_text)), network)
 
 
 def _numbered(links: pd.DataFrame, network: "Network") -> pd.DataFrame:

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from netid.preparation.baseline.cycles import ROWS_PER_HARMONIC, fit_cycle
+from netid.preparation.baseline.trend import smooth_trend
 from netid.preparation.channel import MIN_ROWS, RUN_LEVELS, Channel
-from netid.preparation.cycles import ROWS_PER_HARMONIC, fit_cycle
 from netid.preparation.mask import is_discrete
 from netid.preparation.persistence import memory
 from netid.preparation.standards import MANY
 from netid.preparation.transform import Baseline, Cycle, Transform
-from netid.preparation.trend import smooth_trend
 
 _FLEXIBLE = 4  # the degree of a trend
 

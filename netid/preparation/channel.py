@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from netid.preparation.cycles import find_cycles
+from netid.preparation.baseline.cycles import find_cycles
+from netid.preparation.baseline.trend import Trend, find_trend
 from netid.preparation.mask import is_discrete
 from netid.preparation.persistence import WANDERING, has_unit_root, memory
 from netid.preparation.redundancy import unusable
 from netid.preparation.spikes import find_spikes
 from netid.preparation.standards import FEW, MANY, MIN_VALUES
 from netid.preparation.transform import Baseline, Transform
-from netid.preparation.trend import Trend, find_trend
 
 MIN_ROWS = 50  # a shorter stretch cannot tell a trend or a cycle from persistence
 RUN_LEVELS = "each run's level"
@@ -101,7 +101,7 @@ def as_measured(screened: Channel, cleaned: Channel, positions: np.ndarray, runs
         screened.differences is None
         and len(runs) == 1
         and _may_difference(screened.series)
-        and has_unit_root(known, 0)
+        and has_unit_root(known, 0, transform.log)
     ):
         return _differenced(channel, runs)
     return channel
@@ -143,7 +143,9 @@ def _stationary(
         return Channel(transform.level(series, positions), transform)  # a test signal, or a set point
     shifts = sum(fit.shifts for fit, _ in fits)
     slow = shifts + sum(fit.degree for fit, _ in fits)
-    differenced = chosen or meter or (free and has_unit_root(rest, slow + shifts + len(fits) - 1))
+    differenced = (
+        chosen or meter or (free and has_unit_root(rest, slow + shifts + len(fits) - 1, transform.log))
+    )
 
     removed = list(dict.fromkeys(cycle.label for cycle in cycles))
     means = np.array([baseline.levels[0] for baseline in baselines])

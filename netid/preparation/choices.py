@@ -8,10 +8,9 @@ import numpy as np
 from netid.errors import InputError
 from netid.preparation.channel import MIN_ROWS, Channel, is_meter
 from netid.preparation.mask import is_discrete
-from netid.preparation.persistence import WANDERING, log_helps, memory
+from netid.preparation.persistence import WANDERING, is_white, log_helps, memory
 from netid.preparation.spikes import find_spikes
 
-_WHITE = 0.25  # the most that the changes of a price correlate from one row to the next
 _SOME = 0.2  # if this share of the prices in a record ask for a logarithm, the others only lack the range
 
 
@@ -47,7 +46,4 @@ def _wishes(channel: Channel) -> tuple[bool, bool]:
     calm = calm[~np.isnan(calm)]
     if len(calm) < MIN_ROWS or is_discrete(calm) or is_meter(np.diff(calm)):
         return False, False
-    changes = np.diff(np.log(calm))
-    changes -= changes.mean()
-    white = abs(changes[1:] @ changes[:-1]) < _WHITE * (changes @ changes)
-    return log_helps(calm), bool(white and memory(calm) > WANDERING)
+    return log_helps(calm), is_white(np.diff(np.log(calm))) and memory(calm) > WANDERING

@@ -12,6 +12,7 @@ _DICKEY_FULLER = SURE  # standard errors, beyond the 1 % point: to difference in
 _PER_TERM = 0.25  # more of them for each fitted term, which makes any series look as if it came back
 PERSISTENT = 0.75  # the memory from which a series moves by itself, and its steps are more than noise
 WANDERING = 0.95  # the memory from which a series wanders, so that a run cannot measure it
+_WHITE = 0.25  # the most that the changes of a price correlate from one row to the next
 _WALK = 0.99  # the memory of a price
 _LOG_GAINS = (FEW, 0.002)  # nats a row that a logarithm must gain, on other series and on such a walk
 TYPICAL = 0.8  # the quantile of the steps: high enough to be above the rounding, and below the jumps
@@ -80,10 +81,22 @@ def memory(series: np.ndarray) -> float:
     return min(max(float(autoregression(series, 1).coef[0]), 0.0), 1.0) if len(series) >= ORDER else 0.0
 
 
-def has_unit_root(series: np.ndarray, fitted: int) -> bool:
+def has_unit_root(series: np.ndarray, fitted: int, log: bool = False) -> bool:
     """The augmented Dickey-Fuller test, stricter for each term that was ``fitted`` and taken out before."""
     fit = autoregression(series, ORDER + 1)
-    return fit.pull > -LEAST_PULL and fit.pull > -(_DICKEY_FULLER + _PER_TERM * fitted) * fit.pull_error
+    if fit.pull <= -LEAST_PULL:
+        return False
+    error, changes = fit.pull_error, np.diff(series)
+    if log and is_white(changes):  # a price, whose turbulence would pass for a pull: use White's error
+        squares, distances = changes**2, (series[:-1] - series.mean()) ** 2
+        error *= np.sqrt(max(len(changes) * (squares @ distances) / (squares.sum() * distances.sum()), 1))
+    return fit.pull > -(_DICKEY_FULLER + _PER_TERM * fitted) * error
+
+
+def is_white(changes: np.ndarray) -> bool:
+    """Whether changes hardly correlate from one row to the next."""
+    changes = changes - changes.mean()
+    return bool(abs(changes[1:] @ changes[:-1]) < _WHITE * (changes @ changes))
 
 
 def log_helps(series: np.ndarray) -> bool:

@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 
 import netid
 from netid import simulate
-from netid.preparation.trend import find_trend
+from netid.preparation.baseline.trend import find_trend
 from netid.simulate.simulation import labelled
 
 off = runpy.run_path(str(Path(__file__).parents[2] / "examples/benchmarks/mechanisms.py"))["off"]

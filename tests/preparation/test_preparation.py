@@ -146,3 +146,9 @@ def test_raw_only_centres_and_scales():
 def test_a_channel_that_skips_rows_and_wanders_is_not_called_empty():
     reason = prepared(np.where(TIME % 6, np.nan, noise(pole=1)))[0].set_aside
     assert reason is None or "two rows running" in reason
+
+
+@pytest.mark.parametrize("seed", [307, 315])
+def test_turbulence_does_not_pass_for_a_pull_toward_a_price(seed):
+    prices = simulate.nuisance("prices", seed=seed, channels=8, samples=6500).frame[:1500]
+    assert all(each.differenced for each in prepare(as_record(prices)).transforms)

@@ -1,1 +1,1 @@
-"""Checks that the evidence for a parent is what the Gaussian likelihood says."""
+"""Checks of a model: whether its evidence is what the Gaussian likelihood says, and its residuals white."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from netid.preparation.cycles import find_cycles
+from netid.preparation.baseline.cycles import find_cycles
 from netid.simulate.scenarios.plants import resonances
 
 
