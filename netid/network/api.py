@@ -37,9 +37,8 @@ from netid.records import Record, as_record
 from netid.terms.term import starting_lags
 
 _MAX_RESAMPLES = 10_000  # far more than a share needs
-_THREADED_ROWS = (
-    20_000  # on shorter series, preparation is mostly Python, and threads get in each other's way
-)
+# On shorter series, preparation is mostly Python, and threads get in each other's way.
+_THREADED_ROWS = 20_000
 
 
 def infer(

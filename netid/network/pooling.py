@@ -13,9 +13,8 @@ _HUGE = 50.0  # nats beyond which a ratio would leave single precision
 _FILTER_PRICE = 4.0  # nats between the fit of one lag and its Bayes factor
 _POWER = 0.84  # the normal quantile of four in five
 _FEW_PAIRS = ENOUGH  # those of six channels: too few to learn a prior from
-_NULL_TAIL = (
-    0.02  # with no link, P(Bayes factor > b) is about this over b; 1 / (2 sqrt(rows)) if that is more
-)
+# With no link, P(Bayes factor > b) is about this over b; 1 / (2 sqrt(rows)) if that is more.
+_NULL_TAIL = 0.02
 
 
 def starting_share(channels: int) -> float:

@@ -26,9 +26,8 @@ from netid.terms.term import Signals
 _STAGE = "Trying the data as measured"
 _FREEDOM = 4.0  # of the Student-t errors by which models are compared: a glitch costs about 2.5 log(rows)
 _EXACT = 1e-3  # of the errors' deviation: an exact fit of most rows counts as no better than this
-_MARGIN = (
-    1.0  # nats by which the measured model must win, since the two are fitted under different precisions
-)
+# Nats by which the measured model must win, since the two are fitted under different precisions.
+_MARGIN = 1.0
 
 
 def decide_proposals(study: Study, proposal: Proposal, seek_delays: bool) -> Study:

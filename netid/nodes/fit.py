@@ -175,9 +175,8 @@ def filters(
         if isinstance(group.terms[0], Present)
     }
     fit = Fit(np.array(sources), coef, std, diagnostics=diagnostics, spread=spread, present=present)
-    return replace(
-        fit, details={"atoms": atoms}, noise_variance=max(left / (statistics.rows + 1), 0)
-    ), posterior
+    noise = max(left / (statistics.rows + 1), 0)
+    return replace(fit, noise_variance=noise, details={"atoms": atoms}), posterior
 
 
 def _by_levels(

@@ -19,14 +19,12 @@ _FILL_ERROR = 4.0  # over the root of the rows: the error that filled values may
 _QUIETEST = 0.1  # of the mean variance: a floor for any time of day
 _BEFORE_OVERFLOW = 32  # variances that can be multiplied
 _RESTING = _QUIETEST**2  # below this a channel rests
-_SHOCKS = 0.5 ** np.arange(2, 6)  # of the GARCH models that are tried, from a quarter down
+_QUARTER = 0.25
+_SHOCKS = _QUARTER * 0.5 ** np.arange(4)  # of the GARCH models that are tried
 # Shock and carry: swells that fade a quarter as fast as they rise, and bursts that lose a quarter a row.
-_GARCH = np.array(
-    [
-        (shock, 1 - shock - _SHOCKS[0] * fading)
-        for shock, fading in [*zip(_SHOCKS, _SHOCKS, strict=True), (_SHOCKS[0], 1), (_SHOCKS[1], 1)]
-    ]
-)
+_SWELLS = [(shock, 1 - shock - _QUARTER * shock) for shock in _SHOCKS]
+_BURSTS = [(shock, 1 - shock - _QUARTER) for shock in _SHOCKS[:2]]
+_GARCH = np.array(_SWELLS + _BURSTS)
 
 
 def row_precision(
@@ -85,9 +83,9 @@ def supported_rows(
     The coefficients are in deviations of the residual. The error allowed shrinks as evidence grows.
     """
     gaps = any(term.source in prepared.doubts for term, _ in filters)
-    error = np.zeros(
-        len(usable) if gaps else max((term.lags.stop for term, _ in filters), default=0), np.float32
-    )[: len(usable)]
+    reach = max((term.lags.stop for term, _ in filters), default=0)
+    # Without gaps, only the first rows lean on anything unknown.
+    error = np.zeros(len(usable) if gaps else min(reach, len(usable)), np.float32)
     for term, coef in filters:
         power = np.append(np.zeros(term.first), coef**2).astype(np.float32)
         early = np.cumsum(power[:0:-1])[::-1][: len(error)]  # lags before the record are unknown too

@@ -47,12 +47,7 @@ def search_nodes(
     for (target, before, shock), precision, noise, score, stays in zip(
         jobs, precisions, noises, scores, settled, strict=True
     ):
-        if (
-            stays
-            and before
-            and before.unevenness + unevenness(precision) < _EVEN
-            and not np.delete(hopeful(score - _REOPENING, hyper.share), before.listed).any()
-        ):
+        if stays and before and not _reopened(before, precision, score, hyper.share):
             selections.append(replace(before, screened=screened_evidence(score)))
             continue
         # In the first round on a long record, every indirect link would be hopeful.
@@ -67,6 +62,11 @@ def search_nodes(
         )
         selections.append(select_terms(task, hyper, statistics, sources, screened_evidence(score), before))
     return selections
+
+
+def _reopened(before: Selection, precision: np.ndarray, scores: np.ndarray, share: float) -> bool:
+    new = np.delete(hopeful(scores - _REOPENING, share), before.listed)
+    return bool(new.any()) or before.unevenness + unevenness(precision) >= _EVEN
 
 
 def _variances(prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:

@@ -5,14 +5,12 @@ import numpy as np
 from netid.nodes.precision import MIN_ROWS
 from netid.nodes.task import Hyperparameters, Selection
 from netid.preparation.prepared import Prepared
-from netid.preparation.standards import ENOUGH, LIKELY, MANY, ORDER
-from netid.terms.term import FIRST_LAGS, STARTING_LAGS
+from netid.preparation.standards import ENOUGH, LIKELY, MANY
+from netid.terms.term import FIRST_LAGS
 
-_FEWEST, MOST_LISTED = (
-    3,
-    24,
-)  # sources on a short list, besides earlier parents; its Gram matrix is the main cost
-_FEWEST_EXHAUSTIVE = 9  # while groups are narrow
+# Sources on a short list, besides earlier parents; its Gram matrix is the main cost.
+_FEWEST, MOST_LISTED = 3, 24
+_FEWEST_EXHAUSTIVE, _NARROW = 9, 30  # the first applies to groups narrower than the second
 _ALL_COLUMNS, _EXHAUSTIVE_COLUMNS = 100, 520  # all sources are listed if they take no more columns than this
 _HOPE = -3.5  # the screening log-odds that put a source on the list
 _GENEROSITY = LIKELY  # nats by which a screening score overstates the log Bayes factor of noise
@@ -32,10 +30,7 @@ def short_list(
         _EXHAUSTIVE_COLUMNS if hyper.exhaustive or width <= FIRST_LAGS else _ALL_COLUMNS
     ):
         return ranked
-    kept, fewest = (
-        required.copy(),
-        _FEWEST_EXHAUSTIVE if hyper.exhaustive and width <= 2 * STARTING_LAGS + ORDER else _FEWEST,
-    )
+    kept, fewest = required.copy(), (_FEWEST_EXHAUSTIVE if hyper.exhaustive and width < _NARROW else _FEWEST)
     count = np.count_nonzero(hopeful(scores, hyper.share) & (scores > least))
     kept[ranked[: max(fewest, min(count, MOST_LISTED, 2 * _EXHAUSTIVE_COLUMNS // width))]] = True
     if before is not None:

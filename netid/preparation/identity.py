@@ -8,9 +8,8 @@ import numpy as np
 from netid.preparation.standards import FEW
 
 _DIGITS = 7  # significant ones that are tried: a conversion factor or a weight has fewer
-_NO_WORSE = (
-    1 + FEW
-)  # a round coefficient is the true one if it leaves no more than this times the least error
+# A round coefficient is the true one if it leaves no more than this times the least error.
+_NO_WORSE = 1 + FEW
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from netid.compiled import compiled
 # Noise that standardised series are taken to have, so that exact relations stay solvable. A regressor has far
 # less than the response, or a second source that says the same would help to average it out.
 NUGGET, RESPONSE_NUGGET = 1e-13, 1e-9
-_ROUNDING = (
-    3e-7  # of a variance that is summed in single precision; as much is added, so that none is negative
-)
+# Of a variance that is summed in single precision; as much is added, so that none is negative.
+_ROUNDING = 3e-7
 _COSTLY = 2e7  # products, from which a Gram matrix takes longer than the search that it serves
 _CELLS = 1 << 19  # of one stretch, which then stays in the processor's cache
 _FEWEST_ROWS = 1024  # of one stretch, or the products of a wide design would be slow

@@ -21,11 +21,9 @@ _DECAYS = {  # from a response that is over in two samples to one that lasts twe
     "tc": (0.6, 0.8, 0.9),
 }
 _DECAYS |= {"dc": _DECAYS["diagonal"][1:], "ss2": tuple(rho**0.5 for rho in _DECAYS["diagonal"][1:])}
-SWINGING, SMOOTH, QUICK = (
-    Kernel("diagonal", _DECAYS["dc"][1]),
-    *(Kernel("tc", rho) for rho in _DECAYS["tc"][1::-1]),
-)
-"""Middling kernels, for the kinds of term that try only a few."""
+# Middling kernels, for the kinds of term that try only a few.
+SWINGING = Kernel("diagonal", _DECAYS["diagonal"][2])
+QUICK, SMOOTH = (Kernel("tc", rho) for rho in _DECAYS["tc"][:2])
 _DELAY_STEP = 5  # a smooth response after a dead time spans about so many lags
 BROAD_KERNEL = Kernel("diagonal", _DECAYS["diagonal"][-1])
 BROADNESS = 0.1  # an atom of that kernel lets a filter bend, by a third of its size

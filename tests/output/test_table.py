@@ -50,10 +50,10 @@ def test_no_text_becomes_a_formula_or_another_cell(names):
     assert not any(cell.lstrip().startswith(tuple("=+-@")) or cell[0] in "\t\r" for cell, _ in rows)
 
 
-def test_taps_that_cancel_give_a_gain_of_exactly_0_in_files(tmp_path, make):
+def test_taps_that_cancel_give_a_gain_of_exactly_0(tmp_path, make):
     network = make(["a", "b"], {(0, 1): 0.4})
     network["b"].coef[1] = np.pad([0.1, 0.2, -0.3], (0, network["b"].lags - 3))
-    assert 0 < network.edges["gain"][0] < 1e-15
+    assert network["b"].coef[1].sum() > 0 == network.edges["gain"][0]
     netid.write(network, tmp_path / "edges.csv")
     netid.write(network, tmp_path / "edges.graphml")
     assert pd.read_csv(tmp_path / "edges.csv")["gain"].tolist() == [0]

@@ -25,9 +25,8 @@ _LEAST_PENALTY = 2.0  # log-odds, under factors alone: an estimated factor never
 _MARGIN = 4.0  # nats a channel
 _TAPER = 1.5  # with fewer channels there are fewer stand-ins, and the penalty tapers off
 _RIDGE = 0.05  # keeps the partial correlations of twins finite, and a class's share below 1
-_NEEDED = (
-    15.0  # nats; a background that one channel gains so much by is real, unless all others lose far more
-)
+# Nats; a background that one channel gains so much by is real, unless all others lose far more.
+_NEEDED = 15.0
 _CEILING = 2.0  # on a diffuse lambda, in medians over the network
 _TIE_CLASSES = 1 - 0.5 ** (1 + np.arange(4))  # quantiles: the top half, quarter, eighth and sixteenth
 _DIFFUSE_RANK = 128  # columns, which every regression then carries

@@ -7,10 +7,8 @@ import numpy as np
 from netid.preparation.standards import OUTLYING
 
 _MAX_FACTORS = 8  # each is a nuisance in every regression
-_DIRECT, _PASSES = (
-    200,
-    4,
-)  # of more series, so many passes of subspace iteration are quicker than a full solution
+# Of more series, so many passes of subspace iteration are quicker than a full solution.
+_DIRECT, _PASSES = 200, 4
 _MARGIN = 1.3  # on how far chance spreads eigenvalues (Marchenko and Pastur), since tails are seldom Gaussian
 
 

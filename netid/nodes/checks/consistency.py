@@ -8,9 +8,8 @@ from netid.preparation.standards import FEW
 _BLOCKS = (12, 40, 160)  # the record is cut into so many, and into single rows
 _BLOCK_ROWS = 4  # a shorter block says no more than single rows do
 _LEVERAGE = 1 - 2 * FEW  # the most of the expected scatter that fitting is taken to have removed
-_NEIGHBOURS = (
-    0.5 + FEW
-)  # the scatter between neighbours is twice that about the mean; a little is allowed on top
+# The scatter between neighbours is twice that about the mean; a little is allowed on top.
+_NEIGHBOURS = 0.5 + FEW
 
 
 @compiled

@@ -17,18 +17,16 @@ from netid.preparation.standards import CLEAR, HABIT, LIKELY, MIN_VALUES, ORDER
 from netid.preparation.transform import Baseline
 
 _MOST_TERMS = 16  # of a curve; with more, a trend would take over the channel's own movement
-_DEGREES = [
-    degree for k in range(1, _MOST_TERMS) if (degree := 1 + k * (k + 1) // 2) <= _MOST_TERMS
-]  # 2, 4, 7, 11 and 16
+# 2, 4, 7, 11 and 16.
+_DEGREES = [degree for k in range(1, _MOST_TERMS) if (degree := 1 + k * (k + 1) // 2) <= _MOST_TERMS]
 _BLOCKS = _MOST_TERMS**2  # means that a trend is fitted to
 _ROWS_PER_SQUARE = 5.8  # rows for each square of the degree, so that a longer record has longer waves
 _WANDER = 1.5  # the CUSUM statistic that a level series stays under in 98 % of records; it saves the search
 _LEAST_PULL = 2 * LEAST_PULL  # a slower return may be the trend itself, and must not excuse it
 _WINDOWS = (1, 5, 20, 80)  # rows on each side of a shift; a small one shows only in a long window
 _ABRUPT = CLEAR  # typical changes of the mean, or 3.8 deviations: once in 8,000 rows by chance
-_SHIFT_PRICE = (
-    2 * LIKELY
-)  # nats beyond Schwarz's price for a shift's place and size, since the best place is taken
+# Nats beyond Schwarz's price for a shift's place and size, since the best place is taken.
+_SHIFT_PRICE = 2 * LIKELY
 _TREND_PRICE = 4.0  # nats for having a trend at all; a persistent series pays it for each early term
 _LOOKAHEAD = 3  # shifts that are tried beyond the best count so far
 _MAX_SHIFTS = 2 * HABIT  # a channel that shifts more often than this does so by nature

@@ -157,7 +157,7 @@ def _common_scale(gram: Gram, noise: float | None, start: float = 0.0) -> tuple[
     objective, powers = Objective(0.0, noise), gram.matrix.diagonal()
     unit = gram.rows / (powers.sum() or 1.0)
     loudness = 1.0 if noise is None else gram.energy / gram.rows / noise
-    top, faint = 1e8 if noise is None else max(1e3 * loudness, 1.0), _FAINT / max(loudness, 1.0)
+    top, faint = max(1e8, 1e3 * loudness), _FAINT / max(loudness, 1.0)
 
     @cache
     def at(strength: float) -> tuple[float, float]:

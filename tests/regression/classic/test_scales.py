@@ -3,7 +3,7 @@
 import cvxpy as cp
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
@@ -140,6 +140,7 @@ def test_mkl_is_empty_exactly_from_the_critical_gamma():
 
 @quick
 @given(SEEDS, st.sampled_from([0.02, 0.8]), st.sampled_from([None, 0.8]))
+@example(1, 0.02, 0.8)  # so steep a kernel needs a scale far above the power of the signal
 def test_the_common_scale_is_the_best_of_a_fine_grid(seed, rho, noise):
     raw = Gram.of(*problem(seed, 60), [4] * 5)
     gram = Basis(raw.sizes, [Kernel("diagonal", rho)]).apply(raw)
