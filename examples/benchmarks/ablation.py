@@ -52,8 +52,7 @@ def cases(suite: str, options: argparse.Namespace) -> Iterator[Case]:
     elif suite == "scenarios":
         for kind in scenarios.kinds(names):
             more = range(first, first + count * SHORT_SEEDS) if kind.startswith("short_pair") else seeds
-            if kind not in scenarios.NO_TARGET:
-                yield from (Case(suite, *case) for case in scenarios.of_kind(kind, more, None))
+            yield from (Case(suite, *case) for case in scenarios.of_kind(kind, more, None))
     elif suite == "placebos":
         for name, left, right, _ in real.unrelated(options.folder):
             if links.chosen(name, names):

@@ -22,7 +22,6 @@ SEEDS, SHORT_SEEDS = 20, 200  # a short pair gives one yes or no, so its rates n
 HORIZONS = {"late_events": 45, "short_pair": 4, "short_pair_unlinked": 4, "short_runs_own_levels": 2}
 LAGS = 6  # the peers' horizon in the other kinds
 NO_PEERS = {"short_rounded_wide"}  # it has fewer rows than channels
-NO_TARGET = {"noisy_chain", "local_driver"}  # there a channel's past does help, though it is no cause
 Case = tuple[str, pd.DataFrame | netid.Record, nx.DiGraph]
 
 

@@ -69,13 +69,14 @@ def complete_study(study: Study, settings: Settings) -> None:
     if not (study.alone or study.task.raw):
         allow_for_background(study)
     study.learn()
-    if not (study.alone or study.task.raw) and (places := allow_for_sensor_noise(study)):
-        if study.hyper.background.diffuse is not None:  # its size and the links settle only in turns
-            study.search("Allowing for noisy sensors", places)
+    extended = settings.lags is None and extend_horizon(study)
+    places = [] if study.alone or study.task.raw else allow_for_sensor_noise(study)
+    if places:  # twice, since the weight of predictions must be learnt before they can displace a source
+        study.search("Allowing for noisy sensors", places)
         study.learn()
     stage, everyone = "Searching again", range(len(study.targets))
-    if settings.lags is None and extend_horizon(study):
-        study.search(stage, sorted(set(everyone) - study.settled()))
+    if extended:
+        study.search(stage, sorted(set(everyone) - study.settled() | set(places)))
     elif study.factors is None and not study.task.raw:  # a raw fit equals that of a stream
         offered = {place for place in everyone if study.targets[place] in study.proposed}
         study.search(stage, settled=study.settled() - offered)
