@@ -58,7 +58,7 @@ SWITCHES = {
     "stand-in penalty": ("network.decision.edges.stand_in_penalty", _returning(0.0)),
     "prior by ties": ("network.decision.edges.reweigh", _first),
     "curves and products": ("network.rounds.find_nonlinear", _returning(None)),
-    "noisy sensors": ("network.rounds.allow_for_sensor_noise", _returning(None)),
+    "noisy sensors": ("network.rounds.allow_for_sensor_noise", _returning([])),
     "shortcuts": ("network.decision.edges.without_shortcuts", _first),
     "hubs": ("network.decision.edges.with_hubs", _first),
     "Delayed term": ("network.horizon._DELAYS", (1, 1)),
