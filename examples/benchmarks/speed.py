@@ -60,6 +60,8 @@ def task(method: str, case: simulate.Simulation, cores: int) -> Callable[[], obj
         return lambda: netid.infer(case.frame, lags=LAGS, jobs=cores).graph
     if method == "identify":
         return lambda: netid.identify(case.frame, "c0", lags=LAGS, jobs=cores)
+    if method in ("compare", "joint"):
+        return lambda: getattr(netid, method)(case.frame, **{"jobs": cores} if method == "compare" else {})
     runs = [((case.frame - case.frame.mean()) / case.frame.std()).to_numpy()]
     if method == "product":
         x, _ = peers.lagged(runs, LAGS)
@@ -120,6 +122,12 @@ def small(cores: int) -> Rows:
 def dense(cores: int) -> Rows:
     ten, two = (measure("netid", 50, 1000, cores, per_channel).seconds for per_channel in (10, 2))
     yield ratio("50 x 1,000: ten links a channel / two", ten, two)
+
+
+def classic(cores: int) -> Rows:
+    own = measure("netid", 60, 1000, cores).seconds
+    for method in "compare", "joint":
+        yield ratio(f"60 x 1,000: `{method}` / `infer`", measure(method, 60, 1000, cores).seconds, own)
 
 
 def medium(cores: int) -> Rows:
@@ -217,7 +225,9 @@ def real(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    rows = {each.__name__: each for each in (small, dense, medium, parallel, large, long, wide, startup)}
+    rows = {
+        each.__name__: each for each in (small, dense, classic, medium, parallel, large, long, wide, startup)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("rows", nargs="*", help=f"default: all. Any of: real, {', '.join(rows)}")
     parser.add_argument("--cores", type=int, default=1, help="for netid and its peers alike; default: 1")

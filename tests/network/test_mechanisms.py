@@ -5,17 +5,19 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
 import netid
 from netid import simulate
+from netid.network.api import studied
+from netid.network.settings import Settings
 from netid.preparation.baseline.trend import find_trend
+from netid.records import as_record
 from netid.simulate.simulation import labelled
+from netid.terms.removed import Removed
 
 off = runpy.run_path(str(Path(__file__).parents[2] / "examples/benchmarks/mechanisms.py"))["off"]
-OFFICE = Path(__file__).parents[3] / "shared/benchmarks/known/office"
 
 
 def noise(seed, rows, channels):
@@ -280,17 +282,18 @@ def test_a_gradual_rise_is_seldom_cut_into_level_shifts():
     assert found < without
 
 
-@pytest.mark.skipif(not OFFICE.exists(), reason="needs the public data")
-def test_what_was_removed_from_a_source_keeps_a_link_of_a_real_office():
-    record, truth = netid.read(OFFICE / "data.csv"), pd.read_csv(OFFICE / "truth.csv").query("linked == 1")
+def test_a_target_may_follow_what_was_removed_from_a_source():
+    """The source's jagged daily profile is too faint in the target to be found there."""
+    x, profile = noise(0, 2880, 2), np.tile(noise(1, 96, 1)[0], 30)
+    record = as_record(case([x[0] + 3 * profile, x[1] + 0.11 * delayed(profile)], step="15min").frame)
+    known = ~np.eye(2, dtype=bool), np.zeros((2, 2), bool)
 
-    def links():
-        graph = netid.infer(record, jobs=1).graph
-        pairs = zip(truth["source"].str.split("|"), truth["target"], strict=True)
-        return sum(any(graph.has_edge(each, target) for each in sources) for sources, target in pairs)
+    def fitted():
+        with studied(record, Settings(), known) as study:
+            return study.selections[1]
 
-    found, without = with_and_without("Removed term", links)
-    assert found > without
+    found, without = with_and_without("Removed term", fitted)
+    assert Removed(0, 1) in found.terms and found.cost < without.cost
 
 
 def test_credible_sets_name_the_twin():
