@@ -32,3 +32,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 def as_text(names: Sequence[object]) -> str:
     """Names in one cell, for formats that hold no lists."""
     return ", ".join(map(str, names))
+
+
+def when(label: object) -> str:
+    """A row's label, without the time of day if that is midnight."""
+    return f"{label:.10g}" if isinstance(label, float) else str(label).removesuffix(" 00:00:00")

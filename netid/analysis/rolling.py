@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netid.analysis.common.names import when
 from netid.analysis.online import OnlineNetwork
 from netid.analysis.spillovers import spillovers
 from netid.errors import InputError
@@ -21,7 +20,7 @@ from netid.network.result import Network
 from netid.network.settings import whole_number
 from netid.notebook import html_view
 from netid.records import Record, as_record, parse_step
-from netid.wording import counted
+from netid.wording import counted, when
 
 _SHORTEST = 20
 _MONTH = pd.Timedelta(days=365.25 / 12)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from netid.errors import InputError
-from netid.network.knowledge import candidates, matching, only_match
+from netid.network.knowledge import candidates, chosen_transforms, only_match
 from netid.network.parallel.memory import check_memory
 from netid.network.parallel.workers import Progress, Workers
 from netid.network.result import Network
@@ -330,12 +330,7 @@ def checked_preparation(record: Record, settings: Settings, workers: Workers) ->
             f"and {needed} are needed. Use a longer record{' or fewer lags' if lags > 1 else ''}."
         )
     mapper = workers.local_stage("Preparing", len(record.frame) > _THREADED_ROWS)
-    chosen = {
-        place: choice
-        for pattern, choice in (settings.transform or {}).items()
-        for place in matching(names, [pattern], "transform")
-    }
-    proposal = propose(record, settings.raw, mapper, chosen)
+    proposal = propose(record, settings.raw, mapper, chosen_transforms(names, settings.transform))
     prepared = proposal.accepted
     if prepared.usable.sum() < 2:
         reasons = " ".join(describe_preparation(prepared.names, prepared.transforms))

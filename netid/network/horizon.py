@@ -87,9 +87,8 @@ def find_delays(study: Study, places: Sequence[int], afresh: bool = False) -> No
         batch = list(places[start : start + BATCH])
         residuals = np.array([study.selections[place].residuals for place in batch])
         spectra = np.ascontiguousarray(_spectra(residuals, reach, before=False).transpose(2, 0, 1))
-        cross = np.abs(fft.irfft(spectra @ sources, 2 * reach, axis=0)[lags + 1 : reach + 1]) * np.float32(
-            np.sqrt(rows)
-        )
+        cross = np.abs(fft.irfft(spectra @ sources, 2 * reach, axis=0)[lags + 1 : reach + 1])
+        cross *= np.float32(np.sqrt(rows))
         for row, source in np.argwhere((cross.max(axis=0) > threshold) & allowed[:, batch].T).tolist():
             pair = cross[:, row, source]
             lag = lags + 1 + int(pair.argmax())

@@ -1,6 +1,6 @@
 """What the user already knows of the graph."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -116,3 +116,12 @@ def _table_pairs(table: pd.DataFrame) -> Iterable[tuple]:
         return zip(table.index[sources], table.columns[targets], strict=True)
     table = table.rename(columns=lambda column: str(column).strip().lower())
     return (table[["source", "target"]] if {"source", "target"} <= set(table) else table).itertuples(False)
+
+
+def chosen_transforms(names: Sequence[Hashable], transform: Mapping[Any, str] | None) -> dict[int, str]:
+    """The user's choice for the place of each channel that ``transform`` names."""
+    return {
+        place: choice
+        for pattern, choice in (transform or {}).items()
+        for place in matching(names, [pattern], "transform")
+    }

@@ -21,7 +21,7 @@ from netid.notebook import html_view
 from netid.preparation.clock import Clock
 from netid.preparation.transform import Transform
 from netid.records import Record
-from netid.wording import as_text
+from netid.wording import as_text, when
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -64,7 +64,7 @@ class Origin:
     def of(cls, record: Record) -> "Origin":
         index = record.frame.index
         ends = (index.min(), index.max()) if isinstance(index, pd.DatetimeIndex) else ()
-        span = " to ".join(str(time).removesuffix(" 00:00:00") for time in ends)
+        span = " to ".join(map(when, ends))
         return cls(tuple(source.name for source in record.sources), span)
 
 

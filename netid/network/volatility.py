@@ -30,9 +30,7 @@ _FOR_LEVELS = ("raw", "transform", "linear", "jobs", "client", "progress")
 _FOR_TURBULENCE = {"volatility": False, "raw": True, "transform": None, "linear": True}
 
 _HALF_LIVES = 2 ** (2.0 * np.arange(5) - 1)  # 0.5 to 128 rows: any memory from a day to half a year
-_SLOW = _HALF_LIVES[
-    -2
-]  # from this half-life on, the mean of all channels is the market's and no single one's
+_SLOW = _HALF_LIVES[-2]  # from here on, the mean of all channels is the market's and no single one's
 _LINK_LIFE = 2  # rows: the half-life with which a link is first looked for
 _MOST_APART = 4  # channels that may be parents rather than a part of the market
 _FREEDOM = 8.0  # of the Student distribution of shocks, whose tails are then about those of daily returns

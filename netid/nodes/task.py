@@ -52,7 +52,7 @@ class Hyperparameters:
     """The prior probability of a link."""
     background: Background = field(default_factory=Background)
     exhaustive: bool = False
-    """Whether to list many sources: screening is least to be trusted where they are much alike."""
+    """Whether to list many sources, as is cheap for a lone target or a short record."""
     reach: np.ndarray | None = None
     """Where shared shocks are taken out: for each channel, the share of targets that had it for a parent."""
     proposed: Mapping[int, Sequence[Term]] = field(default_factory=dict)

@@ -60,20 +60,16 @@ def _block_means(series: np.ndarray, span: int) -> np.ndarray:
 
 def _remembering(prepared: Prepared, span: int) -> np.ndarray:
     """The channels that are slow, or whose innovations show a memory at this length of block."""
-    (channels, rows), slow = (
-        prepared.values.shape,
-        [each.differenced or each.memory > WANDERING for each in prepared.transforms],
-    )
+    channels, rows = prepared.values.shape
     if 2 * span > longest_lag(prepared.runs):
         return np.zeros(channels, bool)
-    found = np.array(slow)
+    found = np.array([each.differenced or each.memory > WANDERING for each in prepared.transforms])
     for part in stretches(channels, rows, 1):
         shocks = prepared.innovations[part]
         means = _block_means(shocks, span).astype(np.float32)
         products = [
             np.vecdot(shocks[:, lag:], means[:, :-lag]) for lag in range(span + 1, (_BLOCKS + 1) * span, span)
         ]
-        found[part] |= np.sum(np.square(products), axis=0) * rows > _SHOWN * np.vecdot(
-            shocks, shocks
-        ) * np.vecdot(means, means)
+        chance = _SHOWN * np.vecdot(shocks, shocks) * np.vecdot(means, means)
+        found[part] |= np.sum(np.square(products), axis=0) * rows > chance
     return found

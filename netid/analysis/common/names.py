@@ -34,11 +34,6 @@ def listed(names: Sequence[Hashable]) -> str:
     return first_few([repr(name) for name in names], 6)
 
 
-def when(label: Any) -> str:
-    """A row's label, without the time of day if that is midnight."""
-    return f"{label:.10g}" if isinstance(label, float) else str(label).removesuffix(" 00:00:00")
-
-
 def with_channels(
     record: Record, names: Sequence[Hashable], optional: Sequence[Hashable] = ()
 ) -> pd.DataFrame:

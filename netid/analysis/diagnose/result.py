@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from netid.analysis.common.names import when
 from netid.notebook import html_view
 from netid.records.steps import describe_span
-from netid.wording import counted, first_few
+from netid.wording import counted, first_few, when
 
 BROKE, FOLLOWED, NORMAL = "broke", "followed", "normal"
 _NAMED = 6

@@ -15,12 +15,8 @@ _MARGIN = 1.3  # on how far chance spreads eigenvalues (Marchenko and Pastur), s
 def unit_rows(series: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """Series as rows of norm 1 in single precision, outliers clipped."""
     rows = np.array(series, np.float32)
-    bounds = (
-        OUTLYING
-        * np.sqrt(np.vecdot(rows, rows) / np.maximum(np.count_nonzero(rows, axis=1), 1), dtype=np.float32)[
-            :, None
-        ]
-    )
+    squares = np.vecdot(rows, rows) / np.maximum(np.count_nonzero(rows, axis=1), 1)
+    bounds = OUTLYING * np.sqrt(squares, dtype=np.float32)[:, None]
     np.clip(rows, -bounds, bounds, out=rows)
     rows /= np.sqrt(np.vecdot(rows, rows))[:, None] + 1e-30
     return rows

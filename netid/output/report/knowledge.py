@@ -5,7 +5,7 @@ import numpy as np
 from netid.network.result import Network
 from netid.wording import counted, first_few
 
-_MOST_NAMED = 30  # channels or pairs that a sentence names before it counts the rest
+MOST_NAMED = 30  # channels or pairs that a sentence names before it counts the rest
 
 
 def inputs(network: Network) -> np.ndarray:
@@ -20,10 +20,10 @@ def statements(network: Network) -> list[str]:
     names, given, lines = [str(name) for name in network.channels], inputs(network), []
 
     def pairs(mask: np.ndarray) -> str:
-        return first_few([f"{names[source]} → {names[to]}" for source, to in np.argwhere(mask)], _MOST_NAMED)
+        return first_few([f"{names[source]} → {names[to]}" for source, to in np.argwhere(mask)], MOST_NAMED)
 
     if given.any():
-        listed = first_few([names[place] for place in np.flatnonzero(given)], _MOST_NAMED)
+        listed = first_few([names[place] for place in np.flatnonzero(given)], MOST_NAMED)
         lines.append(f"You allowed no driver of {listed}, so none was looked for.")
     if network.required is not None:
         lines.append(f"You required {pairs(network.required)}. Such an edge is drawn whatever the data says.")

@@ -9,13 +9,11 @@ import pandas as pd
 from netid.network.result import Network
 from netid.network.summary import describe_driver
 from netid.nodes.model import NodeModel
-from netid.output.report.knowledge import inputs
+from netid.output.report.knowledge import MOST_NAMED, inputs
 from netid.output.report.packing import pack
 from netid.output.report.page import plain
 from netid.plot.display import BAND, WHITE
 from netid.plot.scene import Scene, leading_drivers, unknown_pairs
-
-_MOST_NAMED = 30  # channels that one fact names before it counts the rest
 
 
 def node_rows(network: Network, scene: Scene) -> list[dict[str, Any]]:
@@ -49,7 +47,7 @@ def driver_sentences(network: Network) -> dict[Any, str]:
 def _some(mask: np.ndarray) -> dict[str, Any] | None:
     """The first few of some channels, and how many they are."""
     places = np.flatnonzero(mask)
-    return {"first": places[:_MOST_NAMED].tolist(), "count": len(places)} if len(places) else None
+    return {"first": places[:MOST_NAMED].tolist(), "count": len(places)} if len(places) else None
 
 
 def _restriction(ruled_out: np.ndarray, own: int) -> dict[str, Any]:

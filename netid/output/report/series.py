@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from netid.network.knowledge import matching
+from netid.network.knowledge import chosen_transforms
 from netid.network.result import Network
 from netid.output.report.packing import Thinning
 from netid.output.report.removed import FALSE_VALUES, masked_rows, removed_parts
@@ -18,11 +18,8 @@ def pack_series(network: Network, record: Record, room: int) -> dict[str, Any]:
     """All channels' curves, in about ``room`` bytes."""
     thin = Thinning(record, sum(map(_most_curves, network.transforms.values())), room)
     positions = network.clock.positions(record)
-    chosen = {
-        place: choice.endswith("diff")
-        for pattern, choice in (network.settings.transform or {}).items()
-        for place in matching(network.channels, [pattern], "transform")
-    }
+    transforms = chosen_transforms(network.channels, network.settings.transform)
+    chosen = {place: choice.endswith("diff") for place, choice in transforms.items()}
     with np.errstate(over="ignore", invalid="ignore"):  # what overflows is not drawn
         channels = [
             _curves(network, record, name, positions, chosen.get(place), thin)
